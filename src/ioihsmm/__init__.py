@@ -1,0 +1,1 @@
+"""How each animal learned its task."""

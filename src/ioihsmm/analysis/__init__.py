@@ -1,0 +1,1 @@
+"""States -> findings: psychometrics, timeline, stages, groups."""

@@ -1,0 +1,1 @@
+"""Sources -> trial table -> regressors."""

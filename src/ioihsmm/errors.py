@@ -1,0 +1,9 @@
+"""What the package tells a user about their input."""
+
+
+class InputError(ValueError):
+    """A mistake in a table, a setting or a path. The command prints it and exits with 2."""
+
+
+class InputWarning(UserWarning):
+    """Input that can be fitted, but probably does not mean what its author intended."""

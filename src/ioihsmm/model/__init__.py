@@ -1,0 +1,1 @@
+"""Priors, durations, and simulation of animals and of the task."""

@@ -1,0 +1,1 @@
+"""Draws -> diagnostics, states, saved fits."""

@@ -1,0 +1,1 @@
+"""Markov chain Monte Carlo for the model: Cython kernels behind one driver."""

@@ -1,0 +1,1 @@
+"""Recovery, cross-validation, baselines and predictive checks."""
