@@ -1,7 +1,58 @@
 """Settings: thresholds of the analyses."""
 
+from typing import Self
+
+from pydantic import Field, model_validator
+
 from .section import Section
+
+
+class GroupSettings(Section):
+    """Comparison of groups of animals, such as genotypes."""
+
+    table: str | None = None
+    """Path of a table with a row per animal: a `subject` column, and columns that name groups."""
+    by: tuple[str, ...] = ()
+    """Columns of that table to compare by; empty takes every column but `subject` and `strata`."""
+    strata: str | None = None
+    """Column within whose values (laboratories, say) the tests shuffle the animals."""
+    permutations: int = Field(9999, ge=99, le=1_000_000)
+    """Shuffles of the animals per test, and resamples per interval."""
 
 
 class AnalysisSettings(Section):
     """Thresholds of the analyses."""
+
+    easy_strength: float = Field(0.5, gt=0, le=1)
+    """Performance is measured on stimuli at least this strong or, without any, on the strongest."""
+    bias_margin: float = Field(0.05, ge=0, lt=0.5)
+    """A bias further than this from 0.5 counts as leftward or rightward."""
+    in_use_share: float = Field(0.05, ge=0, lt=0.5)
+    """A state is in use in a session if it has more than this share of the trials."""
+    type_2_performance: float = Field(0.6, gt=0, lt=1)
+    """Performance from which a state is of type 2 (one-sided) and no longer of type 1 (flat)."""
+    type_3_performance: float = Field(0.7827, gt=0, lt=1)
+    """Performance from which a state is of type 3 (good)."""
+    stage_share: float = Field(0.5, gt=0, lt=1)
+    """Stage k starts once types k and above hold more than this share of a session's trials."""
+    regression_margin: float = Field(0.025, ge=0, lt=1)
+    """A session is a regression if its dominant state is this far below the best one so far."""
+    late_sessions: int = Field(3, ge=1)
+    """Number of an animal's last sessions that are searched for disengagement."""
+    disengagement_margin: float = Field(0.025, ge=0, lt=1)
+    """A state is disengaged if it performs this far below a good state of the same session."""
+    timeline_points: int = Field(150, ge=2, le=10_000)
+    """Points of the common timeline onto which each animal's sessions are stretched."""
+    training_bins: int = Field(10, ge=1, le=100)
+    """Bins over training, for the histogram of when new states appear."""
+    session_bins: int = Field(20, ge=1, le=100)
+    """Bins within a session, for the histograms of new and of disengaged states."""
+    include_unconverged: bool = True
+    """Keep animals whose chains have not converged in population results, where they are marked."""
+    groups: GroupSettings = GroupSettings()
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.type_2_performance >= self.type_3_performance:
+            raise ValueError("type_2_performance must be below type_3_performance")
+        return self
