@@ -1,0 +1,40 @@
+"""Settings: which of IBL's mice are downloaded, and from where."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field
+
+from .section import Section
+
+
+def _server(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise ValueError("expected an address that starts with https:// or http://")
+    return url.rstrip("/")
+
+
+Server = Annotated[str, AfterValidator(_server)]
+
+
+class IblSettings(Section):
+    """The download through ONE, with `data.source: ibl`. Credentials are never settings."""
+
+    base_url: Server = "https://openalyx.internationalbrainlab.org"
+    """The Alyx database."""
+    data_server: Server | None = None
+    """Where files may be fetched from; empty takes it from your ONE set-up for this database."""
+    release: str | None = "2023_Q4_Bruijns_et_al"
+    """Tag of a data release; empty takes the mice of `data.subjects` from the whole database."""
+    layout: Literal["aggregates", "sessions"] = "aggregates"
+    """Whether trials come as one table per mouse, as in the default release, or one per session."""
+    max_subjects: int | None = Field(None, ge=1)
+    """Take only so many mice, the first by name."""
+    cache: Path | None = None
+    """Folder for the downloaded files, which studies can share; empty keeps them in the results."""
+    timeout: float = Field(60.0, gt=0)
+    """Seconds of silence after which a request is given up."""
+    retries: int = Field(4, ge=0, le=10)
+    """Further tries after a time-out, a server's error or a damaged file."""

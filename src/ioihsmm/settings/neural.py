@@ -1,0 +1,25 @@
+"""Settings: states as predictors of neural signals."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from .section import Section
+
+
+class NeuralSettings(Section):
+    """States as predictors of neural signals."""
+
+    signals: Path | None = None
+    """Table with a row per trial: its keys, and a column per signal to test against the states."""
+    keys: tuple[str, ...] = Field(("session", "trial"), min_length=1)
+    """Columns that name a trial of an animal, in both the signals and the trial table."""
+    columns: tuple[str, ...] = ()
+    """The signals to test; empty takes every column but the keys and `subject`."""
+    probabilities: Literal["smoothed", "filtered"] = "smoothed"
+    """Probabilities of states that signals are tested against; `filtered` uses earlier choices."""
+    surrogates: int = Field(999, ge=19, le=100_000)
+    """Surrogate state sequences in the test; the smallest p-value is 1 / (surrogates + 1)."""
+    filter_draws: int = Field(50, ge=1)
+    """Posterior draws of the parameters over which filtered probabilities are averaged."""
