@@ -6,6 +6,7 @@ from .analysis import AnalysisSettings
 from .data import DataSettings
 from .figures import FigureSettings
 from .model import ModelSettings
+from .neural import NeuralSettings
 from .regressors import RegressorSettings
 from .sampler import SamplerSettings
 from .section import Section
@@ -24,5 +25,6 @@ class Settings(Section):
     sampler: SamplerSettings = SamplerSettings()
     analysis: AnalysisSettings = AnalysisSettings()
     validation: ValidationSettings = ValidationSettings()
+    neural: NeuralSettings = NeuralSettings()
     figures: FigureSettings = FigureSettings()
     workflow: WorkflowSettings = WorkflowSettings()

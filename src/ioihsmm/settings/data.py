@@ -1,7 +1,111 @@
 """Settings: where the trials come from, and how their table is laid out."""
 
+import os
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from .ibl import IblSettings
 from .section import Section
+from .simulation import SimulationSettings
+from .text import Text, Texts, value_key
+
+
+class ColumnSettings(Section):
+    """Your table's names for the columns. Empty takes the column of the standard name, if there
+    is one; `false` leaves that column unread."""
+
+    subject: Literal[False] | Text | None = None
+    """The animal. Without it: the file's name, or the folder's where each file is a session."""
+    session: Literal[False] | Text | None = None
+    """Numbers, dates or text. With `false`, each file is one session."""
+    trial: Literal[False] | Text | None = None
+    """A whole number that orders a session's trials. Without it: the order of the rows."""
+    stimulus: Literal[False] | Text | None = None
+    """Signed strength, negative on the left; or unsigned, together with `side`."""
+    side: Text | None = None
+    """The stimulus's side; read only if named here. Without `stimulus`, the strength is 1."""
+    choice: Text | None = None
+    """The response."""
+    reward: Literal[False] | Text | None = None
+    """The outcome. Without it: whether the choice matches the stimulus's side."""
+
+
+class Coding(Section):
+    """What a column's values mean. Each field is one meaning, and lists its spellings."""
+
+    @model_validator(mode="after")
+    def _one_meaning_each(self) -> Self:
+        counts = Counter(key for _, values in self for key in set(map(value_key, values)))
+        for key, count in counts.items():
+            if count > 1:
+                raise ValueError(f"the value {key!r} is given more than one meaning")
+        return self
+
+
+class SideCoding(Coding):
+    """The values of the side column. Left empty, they are `left` and `right`, `L` and `R`, or
+    −1 (left) and 1 (right)."""
+
+    left: Texts = ()
+    """The value, or list of values, for a stimulus on the left."""
+    right: Texts = ()
+    """The same for the right."""
+
+
+class ChoiceCoding(Coding):
+    """The values of the choice column. Left empty, they are `left` and `right`, or `L` and `R`:
+    numbers are never guessed."""
+
+    left: Texts = ()
+    """The value, or list of values, for a leftward choice."""
+    right: Texts = ()
+    """The same for a rightward choice."""
+    none: Texts = ()
+    """Values for no response, besides an empty cell and `NA`."""
+
+
+class RewardCoding(Coding):
+    """The values of the reward column. Left empty, they are 1 and 0 (or −1), `true` and `false`,
+    or `yes` and `no`. An empty cell is unknown."""
+
+    rewarded: Texts = ()
+    """The value, or list of values, for a rewarded trial."""
+    unrewarded: Texts = ()
+    """The same for a trial without reward."""
 
 
 class DataSettings(Section):
     """Where the trials come from, and how their table is laid out."""
+
+    source: Literal["simulated", "table", "ibl"] = "simulated"
+    """What the workflow fits. Giving `table` makes it `table`."""
+    table: str | None = None
+    """The trial table: a file, a folder or a glob, relative to the working directory."""
+    subjects: Texts = ()
+    """The animals to use; empty uses all."""
+    full_strength: float = Field(1.0, gt=0)
+    """The value of the strongest possible stimulus: 100 for a column in percent."""
+    date_format: str | None = None
+    """How sessions are written as dates, such as `"%d/%m/%Y"`, where that is not evident."""
+    session_order: Literal["natural", "rows"] = "natural"
+    """`natural` sorts sessions by number, date or name; `rows` keeps their order in the table."""
+    encoding: str = "utf-8"
+    """Encoding of text files, such as `cp1252` or `utf-16`."""
+    sheet: Text | None = None
+    """The sheet to read, in a workbook that has trials on several."""
+    columns: ColumnSettings = ColumnSettings()
+    choice: ChoiceCoding = ChoiceCoding()
+    side: SideCoding = SideCoding()
+    reward: RewardCoding = RewardCoding()
+    ibl: IblSettings = IblSettings()
+    simulation: SimulationSettings = SimulationSettings()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _table_is_the_source(cls, given: Any) -> Any:
+        if isinstance(given, Mapping) and isinstance(given.get("table"), str | os.PathLike):
+            return {**given, "source": "table", "table": os.fspath(given["table"])}
+        return given

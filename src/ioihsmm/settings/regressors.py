@@ -1,7 +1,37 @@
 """Settings: what a state's choices may depend on."""
 
+from pydantic import Field, field_validator
+
 from .section import Section
+from .text import Texts
+
+MAX_REGRESSORS = 32
 
 
 class RegressorSettings(Section):
     """What a state's choices may depend on."""
+
+    use: Texts = ("right", "left", "history", "bias")
+    """Any of `right`, `left`, `history`, `bias`, `feedback`, `choice_1`, `choice_2`…,
+    `feedback_2`…, `stimulus`, and numeric columns of your table."""
+    steepness: float = Field(5.0, gt=0)
+    """The p in tanh(p c) / tanh(p), by which `right` and `left` saturate with the strength c."""
+    history_decay: float = Field(0.25, gt=0)
+    """Rate per trial at which `history` forgets a choice."""
+
+    @field_validator("use")
+    @classmethod
+    def _usable(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if not 1 <= len(names) <= MAX_REGRESSORS:
+            raise ValueError(f"expected 1 to {MAX_REGRESSORS} regressors, found {len(names)}")
+        for name in names:
+            if names.count(name) > 1:
+                raise ValueError(f"{name!r} is listed twice")
+            if name.casefold() in ("choice", "reward"):
+                raise ValueError(
+                    f"{name!r} would give away the choice that is to be predicted; "
+                    "for the previous trial's, use choice_1 or feedback"
+                )
+            if name.casefold() in ("subject", "session"):
+                raise ValueError(f"{name!r} is a name, not a quantity")
+        return names
