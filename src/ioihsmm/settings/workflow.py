@@ -1,7 +1,19 @@
 """Settings: what the workflow makes, and where."""
 
+from pathlib import Path
+from typing import Literal
+
 from .section import Section
+
+Analysis = Literal["crossval", "recovery", "ablations", "planning", "neural"]
 
 
 class WorkflowSettings(Section):
     """What the workflow makes, and where."""
+
+    results: Path = Path("results")
+    """Folder that `snakemake` writes to; `ioihsmm run` takes it from `--out`."""
+    analyses: tuple[Analysis, ...] = ("crossval", "recovery")
+    """What a run and its report hold besides fits, predictive checks and population results."""
+    example: str | None = None
+    """Subject of figures 1 and 2; empty takes the first one that was fitted."""
