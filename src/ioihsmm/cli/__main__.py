@@ -1,0 +1,5 @@
+"""`python -m ioihsmm.cli`."""
+
+from . import main
+
+main()
