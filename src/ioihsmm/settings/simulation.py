@@ -16,3 +16,8 @@ class SimulationSettings(Section):
     """Mean number of trials of a session."""
     non_learners: float = Field(0.15, ge=0, le=1)
     """Probability that a mouse never learns the task."""
+
+    @property
+    def names(self) -> list[str]:
+        """The mice's names."""
+        return [f"sim_{number:02}" for number in range(1, self.animals + 1)]

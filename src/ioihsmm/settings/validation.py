@@ -27,6 +27,12 @@ class RecoverySettings(Section):
     sweeps: int = Field(3000, ge=20)
     """Sweeps of each of the `sampler.chains` chains."""
 
+    @property
+    def names(self) -> list[str]:
+        """The animals' names: the case, then the number of the replicate."""
+        cases = dict.fromkeys(self.cases)
+        return [f"{case}_{n}" for case in cases for n in range(1, self.replicates + 1)]
+
 
 class CrossvalSettings(Section):
     """Prediction of held-out choices, by the model, its ablations and the baselines."""

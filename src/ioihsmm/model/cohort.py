@@ -1,0 +1,103 @@
+"""Simulated mice that learn IBL's task: flat states first, then one-sided, then good ones."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..data.animal import Animal
+from ..data.regressors import RunningHistory, build_animal, stimulus_design
+from ..settings import Settings
+from ..streams import stream
+from .protocol import TrainingProtocol
+from .simulate import STANDARD, Simulated, trial_table
+
+DRIFT_SD = 0.1
+NO_RESPONSE = 0.005
+
+
+def simulate_cohort(settings: Settings) -> list[Animal]:
+    """Every mouse of `data.simulation`."""
+    return [simulate_mouse(name, settings).animal for name in settings.data.simulation.names]
+
+
+def simulate_mouse(name: str, settings: Settings) -> Simulated:
+    """One mouse, fixed by the seed, its name and the cohort's means.
+
+    Its true weights are those of the `STANDARD` regressors, whichever ones are to be fitted.
+    """
+    size, rng = settings.data.simulation, stream(settings.seed, name, "cohort")
+    learns = rng.random() >= size.non_learners
+    n_sessions = max(1, round(size.sessions * rng.gamma(10, 1 / 10)))
+    stamina = 1 + np.linspace(-0.3, 0.3, n_sessions + 2)[1:-1]
+    lengths = np.ceil(size.trials * stamina * rng.gamma(16, 1 / 16, n_sessions)).astype(int)
+
+    steps, onsets, disengaged = _learning_steps(learns, rng)
+    sessions = _state_sequences(lengths, onsets, learns, rng)
+    drift = rng.normal(0, DRIFT_SD, (len(steps) + 1, n_sessions, len(STANDARD.use)))
+    weights = np.vstack([steps, disengaged])[:, None] + drift.cumsum(axis=1)
+
+    trials = trial_table(lengths, *_train(sessions, weights, rng).T)
+    animal = build_animal(name, trials, settings.regressors, simulated=True)
+    used, state = np.unique(np.concatenate(sessions), return_inverse=True)
+    return Simulated(animal, state + 1, weights[used])
+
+
+def _learning_steps(learns: bool, rng: np.random.Generator) -> tuple[NDArray, NDArray, NDArray]:
+    """The strategies that a mouse takes up in turn.
+
+    Returns their weights (steps, regressors), their onsets (steps,) as shares of the training,
+    and the weights of its disengaged state.
+    """
+    early, side = rng.choice([-1, 1], 2)
+    flat = [(0, 0, 0.8, 0.3 * early), (0, 0, 0.6, -1.4 * early), (0, 0, 1.0, 1.6 * early)]
+    stages = [
+        flat[: rng.integers(2, 4)],
+        [(0.9 + 0.3 * side, -0.9 + 0.3 * side, 0.5, 0.9 * side)],
+        [(1.8, -1.8, 0.5, -0.3 * side), (3.4, -3.4, 0.3, 0)],
+    ]
+    shares = rng.dirichlet([5, 3, 7])
+    if not learns:
+        stages = stages[: rng.integers(1, 3)]
+        shares = shares[: len(stages)] / shares[: len(stages)].sum()
+    spans = np.concatenate(
+        [share * rng.dirichlet([4] * len(s)) for share, s in zip(shares, stages, strict=True)]
+    )
+    steps = np.concatenate(stages) + rng.normal(0, 0.12, (len(spans), len(STANDARD.use)))
+    return steps, spans.cumsum() - spans, np.array([1.1, -1.1, 1.2, rng.choice([-0.9, 0.9])])
+
+
+def _state_sequences(
+    lengths: NDArray, onsets: NDArray, learns: bool, rng: np.random.Generator
+) -> list[NDArray[np.int64]]:
+    """For each session, the step in force on each trial; disengagement follows the last step."""
+    progress = np.linspace(0, 1, len(lengths))
+    sessions = []
+    for length, done in zip(lengths, progress, strict=True):
+        step = np.searchsorted(onsets, done, side="right") - 1
+        position = np.arange(length) / length
+        state = np.full(length, step)
+        # A strategy that is still new is often found only after a start in the one before it.
+        if step > 0 and rng.random() < 0.8 - 3 * (done - onsets[step]):
+            state[position < rng.uniform(0.15, 0.45)] = step - 1
+        if learns and step >= len(onsets) - 2 and rng.random() < 0.7 * done:
+            state[position > rng.uniform(0.7, 0.88)] = len(onsets)
+        sessions.append(state)
+    return sessions
+
+
+def _train(sessions: list[NDArray], weights: NDArray, rng: np.random.Generator) -> NDArray:
+    """(trials, 3) the stimulus, choice and reward of each trial under the protocol."""
+    protocol, rows = TrainingProtocol(rng), []
+    for session, states in enumerate(sessions):
+        protocol.start_session()
+        history = RunningHistory(STANDARD.use, STANDARD)
+        for state in states:
+            side, contrast = protocol.present()
+            stimulus = side * contrast + 0.0  # never −0
+            x = history.fill(stimulus_design(stimulus, STANDARD.use, STANDARD))
+            choice = 1 if weights[state, session] @ x > rng.logistic() else -1
+            if rng.random() < NO_RESPONSE:
+                choice = 0
+            protocol.record(choice)
+            history.record(choice, choice == side)
+            rows.append((stimulus, choice, choice == side))
+    return np.array(rows)

@@ -1,0 +1,92 @@
+"""Choices from known states and weights, with each choice fed back into the history."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from ..data.animal import Animal
+from ..data.regressors import RunningHistory, build_animal
+from ..settings.regressors import RegressorSettings
+
+STANDARD = RegressorSettings(use=("right", "left", "history", "bias"))
+"""The regressors in which the weights of invented animals are written."""
+
+
+@dataclass(frozen=True, eq=False)
+class Simulated:
+    """An animal and the truth behind its choices.
+
+    Attributes:
+        state: (trials,) from 1.
+        weights: (states, sessions, regressors); only those of active states matter.
+    """
+
+    animal: Animal
+    state: NDArray[np.int64]
+    weights: NDArray[np.float64]
+
+
+def trial_table(
+    lengths: ArrayLike, stimulus: ArrayLike, choice: ArrayLike, reward: ArrayLike
+) -> pd.DataFrame:
+    """A clean table of numbered sessions, `lengths` (sessions,) long. The rest are (trials,)."""
+    lengths = np.asarray(lengths)
+    session = np.repeat(np.arange(1, len(lengths) + 1), lengths)
+    trial = np.concatenate([np.arange(1, length + 1) for length in lengths])
+    columns = {"trial": trial, "stimulus": stimulus, "choice": choice, "reward": reward}
+    return pd.DataFrame({"session": session.astype(str), **columns})
+
+
+def random_design(
+    subject: str, lengths: ArrayLike, stimuli: ArrayLike, rng: np.random.Generator
+) -> Animal:
+    """A faultless animal, for `replay`, on trials drawn independently from `stimuli`."""
+    stimulus = rng.choice(np.asarray(stimuli), np.sum(lengths))
+    side = np.where(stimulus == 0, rng.choice([-1, 1], len(stimulus)), np.sign(stimulus))
+    return build_animal(subject, trial_table(lengths, stimulus, side, 1.0), STANDARD, True)
+
+
+def play_session(
+    animal: Animal,
+    session: int,
+    weights: NDArray[np.floating],
+    settings: RegressorSettings,
+    rng: np.random.Generator,
+) -> tuple[NDArray[np.int8], NDArray[np.float64]]:
+    """New choices and their rewards, each (trials, replicates), on one session's stimuli.
+
+    `weights` is (trials, replicates, regressors). A trial without a response stays so. The
+    animal's own choice earns the reward that it did, and the other choice the opposite.
+    """
+    rows = slice(*animal.session_starts[session : session + 2])
+    x, observed = animal.x[rows], animal.choice[rows]
+    earned = animal.trials["reward"].to_numpy()[rows]
+    noise = rng.logistic(size=weights.shape[:2])
+    choice, reward = np.empty(noise.shape, np.int8), np.empty(noise.shape)
+    history = RunningHistory(animal.regressors, settings, noise.shape[1:])
+    for t in range(len(x)):
+        rightward = np.vecdot(weights[t], history.fill(x[t])) > noise[t]
+        choice[t] = (2 * rightward - 1) * abs(observed[t])
+        reward[t] = np.where(choice[t] == observed[t], earned[t], 1 - earned[t])
+        history.record(choice[t], reward[t])
+    return choice, reward
+
+
+def replay(
+    animal: Animal,
+    state: NDArray[np.int64],
+    weights: NDArray[np.float64],
+    settings: RegressorSettings,
+    rng: np.random.Generator,
+) -> Simulated:
+    """`animal` with its choices drawn anew from `state` and `weights`, shaped as in `Simulated`."""
+    sessions = np.split(state - 1, animal.session_starts[1:-1])
+    played = [
+        play_session(animal, session, weights[rows, session, None], settings, rng)
+        for session, rows in enumerate(sessions)
+    ]
+    choice, reward = (np.concatenate(parts).ravel() for parts in zip(*played, strict=True))
+    trials = animal.trials.assign(choice=choice, reward=reward)
+    return Simulated(build_animal(animal.subject, trials, settings, True), state, weights)
