@@ -7,12 +7,15 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field
 
 from .section import Section
+from .text import Texts
 
 
 def _server(url: str) -> str:
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname:
         raise ValueError("expected an address that starts with https:// or http://")
+    if "@" in parts.netloc:
+        raise ValueError("credentials belong in the environment, not in an address")
     return url.rstrip("/")
 
 
@@ -28,10 +31,12 @@ class IblSettings(Section):
     """Where files may be fetched from; empty takes it from your ONE set-up for this database."""
     release: str | None = "2023_Q4_Bruijns_et_al"
     """Tag of a data release; empty takes the mice of `data.subjects` from the whole database."""
-    layout: Literal["aggregates", "sessions"] = "aggregates"
-    """Whether trials come as one table per mouse, as in the default release, or one per session."""
+    layout: Literal["auto", "aggregates", "sessions"] = "auto"
+    """A table per mouse or per session; `auto` takes aggregates from a release that has them."""
     max_subjects: int | None = Field(None, ge=1)
     """Take only so many mice, the first by name."""
+    leave_out: Texts = ()
+    """Names of mice and ids of sessions to leave out."""
     cache: Path | None = None
     """Folder for the downloaded files, which studies can share; empty keeps them in the results."""
     timeout: float = Field(60.0, gt=0)

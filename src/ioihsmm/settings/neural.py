@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from .section import Section
+from .text import Texts
 
 
 class NeuralSettings(Section):
@@ -13,9 +14,9 @@ class NeuralSettings(Section):
 
     signals: Path | None = None
     """Table with a row per trial: its keys, and a column per signal to test against the states."""
-    keys: tuple[str, ...] = Field(("session", "trial"), min_length=1)
+    keys: Texts = Field(("session", "trial"), min_length=1)
     """Columns that name a trial of an animal, in both the signals and the trial table."""
-    columns: tuple[str, ...] = ()
+    columns: Texts = ()
     """The signals to test; empty takes every column but the keys and `subject`."""
     probabilities: Literal["smoothed", "filtered"] = "smoothed"
     """Probabilities of states that signals are tested against; `filtered` uses earlier choices."""

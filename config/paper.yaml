@@ -1,0 +1,15 @@
+# The study of Bruijns, IBL and Dayan (2023), on IBL's public mice. It needs a login: docs/ibl.md.
+#
+#   snakemake --cores 8 --configfile config/paper.yaml
+
+data:
+  source: ibl
+  # The paper has 24 mice and does not name them. This takes all 156 of the authors' release:
+  # for fewer, list them or cap their number.
+  # subjects: [KS014, CSHL_007]
+  ibl:
+    release: 2023_Q4_Bruijns_et_al
+    # max_subjects: 24
+
+regressors:
+  use: [right, left, history, feedback, bias]

@@ -1,0 +1,185 @@
+"""ONE's Alyx client, with time-outs, retries and checked files."""
+
+import hashlib
+import logging
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial, wraps
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+from unittest.mock import patch
+from uuid import UUID
+
+import one.params
+import requests
+from one.webclient import AlyxClient
+
+from ...errors import InputError
+from ...files import atomic
+from ...settings.ibl import IblSettings
+from .account import Account, find_account
+
+Record = dict[str, Any]
+T = TypeVar("T")
+
+FIRST_PAUSE = 1.0
+HOW_TO_LOG_IN = (
+    "Set ALYX_TOKEN, or ALYX_LOGIN and ALYX_PWD, in the environment, or log in once with ONE."
+)
+
+
+class Incomplete(Exception):
+    """A reply that is not all that the database promised."""
+
+
+class Server(AlyxClient):
+    """A database and its data server. Made by `connect`.
+
+    Attributes:
+        files: What the manifest says of each file that was asked for.
+    """
+
+    max_retry_attempts = 1  # ONE's own wait for a busy server, within each of our tries
+
+    def __init__(self, settings: IblSettings, account: Account, cache: Path) -> None:
+        super().__init__(base_url=settings.base_url, silent=True, cache_rest=None)
+        self.settings, self.account, self.cache = settings, account, cache
+        self.files: list[Record] = []
+        self._logins = list(account.logins)
+
+    def records(self, endpoint: str, **filters: str | None) -> list[Record]:
+        """All pages of a listing. Filters that are None are left out."""
+        query = {name: value for name, value in filters.items() if value is not None}
+
+        def listing() -> list[Record]:
+            try:
+                reply = self.rest(endpoint, "list", **query)
+                count, records = len(reply), list(reply)
+            except (ZeroDivisionError, IndexError):  # ONE on an empty first page, a shrinking list
+                raise Incomplete("pages of the list are missing") from None
+            distinct = {record.get("id") or record["url"] for record in records if record}
+            if not count == len(reply) == len(distinct):
+                raise Incomplete(f"expected {len(reply)} records, found {len(distinct)}")
+            return records
+
+        return self._persist(listing, f"list the {endpoint} of {self.base_url}")
+
+    def url(self, dataset: Record) -> str | None:
+        """Where the data server has a dataset, if it does."""
+        urls = (file["data_url"] or "" for file in dataset["file_records"] if file["exists"])
+        return next((url for url in urls if url.startswith(f"{self.account.data_server}/")), None)
+
+    def fetch(self, dataset: Record, url: str) -> Path:
+        """A dataset's file in the cache, downloaded unless it is there with the right hash."""
+        identifier = str(UUID(dataset["url"][-36:]))
+        path = self.cache / f"{identifier}.pqt"
+        expected = (dataset["hash"] or "").lower()
+
+        def transfer() -> bytes:
+            reply = requests.get(
+                url.replace("#", "%23"), auth=self.account.file_login, timeout=self.settings.timeout
+            )
+            if reply.status_code == 401:
+                raise InputError(
+                    f"{self.account.data_server} refused the login for its files. Set "
+                    "HTTP_DATA_SERVER_LOGIN and HTTP_DATA_SERVER_PWD in the environment or in ONE."
+                )
+            reply.raise_for_status()
+            content, size = reply.content, dataset["file_size"]
+            if expected and _md5(content) != expected:
+                raise Incomplete(f"expected MD5 {expected}, found {_md5(content)}")
+            if not expected and size and len(content) != size:
+                raise Incomplete(f"expected {size} bytes, found {len(content)}")
+            if not content.endswith(b"PAR1"):
+                raise Incomplete("it is not a whole Parquet file")
+            return content
+
+        if not (path.is_file() and (md5 := _md5(path.read_bytes())) == expected):
+            content = self._persist(transfer, f"download {url}")
+            md5 = _md5(content)
+            with atomic(path) as temporary:
+                temporary.write_bytes(content)
+        self.files.append(
+            {"dataset": identifier, "url": url, "md5": md5, "hash_checked": bool(expected)}
+        )
+        return path
+
+    def authenticate(self, *args: Any, **kwargs: Any) -> None:
+        """Take the next credential. ONE calls this at first, and when its token is refused."""
+        if not self._logins:
+            problem = "refused the token" if self.account.logins else "needs a login"
+            raise InputError(f"{self.base_url} {problem}. {HOW_TO_LOG_IN}")
+        login = self._logins[0]
+        token = login if isinstance(login, str) else self._token_for(*login)
+        del self._logins[0]
+        self._par: Any = self._par.set("TOKEN", {"user": {"token": token}})
+        super().authenticate("user")
+
+    def _token_for(self, user: str, password: str) -> str:
+        """ONE's own request for a token would wait for ever."""
+        reply = requests.post(
+            f"{self.base_url}/auth-token",
+            data={"username": user, "password": password},
+            timeout=self.settings.timeout,
+        )
+        if reply.status_code in (400, 401, 403):
+            raise InputError(f"{self.base_url} refused the user name or password. {HOW_TO_LOG_IN}")
+        reply.raise_for_status()
+        return reply.json()["token"]
+
+    @wraps(AlyxClient._generic_request)  # ONE unwraps this method when it repeats a request
+    def _generic_request(self, reqfunction: Callable, *args: Any, **kwargs: Any) -> Any:
+        timed = wraps(reqfunction)(partial(reqfunction, timeout=self.settings.timeout))
+        return super()._generic_request(timed, *args, **kwargs)
+
+    def _persist(self, action: Callable[[], T], purpose: str) -> T:
+        """Try again, after growing pauses, as long as a failure may pass."""
+        for attempt in range(self.settings.retries + 1):
+            if attempt:
+                time.sleep(FIRST_PAUSE * 2 ** (attempt - 1))
+            try:
+                return action()
+            except Incomplete as error:
+                cause = str(error)
+            except requests.HTTPError as error:
+                status = error.response.status_code if error.response is not None else 500
+                cause = f"the server answered {status}"
+                if status < 500 and status != 429:
+                    break
+            except requests.Timeout:
+                cause = f"no answer in {self.settings.timeout:g} s (data.ibl.timeout)"
+            except requests.RequestException as error:  # its text can quote a header
+                cause = f"the connection failed or broke off ({type(error).__name__})"
+            except InputError:
+                raise
+            except ValueError:
+                cause = "the reply is not from an Alyx database (data.ibl.base_url)"
+        raise InputError(
+            f"Could not {purpose}: {cause}. Whole files are kept, so running again goes on from "
+            "here; data.ibl.leave_out skips a mouse or a session."
+        )
+
+
+@contextmanager
+def connect(settings: IblSettings, cache: Path) -> Iterator[Server]:
+    """A client whose ONE parameters live in a temporary home, and whose token is not logged."""
+    account = find_account(settings)
+    logger = logging.getLogger("one.webclient")
+    logger.addFilter(_not_debug)
+    try:
+        with TemporaryDirectory() as home, patch.dict(os.environ, HOME=home, APPDATA=home):
+            one.params.setup(client=settings.base_url, silent=True, cache_dir=home)
+            yield Server(settings, account, cache)
+    finally:
+        logger.removeFilter(_not_debug)
+
+
+def _not_debug(record: logging.LogRecord) -> bool:
+    return record.levelno > logging.DEBUG
+
+
+def _md5(content: bytes) -> str:
+    return hashlib.md5(content, usedforsecurity=False).hexdigest()

@@ -1,0 +1,115 @@
+"""From a release or a list of mice to one trial table and its manifest."""
+
+import logging
+from collections import Counter
+from difflib import get_close_matches
+from importlib.metadata import version
+from pathlib import Path
+
+import pandas as pd
+from natsort import natsorted
+
+from ...errors import InputError
+from ...files import atomic, write_json
+from ...settings import Settings
+from ...settings.ibl import IblSettings
+from .layouts import Aggregates, SessionFiles, Unusable
+from .server import Record, Server, connect
+from .training import COLUMNS, training_trials
+
+FORMAT_VERSION = 1
+
+logger = logging.getLogger(__name__)
+
+
+def download(settings: Settings, folder: Path) -> Path:
+    """Write `trials.parquet`, which is returned, and `manifest.json` into `folder`.
+
+    The table has IBL's native columns after `subject`, `session`, `trial` and `eid`. Neither file
+    is touched before everything has arrived.
+    """
+    ibl, wanted = settings.data.ibl, settings.data.subjects
+    if not ibl.release and not wanted:
+        raise InputError("Name what to download: set data.ibl.release, data.subjects or both.")
+
+    tables: list[pd.DataFrame] = []
+    entries = []
+    with connect(ibl, (ibl.cache or folder / "cache").expanduser()) as server:
+        layout = _layout(server, wanted)
+        chosen, others = _choose(layout.subjects(wanted), wanted, ibl)
+        for number, subject in enumerate(chosen, 1):
+            try:
+                kept, sessions = training_trials(layout.sessions(subject), ibl.leave_out)
+                reason = None if kept else _why_none(sessions)
+            except Unusable as error:
+                kept, sessions, reason = [], [], str(error)
+            tables += [table.assign(subject=subject) for table in kept]
+            entries.append(
+                {"subject": subject, "used": bool(kept), "reason": reason, "sessions": sessions}
+            )
+            outcome = reason or f"{len(kept)} of {len(sessions)} sessions used"
+            logger.info("%s (%d of %d): %s", subject, number, len(chosen), outcome)
+    if not tables:
+        reasons = "".join(f"\n  {entry['subject']}: {entry['reason']}" for entry in entries[:10])
+        raise InputError(f"None of the {len(chosen)} mice chosen has training trials.{reasons}")
+
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "version": version("ioihsmm"),
+        "one_version": version("ONE-api"),
+        "settings": ibl.model_dump(mode="json"),
+        "data_server": server.account.data_server,
+        "layout": layout.name,
+        "subjects": entries,
+        "not_selected": others,
+        "files": server.files,
+    }
+    path = folder / "trials.parquet"
+    with atomic(path) as temporary:
+        columns = ["subject", "session", "trial", "eid", *COLUMNS]
+        pd.concat(tables)[columns].to_parquet(temporary, index=False)
+        write_json(manifest, folder / "manifest.json")
+    return path
+
+
+def _layout(server: Server, wanted: tuple[str, ...]) -> Aggregates | SessionFiles:
+    settings = server.settings
+    if settings.layout == "aggregates" or (settings.layout == "auto" and settings.release):
+        aggregates = Aggregates(server)
+        if settings.layout == "aggregates" or aggregates.subjects(wanted):
+            return aggregates
+    return SessionFiles(server)
+
+
+def _choose(
+    offered: set[str], wanted: tuple[str, ...], settings: IblSettings
+) -> tuple[list[str], list[Record]]:
+    """The mice to download, and the manifest's entries for the others. Names match exactly."""
+    where = f"the release {settings.release!r}" if settings.release else settings.base_url
+    if settings.release and not offered:
+        raise InputError(
+            f"{settings.base_url} lists no trials in {where}: "
+            "check data.ibl.release and data.ibl.layout."
+        )
+    for subject in wanted:
+        if subject not in offered:
+            hint = "".join(f" Did you mean {n!r}?" for n in get_close_matches(subject, offered, 1))
+            raise InputError(f"data.subjects: {where} has no mouse {subject!r}.{hint}")
+    chosen: list[str] = []
+    others = []
+    for subject in natsorted(offered):
+        if wanted and subject not in wanted:
+            others.append({"subject": subject, "reason": "not in data.subjects"})
+        elif subject in settings.leave_out:
+            others.append({"subject": subject, "reason": "named in data.ibl.leave_out"})
+        elif len(chosen) == settings.max_subjects:
+            others.append({"subject": subject, "reason": "beyond data.ibl.max_subjects"})
+        else:
+            chosen.append(subject)
+    return chosen, others
+
+
+def _why_none(sessions: list[Record]) -> str:
+    reasons = Counter(session["reason"] for session in sessions)
+    details = "; ".join(f"{count} × {reason}" for reason, count in reasons.items())
+    return f"no usable training session ({details or 'none is listed'})"
