@@ -49,8 +49,8 @@ class DurationGrid:
         r = self.shapes
         return special.gammaln(k + r) - special.gammaln(r) - special.gammaln(k + 1)
 
-    def log_survival(self, longest: int) -> NDArray[np.float32]:
-        """(longest + 1, points) log P(duration ≥ d), by d from 0."""
+    def log_survival(self, longest: int, width: int | None = None) -> NDArray[np.float32]:
+        """(longest + 1, points) log P(duration ≥ d), by d from 0; rows padded to `width`."""
         r, p = self.shape, self.success
         base, slope = r * np.log(p), np.log1p(-p)
         coefficients = self.log_coefficients(longest + 1)
@@ -70,10 +70,10 @@ class DurationGrid:
             k += 1
         running[far] = log_pmf(longest + 1)[far] + np.log(total)
 
-        table = np.zeros((longest + 1, len(r)), np.float32)
+        table = np.zeros((longest + 1, width or len(r)), np.float32)
         for d in range(longest, 1, -1):
             running = np.logaddexp(running, log_pmf(d))
-            table[d] = running
+            table[d, : len(r)] = running
         return table
 
     def draw_points(self, size: int, rng: np.random.Generator) -> NDArray[np.int32]:

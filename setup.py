@@ -1,0 +1,44 @@
+"""Builds the sampler. IOIHSMM_DEBUG=1 turns on bounds checks."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+KERNELS = Path("src/ioihsmm/sampler")
+DEBUG = os.environ.get("IOIHSMM_DEBUG") == "1"
+SHARED = "ioihsmm.sampler._cython"  # Cython's memoryview code, compiled once for all kernels
+
+
+def kernel(source: Path) -> Extension:
+    vector_code = [str(KERNELS / "vector.c")] if source.stem == "problem" else []
+    return Extension(
+        f"ioihsmm.sampler.{source.stem}",
+        [str(source), *vector_code],
+        depends=[str(header) for header in KERNELS.glob("*.h")] if vector_code else [],
+        include_dirs=[str(KERNELS), np.get_include()],
+        library_dirs=[str(Path(np.random.__file__).parent / "lib")],
+        libraries=["npyrandom", "m"],
+        define_macros=[("NPY_NO_DEPRECATED_API", "NPY_2_0_API_VERSION")],
+        extra_compile_args=["-O1" if DEBUG else "-O3", "-g1", "-fno-math-errno", "-fno-wrapv"],
+    )
+
+
+setup(
+    ext_modules=cythonize(
+        [Extension(SHARED, ["build/_cython.c"]), *map(kernel, sorted(KERNELS.glob("*.pyx")))],
+        build_dir="build/debug" if DEBUG else "build/release",
+        shared_utility_qualified_name=SHARED,
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": DEBUG,
+            "initializedcheck": DEBUG,
+            "wraparound": False,
+            "cdivision": True,
+            "auto_pickle": False,
+        },
+    ),
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)

@@ -1,0 +1,24 @@
+cimport cython
+
+from .dwell cimport Dwell
+from .paths cimport Path
+from .segments cimport Segments
+from .state cimport Move, State
+from .transitions cimport Transitions
+
+
+@cython.final
+cdef class Judge:
+    cdef State state
+    cdef Segments proposal
+    cdef Path path_a, path_b
+    cdef Dwell dwell
+    cdef Transitions transitions
+    cdef double[::1] dwell_evidence
+    cdef int swapped_from, swapped_to
+
+    cdef void begin(self) noexcept nogil
+    cdef void end(self) noexcept nogil
+    cdef bint decide(self, Move move, int a, int b, double log_hastings) noexcept nogil
+    cdef bint _decide(self, int a, int b, double log_hastings) noexcept nogil
+    cdef double _redraw(self, Path path, int label, int other) noexcept nogil

@@ -1,0 +1,64 @@
+"""One state's durations on the grid: summed out exactly, or their grid point drawn exactly."""
+
+cimport cython
+
+from .variates cimport categorical, uniform
+
+import numpy as np
+
+
+@cython.final
+cdef class Dwell:
+    def __init__(self, Problem problem):
+        self.problem = problem
+        self.coefficients = np.zeros(problem.n_shapes)
+        self.posterior = np.zeros(problem.log_survival.shape[1], np.float32)
+
+    cdef double integrate(self, Segments segments, int label) noexcept nogil:
+        """log P(the label's durations). If it has any, leaves their unnormalised `posterior`."""
+        cdef int i, shape, first, completed = 0, total = 0, found = 0
+        for shape in range(self.problem.n_shapes):
+            self.coefficients[shape] = 0
+        for i in range(segments.n):
+            if segments.label[i] == label:
+                found += 1
+                if not segments.closes(i):
+                    completed += 1
+                    total += segments.length(i) - 1
+                    for shape in range(self.problem.n_shapes):
+                        self.coefficients[shape] += (
+                            self.problem.coefficients[segments.length(i), shape]
+                        )
+        if not found:
+            return 0
+
+        for shape in range(self.problem.n_shapes):
+            first = shape * self.problem.n_means
+            self.problem.vector.affine(
+                &self.problem.dwell_prior[first], &self.problem.dwell_base[first],
+                &self.problem.dwell_slope[first], self.coefficients[shape], completed, total,
+                self.problem.n_means, &self.posterior[first],
+            )
+        for i in range(segments.n):
+            if segments.label[i] == label and segments.closes(i):
+                self.problem.vector.add(
+                    &self.problem.log_survival[segments.length(i), 0], self.problem.n_points,
+                    &self.posterior[0],
+                )
+        return self.problem.vector.exponentiate(&self.posterior[0], self.problem.n_points)
+
+    cdef int draw(self, Segments segments, int label, bitgen_t *rng) noexcept nogil:
+        """The label's grid point, from the prior if it has no segment."""
+        cdef int i, low = 0, high = self.problem.n_points - 1
+        for i in range(segments.n):
+            if segments.label[i] == label:
+                self.integrate(segments, label)
+                return categorical(rng, &self.posterior[0], self.problem.n_points)
+        cdef double quantile = uniform(rng)
+        while low < high:
+            i = (low + high) // 2
+            if self.problem.dwell_prior_cdf[i] > quantile:
+                high = i
+            else:
+                low = i + 1
+        return low

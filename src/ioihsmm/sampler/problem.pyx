@@ -1,0 +1,75 @@
+"""What stays fixed while chains run: an animal's trials and the priors, laid out for the loops."""
+
+from .matrices cimport MAX_REGRESSORS
+from .vector cimport WIDEST, ioihsmm_vector
+
+import numpy as np
+
+from ..model.durations import duration_grid
+
+# No drift is drift too small to matter, which needs no kernel of its own.
+SMALLEST_DRIFT = 1e-8
+
+
+def instruction_sets():
+    """The names of those that this processor has, best first."""
+    names = []
+    while ioihsmm_vector(len(names)):
+        names.append(ioihsmm_vector(len(names)).name.decode())
+    return names
+
+
+def padded(n):
+    """The least length from n up that the vector loops may walk."""
+    return (n + WIDEST - 1) // WIDEST * WIDEST
+
+
+cdef class Problem:
+    """Read-only, so that all chains of an animal share one.
+
+    Args:
+        x: (trials, regressors).
+        choice: (trials,) −1, +1, or 0 for a trial that adds no likelihood term.
+        session_starts: (sessions + 1,).
+        model: `ModelSettings`.
+        instruction_set: One of `instruction_sets()`; by default the best.
+    """
+
+    def __init__(self, x, choice, session_starts, model, instruction_set=None):
+        self.n_trials, self.n_regressors = x.shape
+        lengths = np.diff(session_starts)
+        if not 1 <= self.n_regressors <= MAX_REGRESSORS:
+            raise ValueError(f"expected 1 to {MAX_REGRESSORS} regressors, got {x.shape[1]}")
+        if session_starts[0] != 0 or lengths.min() < 1 or lengths.sum() != self.n_trials:
+            raise ValueError("expected sessions that hold all trials, and at least one each")
+        self.session_starts = np.array(session_starts, np.intc)
+        self.n_sessions, self.longest = len(lengths), lengths.max()
+        self.n_labels, self.width = model.labels, padded(model.labels)
+
+        self.vector = ioihsmm_vector(
+            instruction_sets().index(instruction_set) if instruction_set else 0
+        )
+        signed_x = np.zeros((self.n_regressors, self.n_trials + WIDEST), np.float32)
+        signed_x[:, :self.n_trials] = x.T * choice
+        self.signed_x = signed_x
+        self.design = Design(&self.signed_x[0, 0], signed_x.shape[1], self.n_regressors)
+        self.missing_log_likelihood = np.log(0.5) * np.sum(choice == 0)
+
+        self.concentration_shape = model.concentration_shape
+        self.concentration_rate = model.concentration_rate
+        self.first_state_concentration = model.first_state_concentration
+        self.initial_variance = model.initial_variance
+        self.drift_variance = max(model.drift_variance, SMALLEST_DRIFT)
+        self.drift_spread, self.infer_drift = model.drift_spread, model.infer_drift
+        self.max_gap = min(model.max_gap, self.n_sessions)
+
+        # log P(duration = d) = coefficients[d, shape] + dwell_base + (d − 1) dwell_slope
+        grid = duration_grid(model.durations)
+        self.n_shapes, self.n_means = len(grid.shapes), len(grid.means)
+        self.n_points = len(grid.log_prior)
+        self.dwell_prior = grid.log_prior
+        self.dwell_prior_cdf = np.cumsum(np.exp(grid.log_prior))
+        self.dwell_base = grid.shape * np.log(grid.success)
+        self.dwell_slope = np.log1p(-grid.success)
+        self.coefficients = grid.log_coefficients(self.longest)
+        self.log_survival = grid.log_survival(self.longest, padded(self.n_points))

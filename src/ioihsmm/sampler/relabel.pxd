@@ -1,0 +1,5 @@
+from .collapsed cimport Judge
+
+
+cdef void relabel(Judge judge) noexcept nogil
+cdef void swap(Judge judge) noexcept nogil

@@ -1,0 +1,33 @@
+cimport cython
+
+
+@cython.final
+cdef class Segments:
+    cdef int n
+    cdef int[::1] start, label, session
+
+    cdef inline int length(self, int i) noexcept nogil:
+        return self.start[i + 1] - self.start[i]
+
+    cdef inline bint opens(self, int i) noexcept nogil:
+        """Whether segment i is its session's first."""
+        return i == 0 or self.session[i - 1] != self.session[i]
+
+    cdef inline bint closes(self, int i) noexcept nogil:
+        """Whether segment i is its session's last, and so right-censored."""
+        return self.session[i + 1] != self.session[i]
+
+    cdef inline void clear(self) noexcept nogil:
+        self.n = 0
+
+    cdef inline void append(self, int end, int label, int session) noexcept nogil:
+        """Add a segment from where the last one ended."""
+        self.label[self.n] = label
+        self.session[self.n] = session
+        self.n += 1
+        self.start[self.n] = end
+        self.session[self.n] = -1
+
+    cdef void extend(self, Segments source, int first, int stop) noexcept nogil
+    cdef bint repeats_a_label(self) noexcept nogil
+    cdef int containing(self, int trial) noexcept nogil

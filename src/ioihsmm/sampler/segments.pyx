@@ -1,0 +1,44 @@
+"""A state sequence as a list of segments."""
+
+cimport cython
+from libc.string cimport memcpy
+
+import numpy as np
+
+
+@cython.final
+cdef class Segments:
+    """Segment i holds trials start[i] … start[i + 1] − 1. session[n] is −1."""
+
+    def __init__(self, n_trials):
+        self.start, self.label, self.session = np.zeros((3, n_trials + 1), np.intc)
+
+    cdef void extend(self, Segments source, int first, int stop) noexcept nogil:
+        """Append segments first … stop − 1 of another list."""
+        cdef size_t size = (stop - first) * sizeof(int)
+        if stop <= first:
+            return
+        memcpy(&self.start[self.n + 1], &source.start[first + 1], size)
+        memcpy(&self.label[self.n], &source.label[first], size)
+        memcpy(&self.session[self.n], &source.session[first], size)
+        self.n += stop - first
+        self.session[self.n] = -1
+
+    cdef bint repeats_a_label(self) noexcept nogil:
+        """Whether two neighbours in a session are equal, which the model rules out."""
+        cdef int i, repeats = 0
+        for i in range(1, self.n):
+            repeats |= (
+                (self.label[i] == self.label[i - 1]) & (self.session[i] == self.session[i - 1])
+            )
+        return repeats
+
+    cdef int containing(self, int trial) noexcept nogil:
+        cdef int low = 0, high = self.n, middle
+        while high - low > 1:
+            middle = (low + high) // 2
+            if self.start[middle] <= trial:
+                low = middle
+            else:
+                high = middle
+        return low

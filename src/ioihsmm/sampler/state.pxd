@@ -1,0 +1,47 @@
+cimport cython
+
+from .problem cimport Problem
+from .segments cimport Segments
+from .transitions cimport Transitions
+from .variates cimport bitgen_t
+
+
+cpdef enum Move:
+    WEIGHTS
+    DRIFT
+    RELABEL
+    SWAP
+    SPLIT
+    MERGE
+    SHIFT
+    JOINT_SPLIT
+    JOINT_MERGE
+    EXACT_STAGE
+    SESSION
+    CONCENTRATIONS
+
+
+@cython.final
+cdef class State:
+    cdef Problem problem
+    cdef object bit_generator
+    cdef bitgen_t *rng
+
+    cdef Segments segments
+    cdef Transitions transitions
+    cdef double[:, :, ::1] weights
+    cdef unsigned char[:, ::1] active
+    cdef int[::1] dwell
+    cdef double[::1] drift
+
+    cdef double[:, :, ::1] noise
+    cdef double[::1] evidence, residual
+    cdef readonly long long[:, ::1] tally
+
+    cdef inline bint count(self, Move move, bint accepted) noexcept nogil:
+        self.tally[<int>move, 0] += 1
+        self.tally[<int>move, 1] += accepted
+        return accepted
+
+    cdef inline double step_variance(self, int gap, int regressor) noexcept nogil:
+        return self.drift[regressor] * min(gap, self.problem.max_gap)

@@ -1,0 +1,115 @@
+"""The sweep, and the quantities that are traced along it."""
+
+cimport cython
+
+from .boundaries cimport move_boundaries
+from .collapsed cimport Judge
+from .concentrations cimport ConcentrationStep
+from .paths cimport Path
+from .problem cimport Problem
+from .quadratics cimport Quadratics
+from .relabel cimport relabel, swap
+from .segments cimport Segments
+from .sessions cimport SessionStep
+from .split cimport shift, split_or_merge
+from .state cimport State
+from .weights cimport WeightStep
+
+import numpy as np
+
+from .samples import QUANTITIES
+
+STEPS = ("weights", "collapsed", "sessions", "concentrations")
+
+
+@cython.final
+cdef class Sweeper:
+    """Moves a `State` according to a `Plan`."""
+
+    cdef readonly State state
+    cdef Problem problem
+    cdef WeightStep weights
+    cdef Judge judge
+    cdef SessionStep sessions
+    cdef ConcentrationStep concentrations
+    cdef int relabels, swaps, splits, shifts, window
+    cdef double cuts
+    cdef bint move_concentrations
+    cdef int[::1] occupancy
+
+    def __init__(self, State state, plan):
+        quadratics = Quadratics(state.problem)
+        path = Path(state, quadratics)
+        self.state, self.problem = state, state.problem
+        self.weights = WeightStep(state, path)
+        self.judge = Judge(state, path, Path(state, quadratics))
+        self.sessions = SessionStep(state)
+        self.concentrations = ConcentrationStep(state)
+        self.occupancy = np.zeros(self.problem.n_labels, np.intc)
+        self.move_concentrations = plan.concentrations
+        if self.problem.n_labels > 1:
+            self.relabels, self.swaps = plan.relabels, plan.swaps
+            self.splits, self.shifts = plan.splits, plan.shifts
+            self.cuts, self.window = plan.cuts, plan.window
+
+    def run(self, int sweeps, int stride=1):
+        """Sweep without the GIL. Returns `QUANTITIES` after every `stride` sweeps, as rows."""
+        trace = np.zeros((sweeps // stride, len(QUANTITIES)))
+        cdef double[:, ::1] rows = trace
+        cdef int sweep, step
+        with nogil:
+            for sweep in range(1, sweeps + 1):
+                for step in range(4):
+                    self._step(step)
+                if sweep % stride == 0:
+                    self._measure(self.state.segments, &rows[sweep // stride - 1, 0])
+        return trace
+
+    def step(self, name):
+        """One of `STEPS`, which must be taken in their order."""
+        self._step(STEPS.index(name))
+
+    cdef void _step(self, int step) noexcept nogil:
+        cdef int _move
+        if step == 0:
+            self.state.transitions.refresh()
+            self.weights.run()
+        elif step == 1:
+            self.judge.begin()
+            for _move in range(self.splits):
+                split_or_merge(self.judge)
+            for _move in range(self.shifts):
+                shift(self.judge)
+            for _move in range(self.relabels):
+                relabel(self.judge)
+            for _move in range(self.swaps):
+                swap(self.judge)
+            self.judge.end()
+        elif step == 2:
+            if self.cuts:
+                self.sessions.run(self.cuts)
+            if self.window:
+                move_boundaries(self.state, self.state.segments, self.window)
+        elif self.move_concentrations:
+            self.concentrations.run()
+
+    cdef void _measure(self, Segments segments, double *row) noexcept nogil:
+        cdef int i, k, size, largest = 0, second = 0, fifths = 0, tenths = 0, states = 0
+        cdef double log_likelihood = -self.problem.missing_log_likelihood
+        for k in range(self.problem.n_labels):
+            self.occupancy[k] = 0
+        for i in range(segments.n):
+            self.occupancy[segments.label[i]] += segments.length(i)
+            log_likelihood += self.problem.vector.log_likelihood(
+                &self.problem.design, &segments.start[i], 1,
+                &self.state.weights[segments.label[i], segments.session[i], 0],
+            )
+        for k in range(self.problem.n_labels):
+            size = self.occupancy[k]
+            second, largest = max(second, min(size, largest)), max(size, largest)
+            fifths += 5 * size > self.problem.n_trials
+            tenths += 10 * size > self.problem.n_trials
+            states += size > 0
+        row[0], row[1], row[2], row[3] = largest, second, fifths, tenths
+        row[4], row[5], row[6] = log_likelihood, segments.n, states
+        row[7], row[8] = self.state.transitions.alpha, self.state.transitions.gamma

@@ -1,0 +1,23 @@
+cimport cython
+
+from .problem cimport Problem
+from .segments cimport Segments
+from .variates cimport bitgen_t
+
+
+@cython.final
+cdef class Transitions:
+    cdef Problem problem
+    cdef double alpha, gamma
+    cdef double[::1] log_popularity, mass, log_mass, row_mass, log_row_mass
+    cdef int[:, ::1] counts
+    cdef int[::1] leaving, entering, opening
+
+    cdef void refresh(self) noexcept nogil
+    cdef void copy(self, Transitions source) noexcept nogil
+    cdef void forget(self) noexcept nogil
+    cdef double observe(self, Segments segments, int first, int stop) noexcept nogil
+    cdef void withdraw(self, Segments segments, int first, int stop) noexcept nogil
+    cdef double log_prior(self, Segments segments) noexcept nogil
+    cdef void propose_popularity(self, Segments segments, bitgen_t *rng) noexcept nogil
+    cdef double log_proposal_weight(self, Segments segments) noexcept nogil

@@ -1,0 +1,60 @@
+/* The sampler's inner loops, compiled for several instruction sets and chosen at run time. */
+#ifndef IOIHSMM_VECTOR_H
+#define IOIHSMM_VECTOR_H
+
+/* Arrays that these loops walk are padded to a multiple of this many floats. */
+#define WIDEST 16
+/* Stands in for log 0, so that sums and differences stay finite. */
+#define LOG_ZERO (-1e30f)
+
+/* Regressors times the choice (-1, +1, or 0 if there is none), as (regressors, stride). A trial's
+ * likelihood is then logistic(w . x), and one without a choice gives 1/2 under every state. */
+typedef struct {
+    const float *x;
+    long stride;
+    int regressors;
+} Design;
+
+/* `ranges` is n pairs of (first trial, one past the last). `width` is the padded label count. */
+typedef struct {
+    const char *name;
+
+    double (*log_likelihood)(const Design *, const int *ranges, int n, const double *w);
+
+    /* The same, with its gradient and its negative Hessian. */
+    double (*derivatives)(const Design *, const int *ranges, int n, const double *w,
+                          double *gradient, double *curvature);
+
+    /* out[t] is the log-likelihood of trial start + t under w, less that under v. */
+    void (*log_ratios)(const Design *, int start, int n, const double *w, const double *v,
+                       float *out);
+
+    /* out (n, width) is each label's log-likelihood between neighbouring cuts, less the best
+     * label's. w is (regressors, width). */
+    void (*blocks)(const Design *, const int *cuts, int n, const float *w, int labels, int width,
+                   float *out);
+
+    /* out[k] sums, in logs, over every end of a segment of label k that starts at cuts[0]:
+     * its blocks, and then log_pmf[length] + after[end - 1], or `censored` at cuts[n]. */
+    void (*segment_message)(const int *cuts, int n, const float *blocks, const float *log_pmf,
+                            const float *after, const float *censored, int width, float *scratch,
+                            float *out);
+
+    /* out[j] = offset + log sum_k into[k, j] exp(message[k]), where into[j, j] is 0. */
+    void (*transition_message)(const float *into, const float *message, float offset, int labels,
+                               int width, float *out);
+
+    /* out[i] = prior[i] + constant + count * base[i] + total * slope[i]. */
+    void (*affine)(const double *prior, const double *base, const double *slope, double constant,
+                   double count, double total, int n, float *out);
+
+    void (*add)(const float *row, int n, float *out);
+
+    /* Replaces scores by exp(score - largest), and returns the log of the sum of exp(score). */
+    double (*exponentiate)(float *scores, int n);
+} Vector;
+
+/* The instruction sets that this processor has, best first; NULL past the last. */
+const Vector *ioihsmm_vector(int rank);
+
+#endif

@@ -1,0 +1,58 @@
+/* Arithmetic on LANES floats, in the vector extension that GCC and Clang share. */
+#define floats NAME(floats)
+#define ints NAME(ints)
+typedef float floats __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+typedef int ints __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+
+#define INLINE static inline __attribute__((always_inline)) TARGET
+#define AT(pointer) (*(floats *)(pointer))
+#define ALL(value) ((float)(value) - (floats){0})
+#define ONLY(mask, value) ((floats)((mask) & (ints)(value)))
+
+/* A mask of the first n lanes. */
+INLINE ints NAME(first)(int n) {
+    static const int index[WIDEST] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return *(const ints *)index < n;
+}
+
+INLINE floats NAME(choose)(ints mask, floats yes, floats no) {
+    return (floats)((mask & (ints)yes) | (~mask & (ints)no));
+}
+
+INLINE floats NAME(max)(floats a, floats b) { return NAME(choose)(a > b, a, b); }
+
+INLINE floats NAME(minus_abs)(floats a) { return (floats)((ints)a | (ints)ALL(-0.0f)); }
+
+INLINE float NAME(sum)(floats a) {
+    typedef float quad __attribute__((vector_size(16)));
+    union { floats whole; quad part[LANES / 4]; } lanes = {a};
+    quad total = lanes.part[0];
+    for (int i = 1; i < LANES / 4; i++) total += lanes.part[i];
+    return (total[0] + total[2]) + (total[1] + total[3]);
+}
+
+INLINE float NAME(largest)(floats a) {
+    float best = a[0];
+    for (int i = 1; i < LANES; i++) best = a[i] > best ? a[i] : best;
+    return best;
+}
+
+/* exp(x) for x <= 0, to 2e-7. It is 0 below -55, which keeps products clear of subnormals. */
+INLINE floats NAME(exp)(floats x) {
+    const float rounder = 12582912.0f; /* 1.5 * 2^23: adding it leaves an integer's bits */
+    floats shifted = x * 1.44269504f + rounder, n = shifted - rounder;
+    floats r = x - n * 0.693147181f, r2 = r * r;
+    floats high = (1.0f / 24 + r * (1.0f / 120)) + r2 * (1.0f / 720);
+    floats series = (1.0f + r) + r2 * ((0.5f + r * (1.0f / 6)) + r2 * high);
+    typedef unsigned bits __attribute__((vector_size(4 * LANES)));
+    return ONLY(x > -55.0f, (floats)((bits)series + ((bits)shifted << 23)));
+}
+
+/* log(x) for positive normal x, by the series of 2 atanh((m - 1) / (m + 1)) on its mantissa. */
+INLINE floats NAME(log)(floats x) {
+    ints exponent = ((ints)x - (ints)ALL(0.70710678f)) >> 23;
+    floats m = (floats)((ints)x - exponent * (1 << 23));
+    floats s = (m - 1.0f) / (m + 1.0f), s2 = s * s;
+    floats series = 2.0f + s2 * (2.0f / 3 + s2 * (2.0f / 5 + s2 * (2.0f / 7 + s2 * (2.0f / 9))));
+    return s * series + __builtin_convertvector(exponent, floats) * 0.693147181f;
+}
