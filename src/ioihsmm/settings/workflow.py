@@ -15,5 +15,3 @@ class WorkflowSettings(Section):
     """Folder that `snakemake` writes to; `ioihsmm run` takes it from `--out`."""
     analyses: tuple[Analysis, ...] = ("crossval", "recovery")
     """What a run and its report hold besides fits, predictive checks and population results."""
-    example: str | None = None
-    """Subject of figures 1 and 2; empty takes the first one that was fitted."""

@@ -1,0 +1,7 @@
+"""`ioihsmm run`."""
+
+from typing import Annotated
+
+import typer
+
+from .options import Config, Cores, Out

@@ -1,0 +1,22 @@
+"""One page for the whole study."""
+
+
+rule report:
+    """Verdicts, figures with their captions, and settings, in a file that opens offline."""
+    input:
+        ROSTER,
+        each_animal(rules.describe.output),
+        [file for part in study.parts for file in getattr(rules, part).output],
+    output:
+        paths.report,
+        paths.record("."),
+    log:
+        paths.log("report"),
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs(),
+    params:
+        settings.model_dump(mode="json", exclude={"workflow": {"results"}}),
+    shell:
+        "step report.report &> {log:q}"

@@ -1,0 +1,5 @@
+"""Every rule runs one function of `ioihsmm.study` through this script."""
+
+from ioihsmm.study.steps import main
+
+main()
