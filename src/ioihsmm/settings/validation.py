@@ -39,10 +39,8 @@ class CrossvalSettings(Section):
 
     folds: int = Field(10, ge=2, le=100)
     """Folds, the same for every model."""
-    scheme: Literal["interleaved", "blocks"] = "interleaved"
-    """Deal single trials to the folds in turn, or contiguous blocks of `block_trials`."""
-    block_trials: int = Field(50, ge=1)
-    """Trials in a held-out block, with `scheme: blocks`."""
+    block_trials: int = Field(1, ge=1)
+    """Consecutive trials that are held out together; blocks are dealt to the folds in turn."""
     chains: int = Field(2, ge=1, le=64)
     """Chains per fold."""
     sweeps: int = Field(1000, ge=20)

@@ -1,0 +1,56 @@
+"""Calibration: on animals drawn from the prior, is a trial given 0.8 in that state 80% of the time?"""
+
+import numpy as np
+import pandas as pd
+
+from ..model.prior import draw_prior
+from ..model.simulate import STANDARD, random_design, replay
+from ..settings import Settings
+from ..streams import stream
+from .comparison import ratio_interval
+from .recovery import fit_blind, match_states
+
+_STIMULI = (-1, -0.5, -0.25, -0.125, 0, 0.125, 0.25, 0.5, 1)
+_EDGES = (0, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 1)
+
+
+def tally_animal(name: str, lengths: list[int], sweeps: int, settings: Settings) -> pd.DataFrame:
+    """Fit one animal from the prior, and bin every trial's probability of every state.
+
+    A row per `bin` holds the number of `claims`, the `expected` number that are true and the
+    number of `hits`. The truth is matched to the point estimate by overlap, as each draw is.
+    """
+    rng = stream(settings.seed, name, "calibration")
+    design = random_design(name, lengths, _STIMULI, rng)
+    draw = draw_prior(design.session_starts, len(STANDARD.use), settings.model, rng)
+    state = draw.trial_labels().astype(np.int64) + 1
+    truth = replay(design, state, draw.weights.astype(np.float64), STANDARD, rng)
+    posterior = fit_blind(truth.animal, settings, sweeps)
+
+    stated = posterior.probabilities[:, :-1].ravel()
+    hits = match_states(posterior.state, state)[:, None] == 1 + np.arange(posterior.n_states)
+    bins = np.digitize(stated, _EDGES[1:-1])
+    claims = pd.DataFrame({"bin": bins, "claims": 1, "expected": stated, "hits": hits.ravel()})
+    return claims.groupby("bin", as_index=False).sum().assign(subject=name)
+
+
+def reliability(tallies: pd.DataFrame) -> pd.DataFrame:
+    """A row per bin: the mean `stated` probability and the `observed` share of true claims.
+
+    Neighbouring trials err together, so the 95% interval (`low`, `high`) is over animals.
+    """
+    rows = []
+    for position, animals in tallies.groupby("bin"):
+        stated = animals["expected"].sum() / animals["claims"].sum()
+        excess = ratio_interval(animals["hits"] - animals["expected"], animals["claims"])
+        rows.append(
+            {
+                "from": _EDGES[position],
+                "to": _EDGES[position + 1],
+                "animals": len(animals),
+                "claims": animals["claims"].sum(),
+                "stated": stated,
+                **dict(zip(("observed", "low", "high"), stated + np.array(excess), strict=True)),
+            }
+        )
+    return pd.DataFrame(rows)

@@ -1,0 +1,83 @@
+"""Animals with known states, for the recovery analysis."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..model.simulate import STANDARD, Simulated, random_design, replay
+from ..settings import Settings
+from ..streams import stream
+
+WELL_SEPARATED = {"one_drifting": 1, "five_states": 5, "six_states": 6, "nine_states": 9}
+"""The cases that a fit should get right, and their numbers of states."""
+
+_CONTRASTS = np.array([0.0625, 0.125, 0.25, 0.5, 1.0])
+_STIMULI = np.concatenate([-_CONTRASTS, [0], _CONTRASTS])
+_DRIFT_SD = 0.2  # that of the published model, whatever the model to be fitted assumes
+_NEARLY_EQUAL = 0.4  # the two states' difference in bias
+_BRIEF = (15, 40)  # trials
+
+# Each state's log-odds of choosing right, at the strongest left and right stimulus.
+_GOOD, _LEFTWARD, _RIGHTWARD = (-3, 3), (-3, -3), (3, 3)
+_STRATEGIES = (
+    _GOOD, _LEFTWARD, _RIGHTWARD, (0, 0), (3, -3), (-3, 0), (0, 3), (3, 0), (0, -3)
+)  # fmt: skip
+
+
+def case_of(name: str) -> str:
+    """The case in one of `validation.recovery.names`."""
+    return name.rpartition("_")[0]
+
+
+def simulate_case(name: str, settings: Settings) -> Simulated:
+    """The animal of one of `validation.recovery.names`."""
+    size, rng = settings.validation.recovery, stream(settings.seed, name, "recovery")
+    match case := case_of(name):
+        case "one_drifting":
+            state = np.zeros((size.sessions, size.trials), int)
+            weights = _drifting([(-0.5, 0.5)], state, rng)
+            weights[0, :, :2] += np.outer(np.arange(size.sessions), [0.1, -0.1])
+        case "brief_states":
+            state = _bursts(size.sessions, size.trials, rng)
+            weights = _drifting([_GOOD, _LEFTWARD, _RIGHTWARD], state, rng)
+        case "nearly_equal":
+            state = _succession(2, size.sessions, size.trials, rng)
+            weights = _drifting([(-2, 2)], np.zeros_like(state), rng).repeat(2, axis=0)
+            weights[1, :, -1] += _NEARLY_EQUAL
+        case _:
+            state = _succession(WELL_SEPARATED[case], size.sessions, size.trials, rng)
+            weights = _drifting(rng.permutation(_STRATEGIES[: WELL_SEPARATED[case]]), state, rng)
+    design = random_design(name, [size.trials] * size.sessions, _STIMULI, rng)
+    return replay(design, state.ravel() + 1, weights, STANDARD, rng)
+
+
+def _succession(states: int, sessions: int, trials: int, rng: np.random.Generator) -> NDArray:
+    """(sessions, trials) from 0: new states arrive at an even pace, and the last three recur."""
+    counts = rng.integers(2, 4, sessions)
+    newest = np.arange(counts.sum()) * states // counts.sum()
+    labels = [0]
+    for state in newest[1:]:
+        recent = [k for k in range(max(state - 2, 0), state + 1) if k != labels[-1]]
+        labels.append(state if state > max(labels) or not recent else rng.choice(recent))
+    lengths = [rng.multinomial(trials, rng.dirichlet([8] * count)) for count in counts]
+    return np.repeat(labels, np.concatenate(lengths)).reshape(sessions, trials)
+
+
+def _bursts(sessions: int, trials: int, rng: np.random.Generator) -> NDArray:
+    """(sessions, trials) state 0, briefly broken by state 1 or 2 in each half of a session."""
+    state = np.zeros((sessions, trials), int)
+    for session in state:
+        for half in np.array_split(session, 2):
+            length = rng.integers(*_BRIEF, endpoint=True)
+            start = rng.integers(len(half) - length)
+            half[start : start + length] = rng.integers(1, 3)
+    return state
+
+
+def _drifting(strategies: NDArray | list, state: NDArray, rng: np.random.Generator) -> NDArray:
+    """(states, sessions, regressors) weights that take a step in each session that uses them."""
+    left, right = np.transpose(strategies)
+    bias = (left + right) / 2
+    first = np.column_stack([right - bias, left - bias, np.full_like(bias, 0.5), bias])
+    active = (state == np.arange(len(first))[:, None, None]).any(axis=2, keepdims=True)
+    steps = rng.normal(0, _DRIFT_SD, (len(first), len(state), len(STANDARD.use)))
+    return first[:, None] + np.cumsum(steps * active, axis=1)

@@ -1,0 +1,55 @@
+"""Differences between models' held-out scores, with their uncertainty."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
+
+
+def compare(scores: pd.DataFrame, reference: str = "psytrack") -> pd.DataFrame:
+    """Each model's `score` and its `difference` from `reference`, in nats per trial.
+
+    There is a row per animal and model, whose 95% interval (`low`, `high`) is over the paired
+    folds. With several `animals`, a row per model without a subject gives their mean, with its
+    interval over animals.
+    """
+    baseline = scores[scores["model"] == reference].set_index(["subject", "fold"])["log_likelihood"]
+    paired = scores.join(baseline.rename("baseline"), on=["subject", "fold"])
+    rows = [
+        {
+            "subject": subject,
+            "model": model,
+            "animals": 1,
+            "trials": folds["trials"].sum(),
+            "score": folds["log_likelihood"].sum() / folds["trials"].sum(),
+            **_difference(folds["log_likelihood"] - folds["baseline"], folds["trials"]),
+        }
+        for (subject, model), folds in paired.groupby(["subject", "model"], sort=False)
+    ]
+    rows += [
+        {
+            "model": model,
+            "animals": len(animals),
+            "trials": animals["trials"].sum(),
+            "score": animals["score"].mean(),
+            **_difference(animals["difference"], animals["animals"]),
+        }
+        for model, animals in pd.DataFrame(rows).groupby("model", sort=False)
+        if len(animals) > 1
+    ]
+    return pd.DataFrame(rows).assign(reference=reference)
+
+
+def ratio_interval(totals: ArrayLike, counts: ArrayLike) -> tuple[float, float, float]:
+    """Σ `totals` / Σ `counts` over independent units, and the ends of its 95% t interval."""
+    totals, counts = np.asarray(totals, float), np.asarray(counts, float)
+    n, ratio = len(totals), totals.sum() / counts.sum()
+    if n < 2:
+        return ratio, np.nan, np.nan
+    error = np.std(totals - ratio * counts, ddof=1) * np.sqrt(n) / counts.sum()
+    margin = stdtrit(n - 1, 0.975) * error
+    return ratio, ratio - margin, ratio + margin
+
+
+def _difference(totals: ArrayLike, counts: ArrayLike) -> dict[str, float]:
+    return dict(zip(("difference", "low", "high"), ratio_interval(totals, counts), strict=True))

@@ -1,0 +1,68 @@
+"""Planning a study: the size of sudden change that a design would show as a new state."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+from scipy.stats import binomtest
+
+from ..model.simulate import STANDARD, Simulated, random_design, replay
+from ..posterior.partitions import adjusted_rand
+from ..settings import Settings
+from ..streams import stream
+from .recovery import fit_blind, match_states
+
+# In the order of the `STANDARD` regressors: right, left, history, bias.
+_BEFORE = np.array([1.0, -1.0, 0.5, 0.0])
+_DIRECTIONS = {"bias": np.array([0, 0, 0, 1]), "sensitivity": np.array([1, -1, 0, 0])}
+
+
+def plan_study(settings: Settings, cores: int = 1) -> pd.DataFrame:
+    """A row per size of change, from 0, for the design in `validation.planning`.
+
+    `power` is the share of animals whose fit has the change in its place, between `low` and
+    `high` (Wilson's 95% interval). `split` is the share with more than one state: at size 0, the
+    false alarms. A size is `detectable` if it and all larger ones reach the wanted power.
+    """
+    plan = settings.validation.planning
+
+    def recover(job: tuple[float, int]) -> dict[str, float]:
+        truth = simulate_change(*job, settings)
+        posterior = fit_blind(truth.animal, settings, plan.sweeps)
+        right = match_states(truth.state, posterior.state) == truth.state
+        return {
+            "size": job[0],
+            "found": min(right[truth.state == k].mean() for k in (1, 2)) >= plan.min_overlap,
+            "split": posterior.n_states > 1,
+            "adjusted_rand": adjusted_rand(truth.state, posterior.state),
+            "converged": posterior.diagnostics["converged"],
+        }
+
+    jobs = [(size, n) for size in sorted({0.0, *plan.sizes}) for n in range(plan.replicates)]
+    with ThreadPoolExecutor(cores) as pool:
+        sizes = pd.DataFrame(pool.map(recover, jobs)).groupby("size")
+    table = sizes.mean().rename(columns={"found": "power"})
+    intervals = [
+        binomtest(found, plan.replicates).proportion_ci(method="wilson")
+        for found in sizes["found"].sum()
+    ]
+    table[["low", "high"]] = intervals
+    table["detectable"] = (table["power"] >= plan.power)[::-1].cummin() & (table.index > 0)
+    design = {"change": plan.change, "sessions": plan.sessions, "trials": plan.trials}
+    table = table.reset_index().assign(**design, animals=plan.replicates, wanted_power=plan.power)
+    first = [*design, "animals", "size", "power", "low", "high"]
+    return table[[*first, *table.columns.drop(first)]]
+
+
+def simulate_change(size: float, replicate: int, settings: Settings) -> Simulated:
+    """An animal whose weights drift as the model's do, and jump once, near the study's middle."""
+    plan = settings.validation.planning
+    name = f"{plan.change}_{size:g}_{replicate + 1}"
+    rng = stream(settings.seed, name, "planning")
+    design = random_design(name, [plan.trials] * plan.sessions, plan.stimuli, rng)
+    state = 1 + (np.linspace(0, 1, len(design.x)) > rng.uniform(0.4, 0.6))
+    steps = rng.normal(0, np.sqrt(settings.model.drift_variance), (plan.sessions, len(_BEFORE)))
+    drift = steps.cumsum(axis=0)
+    before = _BEFORE + drift - drift[plan.sessions // 2]
+    after = before + size * _DIRECTIONS[plan.change]
+    return replay(design, state, np.stack([before, after]), STANDARD, rng)
