@@ -52,17 +52,18 @@ cdef class Sweeper:
             self.splits, self.shifts = plan.splits, plan.shifts
             self.cuts, self.window = plan.cuts, plan.window
 
-    def run(self, int sweeps, int stride=1):
-        """Sweep without the GIL. Returns `QUANTITIES` after every `stride` sweeps, as rows."""
-        trace = np.zeros((sweeps // stride, len(QUANTITIES)))
+    def run(self, long done, long stop, long stride=1):
+        """Sweeps done + 1 … stop, without the GIL. Returns `QUANTITIES` at each `stride`."""
+        trace = np.zeros((stop // stride - done // stride, len(QUANTITIES)))
         cdef double[:, ::1] rows = trace
-        cdef int sweep, step
+        cdef long sweep
+        cdef int step
         with nogil:
-            for sweep in range(1, sweeps + 1):
+            for sweep in range(done + 1, stop + 1):
                 for step in range(4):
                     self._step(step)
                 if sweep % stride == 0:
-                    self._measure(self.state.segments, &rows[sweep // stride - 1, 0])
+                    self._measure(self.state.segments, &rows[(sweep - 1) // stride - done // stride, 0])
         return trace
 
     def step(self, name):
