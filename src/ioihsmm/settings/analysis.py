@@ -1,23 +1,25 @@
 """Settings: thresholds of the analyses."""
 
+from pathlib import Path
 from typing import Self
 
 from pydantic import Field, model_validator
 
 from .section import Section
+from .text import Text, Texts
 
 
 class GroupSettings(Section):
     """Comparison of groups of animals, such as genotypes."""
 
-    table: str | None = None
+    table: Path | None = None
     """Path of a table with a row per animal: a `subject` column, and columns that name groups."""
-    by: tuple[str, ...] = ()
+    by: Texts = ()
     """Columns of that table to compare by; empty takes every column but `subject` and `strata`."""
-    strata: str | None = None
+    strata: Text | None = None
     """Column within whose values (laboratories, say) the tests shuffle the animals."""
     permutations: int = Field(9999, ge=99, le=1_000_000)
-    """Shuffles of the animals per test, and resamples per interval."""
+    """Shuffles of the animals per test."""
 
 
 class AnalysisSettings(Section):
@@ -35,6 +37,8 @@ class AnalysisSettings(Section):
     """Performance from which a state is of type 3 (good)."""
     stage_share: float = Field(0.5, gt=0, lt=1)
     """Stage k starts once types k and above hold more than this share of a session's trials."""
+    min_responses: int = Field(10, ge=0)
+    """A session with fewer responses starts no stage and is not judged a regression."""
     regression_margin: float = Field(0.025, ge=0, lt=1)
     """A session is a regression if its dominant state is this far below the best one so far."""
     late_sessions: int = Field(3, ge=1)

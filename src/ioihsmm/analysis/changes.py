@@ -1,0 +1,93 @@
+"""Sudden against gradual change: by a new state, or by the drift of one that is there."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .course import Course
+from .estimates import Estimates, average, mean_over_animals, stack
+
+ROUTES = ("new_state", "drift", "from_start", "censored")
+"""How an animal first reaches a type; `censored` if it never does."""
+
+
+def _jumps(course: Course) -> NDArray[np.float64]:
+    """(versions, states, regressors) a new state's weights, less those of the trial before it."""
+    segments = course.segments
+    born = segments.start == course.first_trials.min(2)[segments.version, segments.state]
+    new = np.flatnonzero(born & (segments.start > 0))
+    after, before = (tuple(index[at] for index in segments.cell) for at in (new, new - 1))
+    jumps = np.full(course.weights[:, :, 0].shape, np.nan)
+    jumps[after[:2]] = course.weights[after] - course.weights[before]
+    return jumps
+
+
+def _drifts(course: Course) -> NDArray[np.float64]:
+    """(versions, states, regressors) a state's weights in its last session, less its first."""
+    active = course.trials > 0
+    version, state = np.indices(active.shape[:2])
+    first, last = active.argmax(2), -1 - active[..., ::-1].argmax(2)
+    drifts = course.weights[version, state, last] - course.weights[version, state, first]
+    return np.where(active.sum(2, keepdims=True) > 1, drifts, np.nan)
+
+
+def weight_changes(course: Course) -> Estimates:
+    """A row per kind of change and regressor: its mean over states, signed and as a `size`."""
+    parts = [
+        Estimates(
+            pd.DataFrame({"kind": kind, "regressor": course.animal.regressors}),
+            {"change": average(changes, axis=1), "size": average(abs(changes), axis=1)},
+        )
+        for kind, changes in {"sudden": _jumps(course), "gradual": _drifts(course)}.items()
+    ]
+    return stack(parts)
+
+
+def weight_change_means(changes: Estimates) -> pd.DataFrame:
+    """`weight_changes`, in the mean over animals."""
+    groups = changes.rows.groupby(["kind", "regressor"], sort=False).indices
+    means = [
+        mean_over_animals(changes[name][:, rows, None], quantity=name, kind=kind, regressor=weight)
+        for name in changes.values
+        for (kind, weight), rows in groups.items()
+    ]
+    return stack(means).table()
+
+
+def type_arrivals(course: Course) -> Estimates:
+    """A row for types 2 and 3: how a state in use first was of that type or better.
+
+    That is by `drift` if the state began below the type.
+    """
+    n_trials, version = course.animal.session_starts[-1], np.arange(len(course.trials))
+    parts = []
+    for k in (2, 3):
+        good = course.in_use & (course.types >= k) & course.judged
+        first = np.where(good, course.first_trials, n_trials).min(2)
+        state = first.argmin(1)
+        own_trials = course.first_trials[version, state]
+        route = np.select(
+            [
+                first.min(1) == n_trials,
+                course.types[version, state, own_trials.argmin(1)] < k,
+                own_trials.min(1) == 0,
+            ],
+            ["censored", "drift", "from_start"],
+            "new_state",
+        )
+        rows = pd.DataFrame({"type": [k]})
+        parts.append(Estimates(rows, {name: route[:, None] == name for name in ROUTES}))
+    return stack(parts)
+
+
+def arrival_counts(arrivals: Estimates) -> pd.DataFrame:
+    """The number of animals that reach each type by each route."""
+    counts = [
+        Estimates(
+            pd.DataFrame({"type": [k], "route": route}),
+            {"animals": arrivals[route][:, rows].sum(1, keepdims=True)},
+        )
+        for k, rows in arrivals.rows.groupby("type").indices.items()
+        for route in ROUTES
+    ]
+    return stack(counts).table()

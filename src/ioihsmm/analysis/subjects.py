@@ -1,0 +1,113 @@
+"""The table of subjects, which says to which groups each animal belongs."""
+
+import difflib
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from ..data.cells import read_text_table
+from ..errors import InputError, InputWarning
+from ..settings.analysis import GroupSettings
+
+MAX_GROUPS = 20
+COLUMNS = ["subject", "grouping", "group", "stratum"]
+
+
+def read_subjects(
+    source: Path | str | pd.DataFrame | None, settings: GroupSettings, animals: Iterable[str]
+) -> pd.DataFrame | None:
+    """The groups of `animals`: a row per grouping and animal that has a group, in `COLUMNS`.
+
+    Rows of other subjects are ignored. Without a `source` there is nothing to compare: None.
+    """
+    if source is None:
+        if settings.by or settings.strata:
+            raise InputError(
+                "analysis.groups.by and analysis.groups.strata name columns of a table of "
+                "subjects, but there is none. Set analysis.groups.table to its path."
+            )
+        return None
+    name = "The table of subjects" + ("" if isinstance(source, pd.DataFrame) else f" {source}")
+    table = read_text_table(source, key="subject")
+    subject = _column(table, "subject", name, "to name the animals")
+    table = _rows_of(table, subject, list(animals), name)
+
+    stratum = pd.Series("all", table.index)
+    if settings.strata:
+        stratum = table[_column(table, settings.strata, name, "for analysis.groups.strata")]
+    named = [_column(table, column, name, "for analysis.groups.by") for column in settings.by]
+    groupings = named or [column for column in table if column not in (subject, stratum.name)]
+    if not groupings:
+        raise InputError(f"{name} needs a column of groups, such as genotype, but has no other.")
+
+    members = []
+    for grouping in dict.fromkeys(groupings):
+        columns = table[subject], grouping, table[grouping], stratum
+        rows = pd.DataFrame(dict(zip(COLUMNS, columns, strict=True))).dropna(subset="group")
+        if _comparable(rows, f"{name}, column {grouping!r}", settings):
+            members.append(rows)
+    return pd.concat(members, ignore_index=True) if members else None
+
+
+def _column(table: pd.DataFrame, wanted: str, name: str, purpose: str) -> str:
+    """The column called `wanted`, in any letter case."""
+    for column in table:
+        if column.casefold() == wanted.casefold():
+            return column
+    raise InputError(f"{name} needs a column {wanted!r} {purpose}, but has {_some(table)}.")
+
+
+def _rows_of(table: pd.DataFrame, subject: str, animals: list[str], name: str) -> pd.DataFrame:
+    """The one row of each of `animals`."""
+    listed = table[subject].dropna()
+    if missing := [animal for animal in animals if animal not in set(listed)]:
+        near = difflib.get_close_matches(missing[0], sorted(set(listed) - set(animals)), n=1)
+        raise InputError(
+            f"{name} needs a row for every animal, but has none for {_some(missing)}. "
+            + (f"Is {near[0]!r} meant to be {missing[0]!r}? " if near else "")
+            + "To keep an animal out of a comparison, give it a row with an empty group."
+        )
+    table = table[table[subject].isin(animals)]
+    if (twice := table[subject].duplicated()).any():
+        repeated = _some(table.loc[twice, subject].unique())
+        raise InputError(f"{name} needs one row per animal, but has several for {repeated}.")
+    return table
+
+
+def _comparable(rows: pd.DataFrame, where: str, settings: GroupSettings) -> bool:
+    """Whether these groups can be compared. A column that was not asked for only gets a warning."""
+    groups = rows["group"].unique()
+    if (unplaced := rows["stratum"].isna()).any():
+        raise InputError(
+            f"{where}: every animal in a group needs a {settings.strata!r} "
+            f"(analysis.groups.strata), but it is empty for {_some(rows['subject'][unplaced])}."
+        )
+    if len(groups) < 2:
+        problem = f"expected two groups or more, found {_some(groups)}"
+    elif len(groups) > MAX_GROUPS or (len(groups) == len(rows) > 2):
+        problem = (
+            f"expected up to {MAX_GROUPS} groups that animals share, "
+            f"found {len(groups)} values among {len(rows)} animals"
+        )
+    elif rows.groupby("stratum")["group"].nunique().max() < 2:
+        problem = (
+            f"expected different groups within some {settings.strata!r} (analysis.groups.strata), "
+            "found one in each, so the two cannot be told apart"
+        )
+    else:
+        if len({group.casefold() for group in groups}) < len(groups):
+            message = f"{where}: groups that differ only in case are kept apart: {_some(groups)}."
+            warnings.warn(message, InputWarning, stacklevel=2)
+        return True
+    if settings.by:
+        raise InputError(f"{where} (analysis.groups.by): {problem}.")
+    message = f"{where} is not compared: {problem}. Choose columns with analysis.groups.by."
+    warnings.warn(message, InputWarning, stacklevel=2)
+    return False
+
+
+def _some(names: Iterable[str], most: int = 8) -> str:
+    quoted = [repr(name) for name in names] or ["none"]
+    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most} more" if quoted[most:] else "")

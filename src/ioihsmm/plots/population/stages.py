@@ -1,0 +1,134 @@
+"""Types of states and stages of learning."""
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from ..style import GREY, INK
+from .page import (
+    MEAN_BANDS,
+    MOST_NAMES,
+    TIMELINE,
+    TYPE_COLOURS,
+    TYPE_NAMES,
+    Page,
+    correlation_text,
+    dots,
+    lettered,
+    mean_curve,
+    name_rows,
+    percent_ticks,
+    rows_height,
+    whole_ticks,
+)
+
+
+def types(page: Page) -> tuple[Figure, str]:
+    """The performance of all states, and the share of each type over training."""
+    figure = page.figure(2.5)
+    histogram, course = panels = figure.subplots(1, 2)
+    states, means = page["types"], page["timeline_means"].set_index("quantity")
+    by_type = [states[states["type"] == k] for k in TYPE_NAMES]
+    histogram.hist(
+        [rows["performance"] for rows in by_type],
+        np.linspace(0, 1, 51),
+        weights=[rows["trials"] / states["trials"].sum() for rows in by_type],
+        color=list(TYPE_COLOURS.values()),
+        stacked=True,
+    )
+    low, high = page.thresholds.type_2_performance, page.thresholds.type_3_performance
+    for edge in (low, high):
+        histogram.axvline(edge, color=INK, lw=0.6, ls="--")
+    left = min(0.4, states["performance"].min() - 0.02)
+    histogram.set(xlim=(left, 1), xlabel="Performance on easy stimuli", ylabel="Trials")
+
+    for k, colour in (TYPE_COLOURS | {1: GREY}).items():
+        rows = means.loc[f"share_type_{k}"]
+        mean_curve(course, rows["position"], rows, colour)
+    course.set(xlim=(0, 1), ylim=(-0.02, 1.02), xlabel=TIMELINE, ylabel="Trials")
+    percent_ticks(histogram.yaxis, course.xaxis, course.yaxis)
+    key = [
+        Patch(color=TYPE_COLOURS[k], label=f"Type {k}: {name}") for k, name in TYPE_NAMES.items()
+    ]
+    figure.legend(handles=key, loc="outside right center")
+    lettered(panels, ["Performance of states", "Types over training"])
+    return figure, page.caption(
+        "Types of states. A state's performance in a session is its probability of a correct "
+        f"choice on the easy stimuli, with history set aside: under {low:g} it is of type 1, under "
+        f"{high:g} of type 2, and otherwise of type 3. The names describe the usual psychometric "
+        "function; only performance decides the type. (a) All trials, by their state's "
+        f"performance. (b) The share of trials in each type, in the mean over animals. {MEAN_BANDS}",
+        *("types", "timeline_means"),
+    )
+
+
+def lengths(page: Page) -> tuple[Figure, str]:
+    """A bar per animal, cut into its stages."""
+    animals = page.animals.assign(before=lambda a: a["sessions"] - a["stage_3_sessions"])
+    animals = animals.sort_values(["final_stage", "before"], ascending=[False, True], kind="stable")
+    figure = page.figure(rows_height(len(animals)) + 0.5)
+    axes, row = figure.subplots(), np.arange(len(animals))
+    named = len(animals) <= MOST_NAMES
+
+    start = np.zeros(len(animals))
+    for k, colour in TYPE_COLOURS.items():
+        sessions = animals[f"stage_{k}_sessions"].to_numpy(float)
+        axes.barh(row, sessions, 0.8 if named else 1, start, color=colour, label=f"Stage {k}")
+        start += sessions
+    times = page["measures"].set_index(["measure", "subject"])
+    for k, offset in ((2, -0.15), (3, 0.15)):
+        time = times.loc[f"sessions_to_stage_{k}"].loc[animals["subject"]]
+        # A stage begins one session before its first has ended, or else after the last one.
+        low = time["value_low"] - (time["p_censored"] < 0.975)
+        high = time["value_high"] - (time["p_censored"] <= 0.025)
+        axes.hlines(row + offset, low, high, color="#e69f00", lw=0.9 if named else 0.4)
+    never = ~animals["learned"].to_numpy()
+    (arrow,) = axes.plot(
+        start[never] + 0.012 * start.max(), row[never], ">", color=INK, ms=3 if named else 1.5
+    )
+    key = [
+        *axes.get_legend_handles_labels()[0],
+        Line2D([], [], color="#e69f00", label="95% interval of a stage's start"),
+        Line2D([], [], ls="", marker=arrow.get_marker(), color=INK, label="Never reached stage 3"),
+    ]
+    axes.legend(handles=key, loc="lower left", bbox_to_anchor=(0, 1), ncols=5)
+    axes.set(xlabel="Sessions", xlim=(0, 1.03 * start.max()))
+    whole_ticks(axes.xaxis)
+    name_rows(axes, animals)
+    return figure, page.caption(
+        "Stages of learning, a row per animal. Stage 2 or 3 starts in the first session in which "
+        f"states of that type or better hold over {100 * page.thresholds.stage_share:g}% of the "
+        "trials, and a stage never goes back. The last stage of each animal is censored: it lasted "
+        "at least this long. Thin lines are 95% credible intervals of the starts of stage 2 "
+        "(upper) and stage 3 (lower); a certain start has none.",
+        *("subjects", "stage_lengths", "measures"),
+    )
+
+
+def correlations(page: Page) -> tuple[Figure, str]:
+    """Each stage's length against each other's."""
+    figure = page.figure(2.6)
+    animals, pairs = page.animals, page["stage_correlations"]
+    for axes, pair in zip(figure.subplots(1, 3), pairs.itertuples(), strict=True):
+        x, y = (
+            animals[f"stage_{k}_sessions"].to_numpy(float) for k in (pair.stage_a, pair.stage_b)
+        )
+        repeat = animals.groupby([x, y]).cumcount().to_numpy()
+        turn, radius = 2.4 * repeat, np.minimum(0.12 * np.sqrt(repeat), 0.4)
+        dots(
+            axes, x + radius * np.cos(turn), y + radius * np.sin(turn), animals, ~animals["learned"]
+        )
+        axes.set(
+            xlabel=f"Sessions in stage {pair.stage_a}", ylabel=f"Sessions in stage {pair.stage_b}"
+        )
+        axes.set(xlim=(-0.5, x.max() + 1), ylim=(-0.5, y.max() + 1), title=correlation_text(pair))
+        whole_ticks(axes.xaxis, axes.yaxis)
+    return figure, page.caption(
+        "Does an animal that is slow in one stage stay long in another? A dot per animal, equal "
+        "ones moved slightly apart; a skipped stage has 0 sessions. Pearson's r, with its 95% "
+        "confidence interval, is over the animals that reached stage 3. The others are open dots: "
+        "their lengths are only lower bounds. Stage 3 ends when training does, so its length also "
+        "reflects the experimenter's rule for stopping.",
+        *("stage_lengths", "stage_correlations"),
+    )

@@ -1,0 +1,63 @@
+"""Posteriors written down by hand, so that the answer of every analysis is known."""
+
+import numpy as np
+from scipy.special import logit
+
+from ioihsmm.analysis.population import findings_of, population_tables
+from ioihsmm.data.regressors import build_animal
+from ioihsmm.model.draw import Draw
+from ioihsmm.model.simulate import trial_table
+from ioihsmm.posterior.matching import match_labels, matched_posterior
+from ioihsmm.posterior.partitions import first_appearance
+from ioihsmm.sampler.samples import Samples
+from ioihsmm.settings import Settings
+
+
+def accuracy(left, right):
+    """Weights (right, left, history, bias) with these accuracies on the two full stimuli."""
+    return np.array([logit(right), -logit(left), 0, 0])
+
+
+FLAT, ONE_SIDED, GOOD = accuracy(0.5, 0.5), accuracy(0.5, 0.9), accuracy(0.9, 0.9)
+
+
+def draw_of(sessions):
+    """`sessions` lists each session's segments as (state's letter, trials, weights)."""
+    segments = [(s, *segment) for s, session in enumerate(sessions) for segment in session]
+    labels = np.array([ord(letter) - ord("a") for _, letter, *_ in segments], np.int32)
+    weights = np.full((12, len(sessions), 4), np.nan)
+    for label, (session, *_, own) in zip(labels, segments, strict=True):
+        weights[label, session] = own
+    bounds = np.cumsum([0, *(trials for _, _, trials, _ in segments)], dtype=np.int32)
+    return Draw(bounds, labels, weights, np.zeros(12, np.int32), np.zeros(12), 1, 1, np.zeros(4))
+
+
+def posterior_of(animal, draws, converged=True, settings=None):
+    """The first of `draws` is the point estimate."""
+    state = np.repeat(first_appearance(draws[0].labels) + 1, np.diff(draws[0].bounds))
+    samples, matches = Samples({}, [draws], 0, 0, 0, {}), match_labels(draws, draws[0])
+    p_right, verdict = np.full(len(state), 0.5), {"converged": converged}
+    settings = settings or Settings()
+    return matched_posterior(animal, settings, samples, state, p_right, matches, verdict)
+
+
+def fit(sessions, *other_draws, subject="m1", converged=True, silent=(), settings=None):
+    """A fit on full stimuli. The sessions numbered in `silent` have no responses."""
+    lengths = [sum(trials for _, trials, _ in session) for session in sessions]
+    side = np.resize([-1, 1], sum(lengths))
+    responds = ~np.repeat(np.isin(np.arange(len(lengths)) + 1, silent), lengths)
+    trials = trial_table(lengths, side, side * responds, 1.0)
+    animal = build_animal(subject, trials, (settings or Settings()).regressors, simulated=True)
+    return posterior_of(animal, [draw_of(d) for d in (sessions, *other_draws)], converged, settings)
+
+
+def staged(flat, one_sided, good):
+    """So many sessions of each stage, each stage with a state of its own."""
+    steps = zip("abc", (FLAT, ONE_SIDED, GOOD), (flat, one_sided, good), strict=True)
+    return [[(letter, 100, weights)] for letter, weights, n in steps for _ in range(n)]
+
+
+def tables_of(*fits, members=None, unfitted=(), **analysis):
+    settings = Settings(analysis=analysis)
+    animals = [findings_of(posterior, settings) for posterior in fits]
+    return population_tables([*animals, *unfitted], settings, members)
