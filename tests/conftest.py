@@ -3,6 +3,16 @@ from pathlib import Path
 
 import pytest
 
+from ioihsmm.fitting import fit_animal
+from ioihsmm.model.cohort import simulate_mouse
+from ioihsmm.settings.load import load_settings
+
+SMALL = {
+    "seed": 1,
+    "data": {"simulation": {"sessions": 8, "trials": 250, "non_learners": 0}},
+    "sampler": {"chains": 2, "sweeps": 400},
+}
+
 
 @pytest.fixture(scope="session")
 def real_data():
@@ -12,3 +22,15 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("no real trial tables: set IOIHSMM_TEST_DATA to their folder")
     return folder
+
+
+@pytest.fixture(scope="session")
+def small_mouse():
+    """A simulated learner of about 2,000 trials, with its true states and weights."""
+    return simulate_mouse("sim_01", load_settings(SMALL))
+
+
+@pytest.fixture(scope="session")
+def small_fit(small_mouse):
+    """The `Posterior` of `small_mouse`, from chains too short to converge. Do not change it."""
+    return fit_animal(small_mouse.animal, load_settings(SMALL), progress=False)

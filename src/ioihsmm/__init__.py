@@ -1,1 +1,26 @@
-"""How each animal learned its task."""
+"""How each animal learned its task: `fit` a table of trials, or `load` a saved fit."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .errors import ConvergenceWarning, InputError, InputWarning
+
+if TYPE_CHECKING:
+    from .api import fit, load
+    from .result import Fit
+
+__version__ = "0.1.0"
+__all__ = ["ConvergenceWarning", "Fit", "InputError", "InputWarning", "fit", "load"]
+
+# Imported on first use: Snakemake and `ioihsmm --help` should not wait for pandas.
+_HOMES = {"fit": ".api", "load": ".api", "Fit": ".result"}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name], __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class InputWarning(UserWarning):
     """Input that can be fitted, but probably does not mean what its author intended."""
+
+
+class ConvergenceWarning(UserWarning):
+    """A fit whose chains have not converged, so that its states may change with the seed."""

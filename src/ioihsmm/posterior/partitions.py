@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
 
 from ..model.draw import Draw
 
@@ -35,63 +36,62 @@ def adjusted_rand(a: ArrayLike, b: ArrayLike) -> float:
 
 
 class Partitions:
-    """The segments of many draws of one animal, end to end.
-
-    Attributes:
-        draw, start, stop, label: (segments,) whose each segment is, its trials, and its label.
-    """
+    """The segments of many draws of one animal, end to end."""
 
     def __init__(self, draws: Sequence[Draw]) -> None:
-        self.draws = draws
-        self.n_labels = len(draws[0].weights)
-        self.n_trials = int(draws[0].bounds[-1])
-        self.draw = np.repeat(np.arange(len(draws)), [len(d.labels) for d in draws])
-        self.start = np.concatenate([d.bounds[:-1] for d in draws]).astype(np.int64)
-        self.stop = np.concatenate([d.bounds[1:] for d in draws]).astype(np.int64)
-        self.label = np.concatenate([d.labels for d in draws]).astype(np.int64)
+        self._shape = len(draws), len(draws[0].weights)
+        self._n_trials = int(draws[0].bounds[-1])
+        self._start = np.concatenate([draw.bounds[:-1] for draw in draws]).astype(np.int64)
+        self._stop = np.concatenate([draw.bounds[1:] for draw in draws]).astype(np.int64)
+        # A row stands for one label of one draw, and a column for a trial at which any is cut.
+        self._row = np.concatenate([i * self._shape[1] + d.labels for i, d in enumerate(draws)])
+        self._cuts, column = np.unique(np.append(self._start, self._stop), return_inverse=True)
+        self._signs = csr_array(
+            (np.repeat([-1, 1], len(self._row)), (np.tile(self._row, 2), column)),
+            (len(draws) * self._shape[1], len(self._cuts)),
+        )
 
-    def overlaps(self, groups: NDArray[np.integer]) -> NDArray[np.float64]:
-        """(draws, labels, groups) trials shared with each of `groups` (trials,), counted from 0."""
-        cell = self.draw * self.n_labels + self.label
-        shared = np.empty((len(self.draws) * self.n_labels, groups.max() + 1))
-        before = np.zeros(self.n_trials + 1)
-        for group in range(shared.shape[1]):
-            np.cumsum(groups == group, out=before[1:])
-            counts = before[self.stop] - before[self.start]
-            shared[:, group] = np.bincount(cell, counts, len(shared))
-        return shared.reshape(len(self.draws), self.n_labels, -1)
+    def overlaps(self, other: Draw) -> NDArray[np.int64]:
+        """(draws, labels, states) trials shared with `other`'s states, by first appearance."""
+        states = first_appearance(other.labels)
+        member = np.eye(states.max() + 1, dtype=np.int64)[states]
+        through = np.cumsum(member * np.diff(other.bounds)[:, None], axis=0)
+        segment = np.searchsorted(other.bounds[1:], self._cuts)
+        before = through[segment]
+        before[np.arange(len(segment)), states[segment]] -= other.bounds[segment + 1] - self._cuts
+        return (self._signs @ before).reshape(*self._shape, -1)
 
-    def distances(self, groups: NDArray[np.integer]) -> NDArray[np.float64]:
-        """(draws,) variation of information, in nats, between each draw and `groups` (trials,)."""
-        shared = self.overlaps(groups)
-        own, other = _n_log_n(shared.sum(2)).sum(1), _n_log_n(shared[0].sum(0)).sum()
-        return (own + other - 2 * _n_log_n(shared).sum((1, 2))) / self.n_trials
+    def distances(self, others: Sequence[Draw]) -> NDArray[np.float64]:
+        """(others, draws) variation of information, in nats."""
+        counts = np.arange(self._n_trials + 1)
+        n_log_n = counts * np.log(np.maximum(counts, 1))
+        own = n_log_n[(self._signs @ self._cuts).reshape(self._shape)].sum(1)
+        rows = []
+        for other in others:
+            shared = self.overlaps(other)
+            rows.append(own + n_log_n[shared[0].sum(0)].sum() - 2 * n_log_n[shared].sum((1, 2)))
+        return np.array(rows) / self._n_trials
 
     def shares(self, groups: NDArray[np.integer], n_groups: int) -> NDArray[np.float64]:
         """(trials, groups) the share of draws in which a trial's label is in each group.
 
-        `groups` (draws, labels) says which group each label belongs to.
+        `groups` (draws, labels) says which group each label belongs to, from 0.
         """
-        column = groups[self.draw, self.label]
-        size = (self.n_trials + 1) * n_groups
+        size, column = (self._n_trials + 1) * n_groups, groups.ravel()[self._row]
         entering, leaving = (
             np.bincount(edge * n_groups + column, minlength=size)
-            for edge in (self.start, self.stop)
+            for edge in (self._start, self._stop)
         )
-        return (entering - leaving).reshape(-1, n_groups).cumsum(0)[:-1] / len(self.draws)
+        return (entering - leaving).reshape(-1, n_groups).cumsum(0)[:-1] / self._shape[0]
 
 
-def by_first_appearance(draw: Draw) -> NDArray[np.int64]:
-    """(trials,) a draw's partition, numbered from 0 in the order in which its states appear."""
-    _, first, inverse = np.unique(draw.labels, return_index=True, return_inverse=True)
-    return np.repeat(first.argsort().argsort()[inverse], np.diff(draw.bounds))
+def first_appearance(labels: NDArray[np.integer]) -> NDArray[np.int64]:
+    """`labels` numbered anew from 0, in the order in which they first appear."""
+    _, first, inverse = np.unique(labels, return_index=True, return_inverse=True)
+    return first.argsort().argsort()[inverse]
 
 
 def spread(items: Sequence[T], most: int) -> list[T]:
     """At most `most` of `items`, evenly spaced."""
     count = min(most, len(items))
     return [items[(2 * i + 1) * len(items) // (2 * count)] for i in range(count)]
-
-
-def _n_log_n(counts: NDArray[np.float64]) -> NDArray[np.float64]:
-    return counts * np.log(np.maximum(counts, 1))

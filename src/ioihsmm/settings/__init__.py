@@ -4,6 +4,7 @@ from pydantic import Field
 
 from .analysis import AnalysisSettings
 from .data import DataSettings
+from .diagnostics import DiagnosticSettings
 from .figures import FigureSettings
 from .model import ModelSettings
 from .neural import NeuralSettings
@@ -23,6 +24,7 @@ class Settings(Section):
     regressors: RegressorSettings = RegressorSettings()
     model: ModelSettings = ModelSettings()
     sampler: SamplerSettings = SamplerSettings()
+    diagnostics: DiagnosticSettings = DiagnosticSettings()
     analysis: AnalysisSettings = AnalysisSettings()
     validation: ValidationSettings = ValidationSettings()
     neural: NeuralSettings = NeuralSettings()

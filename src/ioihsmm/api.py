@@ -1,0 +1,103 @@
+"""The package's two functions, and what they share with `ioihsmm fit`."""
+
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from .cores import usable_cores
+from .data.animal import Animal
+from .data.check import input_warnings
+from .data.read import read_animals
+from .errors import ConvergenceWarning, InputError, InputWarning
+from .fitting import fit_animal, fit_each
+from .posterior.excerpt import check_excerpts
+from .posterior.storage import load_posterior
+from .result import Fit
+from .settings import Settings
+from .settings.load import load_settings
+
+Table = pd.DataFrame | Path | str
+Config = Mapping[str, Any] | Path | str | None
+
+
+def fit(
+    table: Table,
+    config: Config = None,
+    *,
+    subject: str | None = None,
+    out: Path | str | None = None,
+    chains: int | None = None,
+    sweeps: int | None = None,
+    seed: int | None = None,
+    cores: int | None = None,
+    progress: bool = True,
+) -> Fit:
+    """Find the states of one animal. Warns if the chains have not converged.
+
+    Args:
+        table: A row per trial: a data frame, or a file, folder or glob.
+        config: Settings, as nested dictionaries or a YAML file. The arguments below outrank it.
+        subject: The animal to fit, if the table has several.
+        out: Save the fit as `out/<subject>`, and checkpoints on the way, as `ioihsmm fit` does.
+        chains: Chains, from dispersed starts.
+        sweeps: Per chain, warm-up included. By default the chains run until they converge.
+        seed: Fixes every random number.
+        cores: By default all that are available. They do not change the result.
+        progress: Whether to show it on stderr.
+
+    Raises:
+        InputError: For a mistake in the table, the settings or `out`, before any sampling.
+    """
+    settings = chosen_settings(config, subject=subject, chains=chains, sweeps=sweeps, seed=seed)
+    cores, animals = usable_cores(cores), read_animals(table, settings)
+    if len(animals) > 1:
+        raise InputError(
+            f"Expected one animal, found {len(animals)}. Choose one, as with "
+            f"subject={animals[0].subject!r}, or fit them all with the command `ioihsmm fit`."
+        )
+    check_animals(animals, settings)
+    if out is None:
+        posterior = fit_animal(animals[0], settings, cores=cores, progress=progress)
+    else:
+        (posterior,) = fit_each(
+            animals, settings, Path(out).expanduser(), cores=cores, progress=progress
+        )
+    result = Fit(posterior)
+    if not result.converged:
+        warnings.warn(repr(result), ConvergenceWarning, stacklevel=2)
+    return result
+
+
+def load(folder: Path | str) -> Fit:
+    """Open one animal's folder, as saved by `ioihsmm fit`, the workflow or `Fit.save`."""
+    return Fit(load_posterior(folder))
+
+
+def chosen_settings(
+    config: Config,
+    *,
+    subject: str | None = None,
+    chains: int | None,
+    sweeps: int | None,
+    seed: int | None,
+) -> Settings:
+    """`config`, overridden by those of the arguments that were given."""
+
+    def given(**values: Any) -> dict[str, Any]:
+        return {key: value for key, value in values.items() if value is not None}
+
+    overrides = given(seed=seed, sampler=given(chains=chains, sweeps=sweeps))
+    if subject is not None:
+        overrides["data"] = {"subjects": [subject]}
+    return load_settings(config, overrides)
+
+
+def check_animals(animals: list[Animal], settings: Settings) -> None:
+    """Refuse what would fail after sampling, and warn of input that is probably not as meant."""
+    check_excerpts(animals, settings)
+    for animal in animals:
+        for message in input_warnings(animal, settings):
+            warnings.warn(message, InputWarning, stacklevel=3)

@@ -1,0 +1,110 @@
+"""What a user should know about a fit before relying on it, and what to try."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..data.animal import Animal
+from ..model.draw import Draw
+from ..sampler.samples import Samples
+from ..settings import Settings
+from ..settings.model import MAX_LABELS
+from .missing import missing_regressors
+
+MIN_VISITS = 5
+"""Segments that a state needs before their mean length says that it is brief."""
+CROWDED_DRAWS = 0.05
+LISTED_SESSIONS = 12
+
+
+def advise(
+    animal: Animal, samples: Samples, settings: Settings, diagnostics: dict[str, Any]
+) -> dict[str, Any]:
+    """The keys `brief_share`, `missing_regressors` and `advice` of the diagnostics."""
+    limits = settings.diagnostics
+    # Only some chains may have found the brief states, so take the chain that has most.
+    brief = max(
+        (_brief_trials(animal, chain, limits.brief_trials) for chain in samples.draws), key=np.sum
+    )
+    share = float(brief.sum() / len(animal.x))
+    advice = {
+        "convergence": _on_convergence(diagnostics, settings),
+        "labels": _on_labels(samples, settings),
+    }
+    missing: dict[str, float] = {}
+    if share > limits.max_brief_share:
+        affected = brief / np.diff(animal.session_starts) > limits.max_brief_share
+        missing = missing_regressors(animal, np.flatnonzero(affected), settings)
+        advice["brief_states"] = _on_brief_states(animal, share, missing, settings)
+    return {
+        "brief_share": round(share, 4),
+        "missing_regressors": missing,
+        "advice": {topic: text for topic, text in advice.items() if text},
+    }
+
+
+def _brief_trials(animal: Animal, draws: list[Draw], longest: float) -> NDArray[np.float64]:
+    """(sessions,) the mean number of trials in states that return often and last only briefly."""
+    total = np.zeros(len(animal.session_starts) - 1)
+    for draw in draws:
+        lengths, sessions = np.diff(draw.bounds), draw.segment_sessions(animal.session_starts)
+        ended = np.append(sessions[1:] == sessions[:-1], False)  # by a switch, not by the session
+        visits, trials = (np.bincount(draw.labels, ended * part) for part in (1, lengths))
+        brief = (visits >= MIN_VISITS) & (trials < longest * visits)
+        total += np.bincount(sessions, lengths * brief[draw.labels])
+    return total / len(draws)
+
+
+def _on_convergence(diagnostics: dict[str, Any], settings: Settings) -> str | None:
+    disputed = diagnostics["disputed_sessions"]
+    where = ""
+    if disputed:
+        names = ", ".join(disputed[:LISTED_SESSIONS])
+        if len(disputed) > LISTED_SESSIONS:
+            names += f" and {len(disputed) - LISTED_SESSIONS} more"
+        where = (
+            f"The chains disagree on session{'s' * (len(disputed) > 1)} {names} (hatched in the "
+            "overview): do not rely on the states there. "
+        )
+    if diagnostics["converged"]:
+        return f"{where}Longer chains (sampler.sweeps) may settle it." if disputed else None
+    if settings.sampler.chains == 1:
+        remedy = "Run several chains (sampler.chains), and longer ones."
+    elif settings.sampler.sweeps is None:
+        remedy = f"Raise sampler.max_sweeps from {settings.sampler.max_sweeps:,}."
+    else:
+        remedy = "Leave out --sweeps (sampler.sweeps), so that the chains run until they converge."
+    failed = ", ".join(diagnostics["failed"])
+    return f"The chains have not converged on {failed}. {where}{remedy}"
+
+
+def _on_labels(samples: Samples, settings: Settings) -> str | None:
+    labels = settings.model.labels
+    used = np.array([len(np.unique(draw.labels)) for draw in samples.pooled])
+    crowded = np.mean(used >= settings.diagnostics.max_label_share * labels)
+    if labels == 1 or crowded <= CROWDED_DRAWS:  # one label asks for a model without states
+        return None
+    remedy = "Raise model.labels" if labels < MAX_LABELS else "model.labels can go no higher"
+    return (
+        f"{crowded:.0%} of the draws use all or nearly all of the {labels} labels, so distinct "
+        f"states may have been merged. {remedy}."
+    )
+
+
+def _on_brief_states(
+    animal: Animal, share: float, missing: dict[str, float], settings: Settings
+) -> str:
+    longest = settings.diagnostics.brief_trials
+    finding = (
+        f"States that last under {longest:g} trials at a time hold up to {share:.1%} of the "
+        "trials. Such states usually imitate a regressor that the model lacks."
+    )
+    if not missing:
+        return (
+            f"{finding} None of the last three choices or their feedback explains them: try a "
+            f"column of your own, or rule them out with model.durations.min_mean: {2 * longest:g}."
+        )
+    gains = ", ".join(f"{name} (+{gain:,.0f} nats)" for name, gain in missing.items())
+    use = ", ".join([*animal.regressors, *missing])
+    return f"{finding} Likely missing: {gains}. Try regressors.use: [{use}]."

@@ -1,0 +1,70 @@
+"""The trials of figure 2."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from ..data.animal import Animal
+from ..errors import InputError
+from ..settings import Settings
+from .posterior import Posterior
+from .tables import session_table, trial_table
+
+
+def excerpt_table(
+    posterior: Posterior, session: str | int | None = None, trials: tuple[int, int] | None = None
+) -> pd.DataFrame:
+    """One session's rows of `trial_table`, from the first of `trials` to the last.
+
+    They gain `stimulus` and `choice` (left, right, or empty). The default session has the most
+    states in use; among equals, it is undisputed and long.
+    """
+    if session is None:
+        ranked = session_table(posterior).sort_values(
+            ["states_in_use", "disputed", "trials"], ascending=[False, True, False]
+        )
+        session = ranked["session"].iloc[0]
+    shown = _rows(posterior.animal, str(session), trials)
+    table = trial_table(posterior).loc[shown.index]
+    table.insert(3, "stimulus", shown["stimulus"])
+    table.insert(4, "choice", shown["choice"].map({-1: "left", 1: "right"}))
+    return table.reset_index(drop=True)
+
+
+def check_excerpts(animals: Sequence[Animal], settings: Settings) -> None:
+    """Refuse, before any sampling, a figure 2 that could not be drawn."""
+    figures, subjects = settings.figures, [animal.subject for animal in animals]
+    # A run on some of the animals may well leave the example out.
+    if figures.subject not in (None, *subjects) and not settings.data.subjects:
+        raise InputError(
+            f"figures.subject: expected an animal that can be fitted, such as {subjects[0]!r}, "
+            f"found {figures.subject!r}."
+        )
+    for animal in animals:
+        session, trials = figures.excerpt(animal.subject)
+        try:
+            if session is not None:
+                _rows(animal, session, trials)
+        except InputError as error:
+            hint = " To choose for one animal alone, set figures.subject."
+            hint *= figures.subject is None and len(animals) > 1
+            raise InputError(f"figures: {error}{hint}") from None
+
+
+def _rows(animal: Animal, session: str, trials: tuple[int, int] | None) -> pd.DataFrame:
+    names = animal.sessions
+    if session not in names:
+        raise InputError(
+            f"{animal.subject} has no session {session}. Its sessions run from {names[0]} to "
+            f"{names[-1]}."
+        )
+    rows = animal.trials[animal.trials["session"] == session]
+    lowest, highest = rows["trial"].min(), rows["trial"].max()
+    first, last = trials or (lowest, highest)
+    rows = rows[rows["trial"].between(first, last)]
+    if rows.empty:
+        raise InputError(
+            f"{animal.subject}, session {session}, has no trial from {first} to {last}. Its "
+            f"trials run from {lowest} to {highest}."
+        )
+    return rows

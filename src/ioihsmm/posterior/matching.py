@@ -1,0 +1,53 @@
+"""Labels mean nothing across draws: match each draw's to the states of a point estimate."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..data.animal import Animal
+from ..model.draw import Draw
+from ..sampler.samples import Samples
+from ..settings import Settings
+from .partitions import Partitions
+from .posterior import Posterior
+
+
+def match_labels(draws: Sequence[Draw], estimate: Draw) -> NDArray[np.int64]:
+    """(draws, labels) the state, 1…K, that each label stands for; 0 if it matches none."""
+    from scipy.optimize import linear_sum_assignment  # slow to import, and `load` can do without
+
+    overlaps = Partitions(draws).overlaps(estimate)
+    matches = np.zeros(overlaps.shape[:2], np.int64)
+    for match, shared in zip(matches, overlaps, strict=True):
+        labels, states = linear_sum_assignment(shared, maximize=True)
+        match[labels] = np.where(shared[labels, states] > 0, states + 1, 0)
+    return matches
+
+
+def state_probabilities(
+    draws: Sequence[Draw], matches: NDArray[np.int64], n_states: int
+) -> NDArray[np.float64]:
+    """(trials, K + 1) of states 1…K, then of `other`."""
+    return Partitions(draws).shares((matches - 1) % (n_states + 1), n_states + 1)
+
+
+def matched_posterior(
+    animal: Animal,
+    settings: Settings,
+    samples: Samples,
+    state: NDArray[np.int64],
+    p_right: NDArray[np.float64],
+    matches: NDArray[np.int64],
+    diagnostics: dict[str, Any],
+) -> Posterior:
+    """A `Posterior`, with the probabilities and weights that follow from `matches`."""
+    draws, n_states = samples.pooled, int(state.max())
+    weights = np.full((len(draws), n_states, *draws[0].weights.shape[1:]), np.nan, np.float32)
+    for by_state, draw, match in zip(weights, draws, matches, strict=True):
+        by_state[match[match > 0] - 1] = draw.weights[match > 0]
+    probabilities = state_probabilities(draws, matches, n_states)
+    return Posterior(
+        animal, settings, samples, state, probabilities, p_right, matches, weights, diagnostics
+    )

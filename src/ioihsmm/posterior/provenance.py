@@ -1,0 +1,56 @@
+"""The record, in every folder of results, of what made it."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from .. import __version__
+from ..errors import InputError
+from ..settings import Settings
+
+FORMAT_VERSION = 1
+PROVENANCE = "provenance.json"
+
+
+def provenance(settings: Settings, input_hash: str) -> dict[str, Any]:
+    """The content of `provenance.json`. It spells out every setting, since defaults may change."""
+    return {
+        "format_version": FORMAT_VERSION,
+        "ioihsmm_version": __version__,
+        "seed": settings.seed,
+        "input_hash": input_hash,
+        "settings": settings.model_dump(mode="json"),
+    }
+
+
+def read_provenance(folder: Path) -> dict[str, Any] | None:
+    """The record of the saved fit in `folder`, or None if there is none. Refuses a newer format."""
+    try:
+        record = json.loads((folder / PROVENANCE).read_bytes())
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return None
+    if not isinstance(record, dict) or not isinstance(record.get("format_version"), int):
+        return None
+    if record["format_version"] > FORMAT_VERSION:
+        raise InputError(
+            f"{folder} has format_version {record['format_version']}, and ioihsmm {__version__} "
+            f"reads up to {FORMAT_VERSION}. Upgrade ioihsmm."
+        )
+    return (
+        record
+        if {"subject", "ioihsmm_version", "input_hash", "settings"} <= record.keys()
+        else None
+    )
+
+
+def stored_settings(record: dict[str, Any]) -> Settings:
+    """A record's settings. Keys added since take their defaults, and unknown keys are left out."""
+    try:
+        return Settings.model_validate(record["settings"], extra="ignore")
+    except ValidationError as error:
+        raise InputError(
+            f"ioihsmm {__version__} cannot use settings saved by {record['ioihsmm_version']}. "
+            f"If that is newer, upgrade ioihsmm.\n{error}"
+        ) from None

@@ -1,0 +1,71 @@
+"""A posterior's states as tidy tables."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .partitions import spread
+from .posterior import Posterior
+
+DECIMALS = 8
+COOCCUPANCY_TRIALS = 200
+COOCCUPANCY_DRAWS = 400
+
+
+def trial_table(posterior: Posterior) -> pd.DataFrame:
+    """`trials.csv`: a row per trial, with its state and the probability of each."""
+    animal = posterior.animal
+    names = [*(f"p_state_{k}" for k in range(1, posterior.n_states + 1)), "p_other"]
+    return pd.DataFrame(
+        {
+            "subject": animal.subject,
+            "session": animal.trials["session"],
+            "trial": animal.trials["trial"],
+            "state": posterior.state,
+            **dict(zip(names, posterior.probabilities.round(DECIMALS).T, strict=True)),
+            "p_right": posterior.p_right.round(DECIMALS),
+        }
+    )
+
+
+def state_counts(posterior: Posterior) -> NDArray[np.int64]:
+    """(K, sessions) trials in the point estimate."""
+    counts = np.zeros((posterior.n_states, len(posterior.animal.session_starts) - 1), np.int64)
+    np.add.at(counts, (posterior.state - 1, posterior.animal.session_index), 1)
+    return counts
+
+
+def session_table(posterior: Posterior) -> pd.DataFrame:
+    """`sessions.csv`: a row per session, with its accuracy and how far the chains disagree."""
+    animal, diagnostics = posterior.animal, posterior.diagnostics
+    trials, counts = animal.trials, state_counts(posterior)
+    responded = trials["choice"] != 0
+    in_use = counts > posterior.settings.analysis.in_use_share * counts.sum(0)
+    return pd.DataFrame(
+        {
+            "subject": animal.subject,
+            "session": animal.sessions,
+            "trials": counts.sum(0),
+            "responses": responded.groupby(animal.session_index).sum(),
+            "accuracy": trials["reward"].where(responded).groupby(animal.session_index).mean(),
+            "states_in_use": in_use.sum(0),
+            "disagreement": [diagnostics["disagreement"][name] for name in animal.sessions],
+            "disputed": np.isin(animal.sessions, diagnostics["disputed_sessions"]),
+        }
+    )
+
+
+def cooccupancy_table(posterior: Posterior) -> pd.DataFrame:
+    """`cooccupancy.csv`: how often two trials share a state, among evenly spaced trials.
+
+    A row per such trial: `session`, `trial`, then `with_1`… for the trials of rows 1….
+    """
+    rows = spread(range(len(posterior.state)), COOCCUPANCY_TRIALS)
+    draws = spread(posterior.samples.pooled, COOCCUPANCY_DRAWS)
+    together = np.zeros((len(rows), len(rows)), np.int32)
+    for draw in draws:
+        labels = draw.labels[np.searchsorted(draw.bounds, rows, side="right") - 1]
+        together += labels[:, None] == labels
+    shares = pd.DataFrame((together / len(draws)).round(4), columns=range(1, len(rows) + 1))
+    keys = posterior.animal.trials.loc[rows, ["session", "trial"]].reset_index(drop=True)
+    return keys.join(shares.add_prefix("with_"))

@@ -1,0 +1,119 @@
+"""A fitted animal as users hold it: tables, figures, and the folder that they are saved in."""
+
+from copy import deepcopy
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from .analysis.psychometrics import pmf_table, state_table
+from .posterior.excerpt import excerpt_table
+from .posterior.folder import check_replaceable, claimed, replacing
+from .posterior.posterior import Posterior
+from .posterior.storage import write_posterior
+from .posterior.tables import cooccupancy_table, session_table, trial_table
+from .posterior.verdict import counted, verdict
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Fit:
+    """One animal's states, from `ioihsmm.fit` or `ioihsmm.load`. Each table is a fresh copy.
+
+    Attributes:
+        posterior: The draws, which the package's analyses take.
+    """
+
+    def __init__(self, posterior: Posterior) -> None:
+        self.posterior = posterior
+
+    @property
+    def subject(self) -> str:
+        """The animal's name."""
+        return self.posterior.animal.subject
+
+    @property
+    def converged(self) -> bool:
+        """Whether the chains have converged. If not, `diagnostics["advice"]` says what to try."""
+        return bool(self.posterior.diagnostics["converged"])
+
+    @property
+    def diagnostics(self) -> dict[str, Any]:
+        """The content of `diagnostics.json`."""
+        return deepcopy(self.posterior.diagnostics)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Every setting in force, as `config` takes them."""
+        return self.posterior.settings.model_dump(mode="json")
+
+    @property
+    def trials(self) -> pd.DataFrame:
+        """A row per trial, with its state and the probability of each state."""
+        return trial_table(self.posterior)
+
+    @property
+    def states(self) -> pd.DataFrame:
+        """A row per state and session, with its weights, performance, bias and lapse rates."""
+        return state_table(self.posterior)
+
+    @property
+    def sessions(self) -> pd.DataFrame:
+        """A row per session, with its accuracy and how far the chains disagree on it."""
+        return session_table(self.posterior)
+
+    @property
+    def psychometrics(self) -> pd.DataFrame:
+        """Each state's psychometric function, in its first and its last session."""
+        return pmf_table(self.posterior)
+
+    @property
+    def cooccupancy(self) -> pd.DataFrame:
+        """How often two trials share a state, among evenly spaced trials."""
+        return cooccupancy_table(self.posterior)
+
+    def plot_overview(self, session: str | int | None = None) -> "Figure":
+        """The states over all of training. `session` is marked as that of `plot_session`."""
+        from .description import Description  # matplotlib is slow to import
+
+        return Description(self.posterior).overview(self._excerpt(session, None))[0]
+
+    def plot_session(
+        self, session: str | int | None = None, trials: tuple[int, int] | None = None
+    ) -> "Figure":
+        """The states in one session, named as in the table, from a first trial to a last."""
+        from .description import Description
+
+        return Description(self.posterior).session(self._excerpt(session, trials))[0]
+
+    def plot_diagnostics(self) -> "Figure":
+        """The chains' traces and ranks, co-occupancy, and where the chains disagree."""
+        from .description import Description
+
+        return Description(self.posterior).diagnostics()[0]
+
+    def save(self, folder: Path | str) -> None:
+        """Write every table and figure into `folder`, which `ioihsmm.load` opens again."""
+        from .description import write_description
+
+        folder = Path(folder).expanduser()
+        with claimed(folder):
+            check_replaceable(folder, self.subject)
+            with replacing(folder, scratch=folder) as staged:
+                write_posterior(self.posterior, staged)
+                write_description(self.posterior, staged)
+
+    def _excerpt(self, session: str | int | None, trials: tuple[int, int] | None) -> pd.DataFrame:
+        if session is None:
+            session, configured = self.posterior.settings.figures.excerpt(self.subject)
+            trials = trials or configured
+        return excerpt_table(self.posterior, session, trials)
+
+    def __repr__(self) -> str:
+        animal, diagnostics = self.posterior.animal, self.posterior.diagnostics
+        name = self.subject + " (simulated)" * animal.simulated
+        size = f"{counted(len(animal.sessions), 'session')}, {counted(len(animal.x), 'trial')}"
+        summary = f"{name}: {counted(self.posterior.n_states, 'state')} in {size}"
+        advice = (f"  {text}" for text in diagnostics["advice"].values())
+        return "\n".join([f"{summary}; {verdict(diagnostics)}.", *advice])
