@@ -61,3 +61,8 @@ def tables_of(*fits, members=None, unfitted=(), **analysis):
     settings = Settings(analysis=analysis)
     animals = [findings_of(posterior, settings) for posterior in fits]
     return population_tables([*animals, *unfitted], settings, members)
+
+
+def table_of(name, posterior, **analysis):
+    """One animal's rows of a table."""
+    return findings_of(posterior, Settings(analysis=analysis)).parts[name].table()

@@ -18,6 +18,7 @@ from .measures import TIME_TO_STAGE
 from .survival import kaplan_meier, known_until, log_rank, pseudo_times
 
 BATCH = 1000
+ROUNDING = 1e-9
 TEST_COLUMNS = ["grouping", "measure", "test", "groups", "animals", "censored", "statistic", "p"]
 EFFECT_COLUMNS = [
     *("grouping", "measure", "group", "reference", "animals", "reference_animals", "horizon"),
@@ -28,8 +29,8 @@ EFFECT_COLUMNS = [
 def group_tests(values: pd.DataFrame, permutations: int, seed: int) -> pd.DataFrame:
     """A row per grouping and measure: do the groups differ?
 
-    Animals are shuffled between groups within each stratum. `p` is empty where no shuffle could
-    change the result. `p_holm` is corrected for the measures tested in that grouping.
+    Animals are shuffled between groups within each stratum. `p` is empty where no shuffle
+    changes the statistic. `p_holm` is corrected for the measures tested in that grouping.
     """
     rows = []
     for grouping, measure, animals in _samples(values):
@@ -37,8 +38,7 @@ def group_tests(values: pd.DataFrame, permutations: int, seed: int) -> pd.DataFr
         group, strata = (pd.factorize(animals[name])[0] for name in ("group", "stratum"))
         timed = measure in TIME_TO_STAGE.values()
         statistic = p = np.nan
-        varied = animals.groupby("stratum")[["group", "value", "censored"]].nunique() > 1
-        if (varied["group"] & (varied["value"] | varied["censored"])).any() and not censored.all():
+        if len(set(group)) > 1:
             test = log_rank(value, censored, strata) if timed else _between_groups(value, strata)
             rng = stream(seed, "groups", grouping, measure)
             statistic, p = _permutation_test(test, group, strata, permutations, rng)
@@ -77,7 +77,7 @@ def time_to_stage(values: pd.DataFrame, by: Sequence[str] = ()) -> pd.DataFrame:
 def _samples(values: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
     """The animals that have each measure, in an order that does not depend on the input's."""
     for (grouping, measure), animals in values.groupby(["grouping", "measure"], sort=False):
-        yield grouping, measure, animals.dropna(subset="value").sort_values("subject")
+        yield grouping, measure, animals[animals["value"].notna()].sort_values("subject")
 
 
 def _observed(animals: pd.DataFrame) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
@@ -87,7 +87,9 @@ def _observed(animals: pd.DataFrame) -> tuple[NDArray[np.float64], NDArray[np.bo
 def _between_groups(value: NDArray, strata: NDArray[np.int64]) -> Callable[[NDArray], NDArray]:
     """The share of the variance within strata that lies between the groups' means."""
     centred = value - (np.bincount(strata, value) / np.bincount(strata))[strata]
-    return lambda member: ((member @ centred) ** 2 / member.sum(2)).sum(1) / (centred @ centred)
+    spread = np.linalg.norm(centred)
+    scaled = centred / (spread if spread > ROUNDING else np.inf)
+    return lambda member: ((member @ scaled) ** 2 / member.sum(2)).sum(1)
 
 
 def _permutation_test(
@@ -100,13 +102,14 @@ def _permutation_test(
     """The statistic and its p-value. SciPy's `permutation_test` cannot keep to strata."""
     indicator = np.eye(group.max() + 1)
     observed = statistic(indicator[group[None]].mT)[0]
-    as_large = 0
+    batches = []
     for done in range(0, permutations, BATCH):
         shuffled = np.tile(group, (min(BATCH, permutations - done), 1))
         for stratum in np.unique(strata):
             shuffled[:, strata == stratum] = rng.permuted(shuffled[:, strata == stratum], axis=1)
-        as_large += (statistic(indicator[shuffled].mT) >= observed - 1e-9).sum()
-    return observed, (as_large + 1) / (permutations + 1)
+        batches.append(statistic(indicator[shuffled].mT))
+    excess = np.concatenate([[observed], *batches]) - observed
+    return observed, np.mean(excess >= -ROUNDING) if np.ptp(excess) > ROUNDING else np.nan
 
 
 def _holm(p: pd.Series) -> pd.Series:
@@ -131,8 +134,8 @@ def _effect(pair: pd.DataFrame, second: NDArray[np.bool_], measure: str) -> dict
     solve = np.linalg.pinv(design)
     residual, free = value - design @ solve @ value, 1 - np.diag(design @ solve)
     difference = effect["difference"] = solve[0] @ value
-    if free.min() < 1e-9 or abs(residual).max() < 1e-9:  # a group of one, or no spread
-        return effect
+    if free.min() < ROUNDING or abs(residual).max() < ROUNDING:
+        return effect  # a group of one, or no spread
     parts = np.array([((solve[0] * residual) ** 2 / free)[side].sum() for side in sides])
     freedom = parts.sum() ** 2 / (parts**2 / [free[side].sum() for side in sides]).sum()
     half = stats.t.ppf(0.975, freedom) * np.sqrt(parts.sum())
