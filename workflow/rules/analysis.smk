@@ -26,7 +26,6 @@ rule population:
         each_animal(POSTERIOR),
     output:
         paths.products("population"),
-        directory(paths.converged),
     log:
         paths.log("population"),
     conda:
@@ -34,7 +33,7 @@ rule population:
     resources:
         **needs(chains=CHAINS),
     params:
-        study.analysis_settings,
+        pick("seed", "analysis"),
         SUBJECTS_TABLE,
     shell:
         "step findings.population &> {log:q}"
@@ -53,7 +52,7 @@ rule export:
     resources:
         **needs(chains=CHAINS),
     params:
-        pick("neural.keys", "neural.filter_draws"),
+        pick("neural.filter_draws"),
     shell:
         "step animals.export {wildcards.animal:q} &> {log:q}"
 
@@ -64,7 +63,7 @@ rule neural:
         ROSTER,
         each_animal([POSTERIOR, *rules.export.output]),
     output:
-        paths.products("neural") if settings.neural.signals else paths.record("neural"),
+        paths.products("neural"),
     log:
         paths.log("neural"),
     conda:

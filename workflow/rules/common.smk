@@ -1,18 +1,18 @@
 """The settings, and what the rules share."""
 
+import atexit
 import os
 import shlex
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from snakemake.utils import min_version
 
 from ioihsmm.errors import InputError
+from ioihsmm.posterior.folder import DESCRIPTION_FILES, POSTERIOR_FILES, claimed
 from ioihsmm.study.configuration import BUNDLE, choose_settings, hand_down, inherited_settings
-from ioihsmm.study.guard import claim
 from ioihsmm.study.resources import memory_mb, minutes
-from ioihsmm.study.roster import Roster
 from ioihsmm.study.study import FIT, Study, file_hashes
 
 min_version("9.27")
@@ -36,6 +36,8 @@ with plain_mistakes():
         COHORT_KEY = study.cohort_key
         SUBJECTS_TABLE = file_hashes(study.settings.analysis.groups.table)
         SIGNALS_TABLE = file_hashes(study.settings.neural.signals)
+        if workflow.output_settings.dryrun:
+            study.foresee()
     else:  # on a cluster's node, which only runs the job that it is given
         study = Study(inherited_settings())
         COHORT_KEY = SUBJECTS_TABLE = SIGNALS_TABLE = None
@@ -43,7 +45,7 @@ with plain_mistakes():
 settings, paths, pick = study.settings, study.paths, study.pick
 FIT_FOLDER, SCRATCH = paths.fit("{animal}"), paths.scratch("{animal}")
 POSTERIOR = FIT_FOLDER / "posterior.nc"
-DESCRIPTION = [FIT_FOLDER / name for name in ("states.csv", "overview.png", "session.png")]
+DESCRIPTION = [FIT_FOLDER / name for name in DESCRIPTION_FILES]
 
 # `step` runs in Snakemake's own Python or, with --sdm conda, in environment.yml's. Unlike the
 # `script` directive, it allows spaces in that Python's path, and a reinstall reruns nothing.
@@ -64,13 +66,15 @@ wildcard_constraints:
 
 
 onstart:
-    with plain_mistakes():
-        claim(paths)
+    with plain_mistakes(), ExitStack() as lock:
+        lock.enter_context(claimed(paths.root))
+        atexit.register(lock.pop_all().close)
+    paths.mistake.unlink(missing_ok=True)
 
 
 def await_cohort():
     """Put off a job until the cohort has been read."""
-    if COHORT_KEY:
+    if COHORT_KEY and not study.foreseen:
         checkpoints.cohort.get(key=COHORT_KEY)
 
 
@@ -79,6 +83,8 @@ def after_cohort(path):
 
     def resolve(wildcards):
         await_cohort()
+        if study.will_change(**wildcards):  # a dry run shows what would follow from that
+            return str(paths.cohort_stamp(COHORT_KEY))
         return str(path(**wildcards))
 
     return resolve

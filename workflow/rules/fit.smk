@@ -10,7 +10,7 @@ rule chain:
     input:
         TRIALS,
     output:
-        touch(SCRATCH / "chain{chain}.started"),
+        temp(touch(SCRATCH / "chain{chain}.started")),
     log:
         paths.log("chain", "{animal}", "{chain}"),
     conda:
@@ -29,8 +29,8 @@ rule fit:
         TRIALS,
         [SCRATCH / f"chain{chain}.started" for chain in range(CHAINS)],
     output:
-        # Kept when the job starts again: it may have ended after Snakemake did.
-        [update(FIT_FOLDER / name) for name in (POSTERIOR.name, "trials.csv", "diagnostics.json")],
+        # Snakemake must not delete these first: if the draws are still right, they are reused.
+        [update(FIT_FOLDER / name) for name in POSTERIOR_FILES],
     log:
         paths.log("fit", "{animal}"),
     conda:
@@ -50,7 +50,6 @@ rule describe:
         POSTERIOR,
     output:
         DESCRIPTION,
-        FIT_FOLDER / "diagnostics.png",
         multiext(str(paths.checks("{animal}") / "checks"), ".csv", ".png"),
     log:
         paths.log("describe", "{animal}"),

@@ -42,7 +42,7 @@ rule score:
     params:
         CROSSVAL_SETTINGS,
     shell:
-        "step checks.score {wildcards.part} {wildcards.animal:q} &> {log:q}"
+        "step checks.score {wildcards.part} {wildcards.animal:q} {threads} &> {log:q}"
 
 
 rule crossval:
@@ -91,7 +91,7 @@ rule recover_case:
         RECOVERY_SAMPLER,
         RECOVERY.model_dump(include={"sessions", "trials", "sweeps"}),
     shell:
-        "step checks.recover_case {wildcards.case} &> {log:q}"
+        "step checks.recover_case {wildcards.case} {threads} &> {log:q}"
 
 
 rule recover_replay:
@@ -109,7 +109,7 @@ rule recover_replay:
     params:
         pick("validation.recovery.sweeps"),
     shell:
-        "step checks.recover_replay {wildcards.animal:q} &> {log:q}"
+        "step checks.recover_replay {wildcards.animal:q} {threads} &> {log:q}"
 
 
 rule recovery:

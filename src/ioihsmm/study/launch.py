@@ -24,7 +24,7 @@ def launch(
     data = {} if table is None else {"table": table}
     source = DEMO if table is None and config is None else config
     settings = load_settings(source, {"data": data, "workflow": {"results": out}})
-    _check_input(Study(settings))
+    Study(settings).foresee()  # refuses a mistake before anything is written
     try:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -38,15 +38,6 @@ def launch(
     if status and paths.mistake.exists():
         raise InputError(paths.mistake.read_text(encoding="utf-8"))
     return status
-
-
-def _check_input(study: Study) -> None:
-    """Refuse a mistake before anything is written. A download can only be checked by its job."""
-    known = study.paths.cohort_stamp(study.cohort_key).exists()
-    if not known and study.settings.data.source != "ibl":
-        from .cohort import read_input
-
-        read_input(study)
 
 
 def _anchored(settings: Settings) -> Settings:

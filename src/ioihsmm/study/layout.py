@@ -8,22 +8,27 @@ RECORD = "provenance.json"
 
 @dataclass(frozen=True)
 class Part:
-    """A folder of tables about the whole study, and the figures drawn from them."""
+    """A folder of tables about the whole study. Its record lists them all, and its figures.
+
+    `tables` and `figures` are those that Snakemake is told of, and so can be asked for by name.
+    """
 
     title: str
-    tables: tuple[str, ...]
-    figures: tuple[str, ...]
+    tables: tuple[str, ...] = ()
+    figures: tuple[str, ...] = ()
 
 
+CONVERGED = "population_converged"
 PARTS = {
-    "figures": Part("An example animal", ("figure1", "figure2"), ("figure1", "figure2")),
+    "figures": Part("An example animal", figures=("figure1", "figure2")),
     "population": Part("The population", ("subjects",), ("figure3",)),
+    CONVERGED: Part("The population without the animals that have not converged"),
     "predictive": Part("Predictive checks", ("checks",), ("predictive",)),
-    "crossval": Part("Cross-validation", ("scores", "differences", "left_out"), ("crossval",)),
-    "ablations": Part("Ablations", ("scores", "differences", "left_out"), ("ablations",)),
+    "crossval": Part("Cross-validation", ("scores",), ("crossval",)),
+    "ablations": Part("Ablations", ("scores",), ("ablations",)),
     "recovery": Part("Recovery of known states", ("scores", "segments"), ("recovery",)),
     "planning": Part("Planning a study", ("power",), ("planning",)),
-    "neural": Part("States and neural signals", ("tests",), ("neural",)),
+    "neural": Part("States and neural signals"),
 }
 
 
@@ -44,11 +49,6 @@ class Layout:
     @property
     def roster(self) -> Path:
         return self.cohort / "animals.json"
-
-    @property
-    def converged(self) -> Path:
-        """The population's tables and figures without the animals that have not converged."""
-        return self.root / "population_converged"
 
     @property
     def report(self) -> Path:
@@ -74,15 +74,22 @@ class Layout:
     def fit(self, animal: str) -> Path:
         return self.root / "fits" / animal
 
+    def superseded(self, animal: str) -> Path:
+        """An animal's last fit to other trials, or with other settings."""
+        return self.work / "superseded" / animal
+
     def checks(self, animal: str) -> Path:
-        return self.root / "predictive" / animal
+        return self.root / "predictive" / "animals" / animal
 
     def export(self, animal: str) -> Path:
-        return self.root / "neural" / animal
+        return self.root / "neural" / "animals" / animal
 
     def scratch(self, animal: str) -> Path:
         """An animal's checkpoints, and its rows of the tables about the whole study."""
         return self.work / "animals" / animal
+
+    def checkpoints(self, animal: str) -> Path:
+        return self.scratch(animal) / "checkpoints"
 
     def case(self, name: str) -> Path:
         """The rows of one of recovery's simulated animals."""
@@ -101,7 +108,7 @@ class Layout:
         return self.root / "figures" / f"{name}{suffix}"
 
     def products(self, part: str) -> list[Path]:
-        """Every file of one of `PARTS`."""
+        """The outputs of the rule for one of `PARTS`."""
         tables = [self.table(part, name) for name in PARTS[part].tables]
         figures = [self.figure(n, s) for n in PARTS[part].figures for s in (".png", ".pdf")]
         return [self.record(part), *tables, *figures]

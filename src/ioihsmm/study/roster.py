@@ -16,12 +16,19 @@ def fingerprint(content: Any) -> str:
 
 @dataclass(frozen=True)
 class Member:
-    """An animal of the input: `content` is a hash of its trials, `reason` why it has no fit."""
+    """An animal of the input.
+
+    Attributes:
+        content: A hash of its table, or of the settings that simulate it.
+        digest: A hash of the part of that which the sampler sees.
+        reason: Why it has no fit.
+    """
 
     subject: str
     sessions: int | None = None
     trials: int | None = None
     content: str | None = None
+    digest: str | None = None
     reason: str | None = None
     warnings: list[str] = field(default_factory=list)
 
@@ -38,6 +45,15 @@ class Roster:
     @property
     def input_hash(self) -> str:
         return fingerprint({member.subject: member.content for member in self.fitted.values()})
+
+    @property
+    def subjects(self) -> list[str]:
+        """The names of all animals, fitted or not."""
+        return [member.subject for member in (*self.fitted.values(), *self.unfitted)]
+
+    def has(self, animal: str, member: Member) -> bool:
+        """Whether `animal` is here with the table that `member` has."""
+        return animal in self.fitted and self.fitted[animal].content == member.content
 
     def write(self, path: Path) -> None:
         write_json(asdict(self), path)

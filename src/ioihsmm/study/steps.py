@@ -4,6 +4,7 @@ import sys
 from importlib import import_module
 
 from ..errors import InputError
+from ..files import atomic
 from .configuration import inherited_settings
 from .study import Study
 
@@ -17,5 +18,6 @@ def main() -> None:
         getattr(import_module(f".{module}", __package__), function)(study, *arguments)
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
-        study.paths.mistake.write_text(str(error), encoding="utf-8")
+        with atomic(study.paths.mistake) as path:
+            path.write_text(str(error), encoding="utf-8")
         sys.exit(2)

@@ -1,7 +1,7 @@
 """What the rules and their steps know of a run. Snakemake imports this, so it stays light."""
 
 import hashlib
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from operator import getitem
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from ..data.sources import find_files
 from ..errors import InputError
 from ..files import folder_name
 from ..settings import Settings
-from .layout import Layout
+from .layout import PARTS, Layout
 from .roster import Roster, fingerprint
 
 FIT = ("seed", "regressors", "model", "sampler")
@@ -23,11 +23,44 @@ class Study:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.paths = Layout(settings.workflow.results.expanduser())
+        self.foreseen: Roster | None = None
+        """A roster that is not on disk yet."""
 
-    @cached_property
+    @property
     def roster(self) -> Roster:
-        """Only to be asked for once the cohort has been read."""
-        return Roster.read(self.paths.roster)
+        """The animals as last read, or as `foreseen`. The cohort's job may replace the file."""
+        return self.foreseen or self._saved_roster
+
+    @property
+    def _saved_roster(self) -> Roster:
+        path = self.paths.roster
+        status = path.stat() if path.exists() else None
+        return _read_roster(path, status and (status.st_ino, status.st_mtime_ns))
+
+    def foresee(self) -> None:
+        """Read the input, if it has changed, for a dry run to plan with. Nothing is downloaded."""
+        if self.settings.data.source != "ibl" and not self.has_cohort:
+            from .source import expected_roster
+
+            self.foreseen = expected_roster(self)
+
+    def will_change(self, animal: str | None = None) -> bool:
+        """Whether the `foreseen` roster, or an animal's table in it, differs from that on disk."""
+        if not self.foreseen:
+            return False
+        saved, fitted = self._saved_roster, self.foreseen.fitted
+        if animal is not None:
+            return animal not in fitted or not saved.has(animal, fitted[animal])
+        same = saved.input_hash == self.foreseen.input_hash
+        return not same or saved.unfitted != self.foreseen.unfitted
+
+    def is_current(self, animal: str, record: dict[str, Any]) -> bool:
+        """Whether the fit that has this provenance holds the draws that the study asks for."""
+        member = self.roster.fitted.get(animal)
+        made_with = {key: record["settings"].get(key) for key in FIT}
+        return bool(member and member.digest == record["input_hash"]) and made_with == self.pick(
+            *FIT
+        )
 
     def pick(self, *keys: str) -> dict[str, Any]:
         """Some settings, by their dotted names: those whose change makes a rule run again."""
@@ -43,8 +76,14 @@ class Study:
         data = self.settings.data
         tables = file_hashes(data.table if data.source == "table" else None)
         subjects = file_hashes(self.settings.analysis.groups.table)
+        signals = file_hashes(self.settings.neural.signals)
         settings = self.pick(*FIT, "data", "figures", "analysis.groups", "neural")
-        return fingerprint([tables, subjects, settings])[:16]
+        return fingerprint([tables, subjects, signals, settings])[:16]
+
+    @property
+    def has_cohort(self) -> bool:
+        """Whether this input has been read and checked already."""
+        return self.paths.cohort_stamp(self.cohort_key).exists()
 
     @property
     def example(self) -> str:
@@ -55,8 +94,15 @@ class Study:
     @property
     def parts(self) -> list[str]:
         """The `PARTS` that this run makes and reports."""
-        optional = dict.fromkeys(self.settings.workflow.analyses)
-        return ["figures", "population", "predictive", *optional]
+        asked = {"figures", "population", "predictive", *self.settings.workflow.analyses}
+        if self.settings.neural.signals:
+            asked.add("neural")
+        return [part for part in PARTS if part in asked]
+
+
+@lru_cache(maxsize=1)
+def _read_roster(path: Path, version: object) -> Roster:
+    return Roster.read(path)
 
 
 def file_hashes(source: Path | str | None) -> dict[str, str]:
