@@ -1,6 +1,7 @@
 """From a release or a list of mice to one trial table and its manifest."""
 
 import logging
+import warnings
 from collections import Counter
 from difflib import get_close_matches
 from importlib.metadata import version
@@ -9,7 +10,8 @@ from pathlib import Path
 import pandas as pd
 from natsort import natsorted
 
-from ...errors import InputError
+from ... import __version__
+from ...errors import InputError, InputWarning
 from ...files import atomic, write_json
 from ...settings import Settings
 from ...settings.ibl import IblSettings
@@ -52,10 +54,11 @@ def download(settings: Settings, folder: Path) -> Path:
     if not tables:
         reasons = "".join(f"\n  {entry['subject']}: {entry['reason']}" for entry in entries[:10])
         raise InputError(f"None of the {len(chosen)} mice chosen has training trials.{reasons}")
+    _warn_of_unknown(ibl.leave_out, [*entries, *others])
 
     manifest = {
         "format_version": FORMAT_VERSION,
-        "version": version("ioihsmm"),
+        "ioihsmm_version": __version__,
         "one_version": version("ONE-api"),
         "settings": ibl.model_dump(mode="json"),
         "data_server": server.account.data_server,
@@ -107,6 +110,15 @@ def _choose(
         else:
             chosen.append(subject)
     return chosen, others
+
+
+def _warn_of_unknown(leave_out: tuple[str, ...], mice: list[Record]) -> None:
+    """Not an error, since a session may belong to a mouse that was not chosen."""
+    known = {mouse["subject"] for mouse in mice}
+    known |= {session["eid"] for mouse in mice for session in mouse.get("sessions", [])}
+    if unknown := [name for name in leave_out if name not in known]:
+        message = f"data.ibl.leave_out names no mouse or session of this study: {unknown}."
+        warnings.warn(message, InputWarning, stacklevel=3)
 
 
 def _why_none(sessions: list[Record]) -> str:
