@@ -15,7 +15,16 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _LONGEST_FOLDER_NAME = 60  # characters; at four bytes each, within every file system's 255
-_NAME_COLUMNS = ("subject", "session", "group", "grouping", "reference", "regressor", "reason")
+_NAME_COLUMNS = (
+    "subject",
+    "session",
+    "group",
+    "grouping",
+    "stratum",
+    "reference",
+    "regressor",
+    "reason",
+)
 _FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)\s*[=+\-@']")
 
 

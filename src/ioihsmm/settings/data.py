@@ -1,11 +1,12 @@
 """Settings: where the trials come from, and how their table is laid out."""
 
+import io
 import os
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from .ibl import IblSettings
 from .section import Section
@@ -42,6 +43,9 @@ class Coding(Section):
         for key, count in counts.items():
             if count > 1:
                 raise ValueError(f"the value {key!r} is given more than one meaning")
+        (one, these), (other, those), *_ = self
+        if bool(these) != bool(those):
+            raise ValueError(f"expected values for both {one} and {other}, found only one's")
         return self
 
 
@@ -88,8 +92,8 @@ class DataSettings(Section):
     """The animals to use; empty uses all."""
     full_strength: float = Field(1.0, gt=0)
     """The value of the strongest possible stimulus: 100 for a column in percent."""
-    date_format: str | None = None
-    """How sessions are written as dates, such as `"%d/%m/%Y"`, where that is not evident."""
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    """The order of day, month and year in the sessions' dates, where that is not evident."""
     session_order: Literal["natural", "rows"] = "natural"
     """`natural` sorts sessions by number, date or name; `rows` keeps their order in the table."""
     encoding: str = "utf-8"
@@ -102,6 +106,15 @@ class DataSettings(Section):
     reward: RewardCoding = RewardCoding()
     ibl: IblSettings = IblSettings()
     simulation: SimulationSettings = SimulationSettings()
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str) -> str:
+        try:
+            io.TextIOWrapper(io.BytesIO(), encoding)
+        except LookupError:
+            raise ValueError(f"expected an encoding such as cp1252, found {encoding!r}") from None
+        return encoding
 
     @model_validator(mode="before")
     @classmethod

@@ -1,0 +1,77 @@
+"""Dates in the names of sessions, in every way in which they could be meant."""
+
+import re
+from collections.abc import Collection, Iterator
+from datetime import datetime
+
+_MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"]
+_MONTH = "|".join([*_MONTHS, "sept", *(month[:3] for month in _MONTHS)])
+_NAMED_MONTH = rf"(?<![a-z])(?P<m>{_MONTH})(?![a-z])"
+_DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
+_TIME = re.compile(r"(?<!\d)(\d\d?)(?:[:.](\d\d))?(?:[:.](\d\d))?\s*([ap])\.?m\b|(\d\d?):(\d\d)")
+NO_YEAR = 1600
+"""The year of a date that has none: a leap year in which nobody trained a mouse."""
+
+LOOKS_LIKE_DATE = re.compile(r"\d\d?/\d\d?/\d\d|\d\d?[-.]\d\d?[-.]\d{4}|\d{4}[-./]\d\d?[-./]\d")
+
+Dates = dict[str, datetime]
+
+
+def _forms() -> Iterator[dict[str, str]]:
+    """Ways to write a date, the most telling first: each is a pattern per order of its parts."""
+    for year in (r"(?P<y>(?:19|20)\d\d)", r"(?P<y>\d\d)"):
+        for day, month, gap in (
+            (_DAY, _NAMED_MONTH, r"[-/._, ]*"),
+            (_DAY, r"(?P<m>\d\d?)", r"(?:[-/._ ]|\. )"),
+            (r"(?P<d>\d\d)", r"(?P<m>\d\d)", ""),
+        ):
+            parts = {"d": day, "m": month, "y": year}
+            # Next to a month's name, 25 must not be taken for the day 2 of the year 5.
+            between = gap + (r"(?!(?<=\d)\d)" if gap else "")
+            yield {
+                order: between.join(parts[part] for part in order)
+                for order in ("ymd", "dmy", "mdy")
+            }
+    yield {"dmy": rf"{_DAY}[-/._ ]*{_NAMED_MONTH}", "mdy": rf"{_NAMED_MONTH}[-/._ ]*{_DAY}"}
+    yield {"dmy": r"^(?P<d>\d\d?)/(?P<m>\d\d?)$", "mdy": r"^(?P<m>\d\d?)/(?P<d>\d\d?)$"}
+
+
+def readings(names: Collection[str]) -> dict[str, Dates]:
+    """The names' dates for each order of day, month and year in which all of them have one."""
+    for form in _forms():
+        found = {}
+        for order, pattern in form.items():
+            compiled = re.compile(rf"(?<!\d){pattern}(?!\d)")
+            dates = {}
+            for name in names:
+                if (date := _date(compiled, name.lower())) is None:
+                    break
+                dates[name] = date
+            else:
+                found[order] = dates
+        if found:
+            return found
+    return {}
+
+
+def _date(pattern: re.Pattern[str], name: str) -> datetime | None:
+    if not (match := pattern.search(name)):
+        return None
+    month = match["m"]
+    month = int(month) if month.isdigit() else [m[:3] for m in _MONTHS].index(month[:3]) + 1
+    year = int(match.groupdict().get("y", NO_YEAR))
+    if year < 100:
+        year += 1900 if year >= 69 else 2000
+    try:
+        return datetime(year, month, int(match["d"]), *_time(name[match.end() :]))
+    except ValueError:
+        return None
+
+
+def _time(text: str) -> tuple[int, int]:
+    """The hour and minute, or midnight. Finer parts are left to the names' natural order."""
+    if not (match := _TIME.search(text)):
+        return 0, 0
+    if match[4]:
+        return int(match[1]) % 12 + 12 * (match[4] == "p"), int(match[2] or 0)
+    return int(match[5]), int(match[6])

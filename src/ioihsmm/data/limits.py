@@ -1,0 +1,28 @@
+"""How large an input may be. Each limit is far above real use, and `docs/tables.md` lists it."""
+
+from ..errors import InputError
+
+MAX_FILES = 20_000
+MAX_BYTES = 500_000_000
+MAX_ROWS = 10_000_000
+MAX_COLUMNS = 1_000
+MAX_CELLS = 100_000_000
+MAX_SESSIONS = 2_000
+MAX_SESSION_TRIALS = 20_000
+MAX_ANIMAL_TRIALS = 500_000
+MAX_REGRESSOR_VALUE = 1_000_000
+
+
+def check_size(name: str, size: int = 0, rows: int = 0, columns: int = 0) -> None:
+    """Refuse a file that is too large, judging by as much of it as has been counted."""
+    for count, limit, unit in (
+        (size, MAX_BYTES, "bytes, unpacked"),
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, MAX_CELLS, "cells"),
+    ):
+        if count > limit:
+            raise InputError(
+                f"{name} is over the limit for one file of {limit:,} {unit}. "
+                "Leave out columns that are not needed, or save a file per animal."
+            )

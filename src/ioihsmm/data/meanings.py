@@ -1,0 +1,186 @@
+"""From a table's own coding to the standard stimulus, choice, reward and regressors."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from ..settings import Settings
+from ..settings.data import DataSettings
+from .cells import Cells, listed
+from .column import MISSING, Column, to_numbers
+from .header import name_key
+from .layout import IBL_CONTRASTS, IBL_REWARD, Layout, is_native, require_column
+from .limits import MAX_REGRESSOR_VALUE
+from .regressors import STANDARD_COLUMNS, user_columns
+
+_SIDES = {"left": -1, "l": -1, "right": 1, "r": 1}
+_IBL_CHOICES = {"1": -1, "-1": 1, "0": 0}  # the wheel's direction
+_TRUTH = {"true": 1, "false": 0}
+_REWARDS = {"1": 1, "0": 0, "-1": 0, "y": 1, "n": 0, **_TRUTH}
+_ROUNDING = 1e-6
+
+
+def read_values(cells: Cells, layout: Layout, settings: Settings) -> pd.DataFrame:
+    """`stimulus`, `choice` and `reward` as in `Animal.trials`, then the user's other columns."""
+    data = settings.data
+    stimulus = _stimulus(cells, layout, data) + 0.0  # no negative zero
+    choice = _choice(Column(cells, layout["choice"]), layout, data)
+    if "reward" in layout:
+        reward = _reward(Column(cells, layout["reward"]), data)
+    else:
+        reward = np.where(stimulus == 0, np.nan, choice == np.sign(stimulus))
+    values = {"stimulus": stimulus, "choice": choice.astype(np.int8), "reward": reward}
+
+    taken = set(layout.values())
+    for name in user_columns(settings.regressors):
+        if name != "trial":
+            found = require_column(cells, name, "regressors.use")
+            values[name] = _regressor(cells, found, layout)
+            taken.add(found)
+    for label, column in cells.frame.items():
+        if label not in taken and name_key(label) not in ("subject", *STANDARD_COLUMNS):
+            values.setdefault(label, _other(column))
+    return pd.DataFrame(values)
+
+
+def _meanings(*spellings: tuple[tuple[str, ...], int]) -> dict[str, int]:
+    return {text: meaning for texts, meaning in spellings for text in texts}
+
+
+def _stimulus(cells: Cells, layout: Layout, data: DataSettings) -> NDArray[np.float64]:
+    if is_native(layout):
+        return _contrasts(*(Column(cells, layout[name]) for name in IBL_CONTRASTS), data)
+    if "stimulus" not in layout:
+        return _side(Column(cells, layout["side"]), data, needed=np.True_)
+    column = Column(cells, layout["stimulus"])
+    strength = _strength(column, data, needed=np.True_)
+    if "side" not in layout:
+        return strength
+    side = _side(Column(cells, layout["side"]), data, needed=strength != 0)
+    column.refuse(
+        (strength < 0) & (side > 0),
+        f"no negative strength where {layout['side']!r} is on the right",
+        "If this column is already signed, with left negative, leave out data.columns.side.",
+    )
+    return np.abs(strength) * side
+
+
+def _contrasts(left: Column, right: Column, data: DataSettings) -> NDArray[np.float64]:
+    left.refuse(left.missing & right.missing, f"a contrast here or in {right.name!r}")
+    on_left, on_right = (_strength(side, data, needed=~side.missing) for side in (left, right))
+    left.refuse(on_left < 0, "a contrast of 0 or more")
+    right.refuse(on_right < 0, "a contrast of 0 or more")
+    left.refuse(
+        (on_left > 0) & (on_right > 0),
+        f"no contrast where {right.name!r} has one",
+        "For stimuli on both sides, add a column with their signed difference, and name it in "
+        "data.columns.stimulus.",
+    )
+    return on_right - on_left
+
+
+def _strength(column: Column, data: DataSettings, needed: NDArray | np.bool_) -> NDArray:
+    """(rows,) from −1 to 1, and 0 where the cell is empty and not `needed`."""
+    full = data.full_strength
+    numbers = column.numbers(percent=1.0 if full > 1 else 0.01)
+    if (unknown := needed & ~np.isfinite(numbers)).any():
+        sides = np.isfinite(column.coded(_SIDES)).any()
+        advice = "A column of sides goes in data.columns.side." if sides else ""
+        column.refuse(unknown, "the stimulus's strength as a number", advice)
+    numbers = np.nan_to_num(numbers)
+    largest = np.abs(numbers).max()
+    column.refuse(
+        np.abs(numbers) > full * (1 + _ROUNDING),
+        f"a stimulus from {-full:g} to {full:g}",
+        f"The largest is {largest:g}. Give the value of the strongest possible stimulus, such as "
+        f"100 for percent:\n  data:\n    full_strength: {max(100, largest):g}",
+    )
+    return np.clip(numbers / full, -1, 1)
+
+
+def _side(column: Column, data: DataSettings, needed: NDArray | np.bool_) -> NDArray[np.float64]:
+    meanings = _meanings((data.side.left, -1), (data.side.right, 1)) or _SIDES | {"-1": -1, "1": 1}
+    side = column.coded(meanings)
+    column.refuse(
+        needed & np.isnan(side),
+        f"the stimulus's side ({listed(meanings)})",
+        _how_to_code(column, "side: {left: VALUE, right: VALUE}"),
+    )
+    return np.nan_to_num(side)
+
+
+def _choice(column: Column, layout: Layout, data: DataSettings) -> NDArray[np.float64]:
+    coding = data.choice
+    sides = _meanings((coding.left, -1), (coding.right, 1)) or _SIDES
+    ibl = is_native(layout) and name_key(layout.get("reward")) == name_key(IBL_REWARD)
+    if ibl and not coding.left and name_key(column.name) == "choice":
+        sides = sides | _IBL_CHOICES
+    choice = column.coded(_meanings((MISSING, 0)) | sides | _meanings((coding.none, 0)))
+    unknown = np.isnan(choice)
+    if unknown.any() and np.isin(choice, (-1, 1)).any():
+        column.refuse(
+            unknown,
+            f"one of two responses ({listed(sides)}) or an empty cell",
+            "The model knows two responses. If this means no response, list it in "
+            "data.choice.none; if it means a side, in data.choice.left or data.choice.right.",
+        )
+    column.refuse(
+        unknown,
+        f"{listed(sides)} or an empty cell",
+        "Which value is left is never guessed, since laboratories disagree. "
+        + _how_to_code(column, "choice: {left: VALUE, right: VALUE}")
+        + "\nAdd `none: VALUE` if a value means no response.",
+    )
+    return choice
+
+
+def _reward(column: Column, data: DataSettings) -> NDArray[np.float64]:
+    meanings = _meanings((data.reward.rewarded, 1), (data.reward.unrewarded, 0)) or _REWARDS
+    reward = column.coded(meanings)
+    column.refuse(
+        np.isnan(reward) & ~column.missing,
+        f"an outcome ({listed(meanings)}) or an empty cell",
+        _how_to_code(column, "reward: {rewarded: [VALUE], unrewarded: [VALUE]}")
+        + "\nOr set data.columns.reward to false, to count correct choices as rewarded.",
+    )
+    return reward
+
+
+def _how_to_code(column: Column, line: str) -> str:
+    values = sorted(text for text in column.texts if text)
+    return (
+        f"The column holds {listed(values, 6) or 'nothing'}. Say what they mean in the "
+        f"configuration (--config):\n  data:\n    {line}"
+    )
+
+
+def _regressor(cells: Cells, name: str, layout: Layout) -> NDArray[np.float64]:
+    if name in (layout["choice"], layout.get("reward")):
+        raise InputError(
+            f"regressors.use: {name!r} would give away the choice that is to be predicted. "
+            "For the previous trial's, use choice_1 or feedback."
+        )
+    column = Column(cells, name)
+    numbers = column.numbers()
+    if np.isnan(numbers).all():
+        numbers = column.coded(_TRUTH)
+    column.refuse(~np.isfinite(numbers), "a finite number in this regressor")
+    column.refuse(
+        np.abs(numbers) > MAX_REGRESSOR_VALUE,
+        f"a regressor within the limit of ±{MAX_REGRESSOR_VALUE:,}",
+        "Scale it to about −1…1.",
+    )
+    return numbers
+
+
+def _other(column: pd.Series) -> NDArray | pd.api.extensions.ExtensionArray:
+    """A column that is only carried along: numbers if that is all that it holds."""
+    if column.dtype.kind in "iuf":
+        return column.to_numpy(np.float64)
+    codes, distinct = pd.factorize(column)
+    texts = pd.Series(distinct)
+    numbers = to_numbers(texts)
+    if (np.isfinite(numbers) | texts.str.lower().isin(MISSING)).all():
+        return numbers[codes]
+    return column.array

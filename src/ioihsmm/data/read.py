@@ -1,0 +1,138 @@
+"""From a trial table to animals that are ready to be fitted."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from natsort import natsorted
+
+from ..errors import InputError, InputWarning
+from ..files import folder_name
+from ..settings import Settings
+from .animal import Animal
+from .cells import listed
+from .limits import MAX_ANIMAL_TRIALS, MAX_SESSION_TRIALS, MAX_SESSIONS
+from .regressors import build_animal
+from .sessions import session_order
+from .table import Source, Table, read_rows
+
+
+@dataclass(frozen=True)
+class Unfittable:
+    """An animal whose rows are sound, but hold nothing to fit."""
+
+    subject: str
+    sessions: int
+    trials: int
+    reason: str
+
+
+def read_animals(source: Source, settings: Settings) -> list[Animal]:
+    """The animals of a file, a folder, a glob or a DataFrame, in the natural order of their names.
+
+    Raises:
+        InputError: For any fault in the table, and for an animal that cannot be fitted.
+    """
+    animals, unfittable = read_cohort(source, settings)
+    if unfittable:
+        raise InputError(
+            f"Cannot fit {listed([each.subject for each in unfittable])}: {unfittable[0].reason}."
+            + (" To fit the others, list them in data.subjects." if animals else "")
+        )
+    return animals
+
+
+def read_cohort(source: Source, settings: Settings) -> tuple[list[Animal], list[Unfittable]]:
+    """Like `read_animals`, but an animal that cannot be fitted is returned apart."""
+    return split_table(read_rows(source, settings), settings)
+
+
+def split_table(table: Table, settings: Settings) -> tuple[list[Animal], list[Unfittable]]:
+    """The table's animals, each with its trials in order."""
+    subjects = dict(natsorted(table.rows.groupby("subject"), key=lambda group: group[0]))
+    _check_folders(list(subjects))
+    for subject, rows in subjects.items():
+        _check_limits(subject, rows)
+    orders = session_order(
+        {subject: rows["session"].unique().tolist() for subject, rows in subjects.items()},
+        settings.data,
+    )
+    animals, unfittable = [], []
+    for subject, rows in subjects.items():
+        trials = _in_order(subject, rows, orders[subject], table)
+        if trials["choice"].any():
+            animals.append(build_animal(subject, trials, settings.regressors))
+        else:
+            reason = "no trial has a response"
+            unfittable.append(Unfittable(subject, len(orders[subject]), len(trials), reason))
+    return animals, unfittable
+
+
+def _check_folders(subjects: list[str]) -> None:
+    owners: dict[str, str] = {}
+    for subject in subjects:
+        if (owner := owners.setdefault(folder_name(subject).casefold(), subject)) != subject:
+            raise InputError(
+                f"The subjects {owner!r} and {subject!r} would share one folder of results, as "
+                "macOS and Windows ignore letter case. If they are one animal, write them alike; "
+                "if two, rename one."
+            )
+
+
+def _check_limits(subject: str, rows: pd.DataFrame) -> None:
+    sizes = rows["session"].value_counts()
+    for count, limit, what in (
+        (len(rows), MAX_ANIMAL_TRIALS, "trials"),
+        (len(sizes), MAX_SESSIONS, "sessions"),
+        (sizes.iloc[0], MAX_SESSION_TRIALS, f"trials in the session {sizes.index[0]!r}"),
+    ):
+        if count > limit:
+            raise InputError(
+                f"{subject} has {count:,} {what}, and the limit is {limit:,}. "
+                "Are data.columns.subject and data.columns.session the right columns?"
+            )
+
+
+def _in_order(subject: str, rows: pd.DataFrame, sessions: list[str], table: Table) -> pd.DataFrame:
+    """One subject's rows by session and trial. Their index is their position in the table."""
+    session = pd.Index(sessions).get_indexer(rows["session"])
+    trial = rows["trial"].to_numpy()
+    if (unnumbered := np.isnan(trial)).any():
+        _check_row_order(subject, rows, session, unnumbered, table)
+        trial = np.where(unnumbered, rows.groupby(session).cumcount() + 1, trial)
+    order = np.lexsort((trial, session))
+    rows = rows.assign(trial=trial.astype(np.int64)).iloc[order]
+    twice = (np.diff(session[order]) == 0) & (np.diff(trial[order]) == 0)
+    if twice.any():
+        first = int(twice.argmax())
+        raise InputError(
+            f"{subject}, session {rows['session'].iloc[first]!r}: expected each trial once, found "
+            f"trial {rows['trial'].iloc[first]} twice, in {table.place(rows.index[first])} and in "
+            f"{table.place(rows.index[first + 1])} ({twice.sum():,} repeated in all).\n"
+            "Remove the copy or, if these are different animals or sessions, name them apart."
+        )
+    return rows
+
+
+def _check_row_order(
+    subject: str, rows: pd.DataFrame, session: np.ndarray, unnumbered: np.ndarray, table: Table
+) -> None:
+    """Without trial numbers, a session's rows must say their order themselves."""
+    files = pd.Series(table.origins["file"].to_numpy()[rows.index])
+    first_file = files.groupby(session).transform("first")
+    if (split := (files != first_file) & np.isin(session, session[unnumbered])).any():
+        row = int(split.argmax())
+        raise InputError(
+            f"{subject}, session {rows['session'].iloc[row]!r} is both in "
+            f"{table.files[first_file[row]]} and in {table.files[files[row]]}. Remove the copy "
+            "or, if these are parts of one session, number their trials in a column 'trial'."
+        )
+    if np.count_nonzero(np.diff(session[unnumbered])) >= len(np.unique(session[unnumbered])):
+        warnings.warn(
+            f"{subject}: the rows of different sessions are mixed, and there is no column 'trial', "
+            "so the rows' order is taken for that of the trials. If they were sorted by something "
+            "else, name the trials' numbers in data.columns.trial.",
+            InputWarning,
+            stacklevel=2,
+        )
