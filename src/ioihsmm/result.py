@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from .analysis.psychometrics import pmf_table, state_table
-from .posterior.excerpt import excerpt_table
 from .posterior.folder import check_replaceable, claimed, replacing
 from .posterior.posterior import Posterior
 from .posterior.storage import write_posterior
@@ -77,7 +76,7 @@ class Fit:
         """The states over all of training. `session` is marked as that of `plot_session`."""
         from .description import Description  # matplotlib is slow to import
 
-        return Description(self.posterior).overview(self._excerpt(session, None))[0]
+        return Description(self.posterior, session).overview()[0]
 
     def plot_session(
         self, session: str | int | None = None, trials: tuple[int, int] | None = None
@@ -85,7 +84,7 @@ class Fit:
         """The states in one session, named as in the table, from a first trial to a last."""
         from .description import Description
 
-        return Description(self.posterior).session(self._excerpt(session, trials))[0]
+        return Description(self.posterior, session, trials).session()[0]
 
     def plot_diagnostics(self) -> "Figure":
         """The chains' traces and ranks, co-occupancy, and where the chains disagree."""
@@ -103,12 +102,6 @@ class Fit:
             with replacing(folder, scratch=folder) as staged:
                 write_posterior(self.posterior, staged)
                 write_description(self.posterior, staged)
-
-    def _excerpt(self, session: str | int | None, trials: tuple[int, int] | None) -> pd.DataFrame:
-        if session is None:
-            session, configured = self.posterior.settings.figures.excerpt(self.subject)
-            trials = trials or configured
-        return excerpt_table(self.posterior, session, trials)
 
     def __repr__(self) -> str:
         animal, diagnostics = self.posterior.animal, self.posterior.diagnostics

@@ -8,16 +8,15 @@ from ..data.animal import Animal
 from ..errors import InputError
 from ..settings import Settings
 from .posterior import Posterior
-from .tables import session_table, trial_table
+from .tables import behaviour_table, session_table
 
 
 def excerpt_table(
     posterior: Posterior, session: str | int | None = None, trials: tuple[int, int] | None = None
 ) -> pd.DataFrame:
-    """One session's rows of `trial_table`, from the first of `trials` to the last.
+    """One session's rows of `behaviour_table`, from the first of `trials` to the last.
 
-    They gain `stimulus` and `choice` (left, right, or empty). The default session has the most
-    states in use; among equals, it is undisputed and long.
+    The default session has the most states in use; among equals, it is undisputed and long.
     """
     if session is None:
         ranked = session_table(posterior).sort_values(
@@ -25,10 +24,7 @@ def excerpt_table(
         )
         session = ranked["session"].iloc[0]
     shown = _rows(posterior.animal, str(session), trials)
-    table = trial_table(posterior).loc[shown.index]
-    table.insert(3, "stimulus", shown["stimulus"])
-    table.insert(4, "choice", shown["choice"].map({-1: "left", 1: "right"}))
-    return table.reset_index(drop=True)
+    return behaviour_table(posterior).loc[shown.index].reset_index(drop=True)
 
 
 def check_excerpts(animals: Sequence[Animal], settings: Settings) -> None:

@@ -1,5 +1,7 @@
 """A posterior's states as tidy tables."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -55,12 +57,22 @@ def session_table(posterior: Posterior) -> pd.DataFrame:
     )
 
 
+def behaviour_table(posterior: Posterior) -> pd.DataFrame:
+    """`trial_table` with each trial's `stimulus` and `choice` (left, right, or empty)."""
+    trials, table = posterior.animal.trials, trial_table(posterior)
+    table.insert(3, "stimulus", trials["stimulus"])
+    table.insert(4, "choice", trials["choice"].map({-1: "left", 1: "right"}))
+    return table
+
+
 def cooccupancy_table(posterior: Posterior) -> pd.DataFrame:
-    """`cooccupancy.csv`: how often two trials share a state, among evenly spaced trials.
+    """`cooccupancy.csv`: how often two trials share a state, among a few of every session.
 
     A row per such trial: `session`, `trial`, then `with_1`… for the trials of rows 1….
     """
-    rows = spread(range(len(posterior.state)), COOCCUPANCY_TRIALS)
+    starts = posterior.animal.session_starts
+    each = max(1, COOCCUPANCY_TRIALS // (len(starts) - 1))
+    rows = [row for session in pairwise(starts) for row in spread(range(*session), each)]
     draws = spread(posterior.samples.pooled, COOCCUPANCY_DRAWS)
     together = np.zeros((len(rows), len(rows)), np.int32)
     for draw in draws:

@@ -1,0 +1,250 @@
+"""Figure 1: one animal's states over all of its training."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from numpy.typing import NDArray
+
+from ..posterior.verdict import counted
+from .animal import (
+    CHARACTER,
+    HEADING,
+    MUTED,
+    OTHER,
+    Heading,
+    StimulusScale,
+    label_sessions,
+    percent,
+    place,
+    session_margin,
+    state_looks,
+)
+from .style import FAINT, GREY, INK, styled
+
+LEFT, SPAN, CURVES_LEFT, CURVES_SPAN = 0.72, 4.9, 5.76, 1.1
+ACCURACY, GAP, LINE = 0.7, 0.14, 0.115
+"""The above are inches."""
+FILL = 0.84
+"""The share of a row's height that stands for probability 1."""
+BINS = 1500
+"""Trials are averaged into about this many bins, which is finer than print."""
+MIN_OTHER = 0.05
+"""`other` gets a row if it is ever more probable than this."""
+MARK = "#d7191c"
+_HATCH: dict[str, Any] = {"facecolor": "none", "edgecolor": "#22222270", "hatch": "////", "lw": 0}
+_NEW_STRENGTH: dict[str, Any] = {"color": INK, "lw": 0.6, "ls": (0, (3, 2))}
+_FIRST: dict[str, Any] = {"alpha": 0.4, "lw": 0.8, "ls": (0, (2, 1))}
+
+
+@styled
+def plot_overview(
+    behaviour: pd.DataFrame,
+    sessions: pd.DataFrame,
+    states: pd.DataFrame,
+    psychometrics: pd.DataFrame,
+    marked: str,
+    heading: Heading,
+) -> tuple[Figure, str]:
+    """The figure and its caption. `marked` names the session of figure 2."""
+    looks, scale = state_looks(states), StimulusScale(behaviour["stimulus"])
+    names, lengths = sessions["session"].tolist(), sessions["trials"].to_numpy()
+    rows = {f"p_state_{state}": colour for state, colour in looks["colour"].items()}
+    if behaviour["p_other"].max() > MIN_OTHER:
+        rows["p_other"] = OTHER
+    strengths = [] if scale.continuum else _new_strengths(behaviour["stimulus"], lengths)
+
+    top = HEADING + 0.06 + LINE * max((line + 1 for *_, line in strengths), default=0)
+    rows_top, rows_height = top + ACCURACY + GAP, len(rows) * np.clip(4 / len(rows), 0.4, 0.9)
+    size = f"{counted(len(names), 'session')}, {counted(len(behaviour), 'trial')}"
+    figure = heading.figure(
+        rows_top + rows_height + max(session_margin(names), 0.56),
+        f"{counted(len(looks), 'state')} in {size}",
+    )
+    upper = place(figure, LEFT, top, SPAN, ACCURACY)
+    main = place(figure, LEFT, rows_top, SPAN, rows_height)
+    curves = place(figure, CURVES_LEFT, rows_top, CURVES_SPAN, rows_height)
+
+    _draw_accuracy(upper, sessions["accuracy"], strengths)
+    _draw_rows(main, behaviour, lengths, rows)
+    _label_rows(main, looks, len(rows))
+    label_sessions(main, names, np.arange(len(names)) + 0.5, SPAN)
+    _draw_curves(curves, psychometrics, looks, scale, len(rows))
+    _mark_sessions(upper, main, sessions["disputed"], names.index(marked), strengths)
+    disputed, drifts = sessions["disputed"].any(), states["state"].duplicated().any()
+    _draw_key(figure, (CURVES_LEFT - 0.06, rows_top - GAP), disputed, drifts, bool(strengths))
+    return figure, heading.caption(
+        f"states over {size}",
+        "Top: the share of responses that were rewarded, per session.",
+        "Dashed lines mark the first trial at each new stimulus strength." * bool(strengths),
+        "Each state has a row, sorted and coloured by its bias (mean probability of a rightward "
+        "choice: blue leftward, brown rightward), whose filled height is the state's posterior "
+        "probability along each session. Sessions are drawn equally wide.",
+        "Other: states that some draws have and the point estimate lacks." * ("p_other" in rows),
+        "Right: each state's psychometric function in its last session, with a 95% credible band"
+        + ", and in its first session (faint)" * bool(drifts)
+        + ". Stimuli on the left are negative.",
+        "They are evenly spaced, and starred where the state had met them." * (not scale.continuum),
+        f"The red bar marks session {marked}, which is shown trial by trial.",
+        "The chains disagree on the states of the hatched sessions." * bool(disputed),
+    )
+
+
+def _new_strengths(stimulus: pd.Series, lengths: NDArray) -> list[tuple[float, str, int]]:
+    """Where new strengths first appear, with a label and a line on which that has room."""
+    firsts = stimulus.abs().drop_duplicates()
+    if len(firsts) == 1:
+        return []
+    starts = np.append(0, lengths.cumsum())
+    where = np.interp(firsts.index, starts, np.arange(len(starts)))
+    marks, line_ends = [], list[float]()
+    for session in np.unique(where.astype(int)):
+        new = where.astype(int) == session
+        label = ", ".join(percent(strength) for strength in sorted(firsts[new], reverse=True)) + "%"
+        x, half = where[new][0], CHARACTER * len(label) / 2 * len(lengths) / SPAN
+        centre = max(x, half) if session == 0 else x
+        line = next((i for i, end in enumerate(line_ends) if end < centre - half), len(line_ends))
+        line_ends[line : line + 1] = [centre + half]
+        marks.append((x, label, line))
+    return marks
+
+
+def _draw_accuracy(axes: Axes, accuracy: pd.Series, strengths: list) -> None:
+    axes.axhline(0.5, color=FAINT, lw=0.6, zorder=0)
+    size = np.clip(120 / len(accuracy), 1.2, 3.2)
+    axes.plot(accuracy.index + 0.5, accuracy, "o-", color=INK, lw=0.9, ms=size, clip_on=False)
+    lowest = 0.25 if accuracy.min() >= 0.25 else 0
+    axes.set(xlim=(0, len(accuracy)), ylim=(lowest, 1), xticks=[], ylabel="Accuracy")
+    ticks = np.arange(0.5, 1.1, 0.25) if lowest else np.arange(0, 1.1, 0.5)
+    axes.set_yticks(ticks, [f"{tick:.0%}" for tick in ticks])
+    axes.spines["bottom"].set_visible(False)
+    for x, label, line in strengths:
+        side, top = "left" if x < 1 else "center", 1 + (0.04 + LINE * line) / ACCURACY
+        along = axes.get_xaxis_transform()
+        axes.text(x, top + 0.02, label, ha=side, va="bottom", size=6.5, transform=along)
+        if x >= 1:
+            axes.plot(
+                [x, x], [-GAP / ACCURACY, top], transform=along, clip_on=False, **_NEW_STRENGTH
+            )
+
+
+def _draw_rows(axes: Axes, behaviour: pd.DataFrame, lengths: NDArray, rows: dict[str, str]) -> None:
+    starts = np.append(0, lengths.cumsum())
+    bins = np.minimum(lengths, max(1, BINS // len(lengths)))
+    cuts = np.concatenate(
+        [
+            start + np.arange(n) * length // n
+            for start, length, n in zip(starts, lengths, bins, strict=False)
+        ]
+    )
+    edges = np.append(cuts, starts[-1])
+    means = np.add.reduceat(behaviour[list(rows)].to_numpy(), cuts) / np.diff(edges)[:, None]
+    x = np.interp(edges, starts, np.arange(len(starts))).repeat(2)[1:-1]
+    floors = np.arange(len(rows))[::-1]
+    axes.barh(floors, len(lengths), FILL, align="edge", color="#f3f3f3", lw=0)
+    for floor, colour, mean in zip(floors, rows.values(), means.T, strict=True):
+        axes.fill_between(x, floor, floor + FILL * mean.repeat(2), color=colour, lw=0)
+    if len(lengths) <= 100:
+        width = np.clip(12 / len(lengths), 0.25, 0.8)
+        axes.vlines(np.arange(1, len(lengths)), 0, len(rows), color="white", lw=width)
+    axes.set(xlim=(0, len(lengths)), ylim=(0, len(rows) - 1 + FILL), yticks=[])
+    axes.spines["left"].set_visible(False)
+    axes.spines["bottom"].set_position(("outward", 3))
+
+
+def _label_rows(axes: Axes, looks: pd.DataFrame, n_rows: int) -> None:
+    beside: dict[str, Any] = {"ha": "right", "transform": axes.get_yaxis_transform()}
+    middles = np.arange(n_rows)[::-1] + FILL / 2
+    for middle, (state, bias) in zip(middles, looks["bias"].items(), strict=False):
+        axes.text(-0.012, middle, f"State {state}", va="bottom", **beside)
+        axes.text(
+            -0.012, middle - 0.03, f"bias {bias:.2f}", va="top", size=6, color=MUTED, **beside
+        )
+    if n_rows > len(looks):
+        axes.text(-0.012, middles[-1], "Other", va="center", color=MUTED, **beside)
+
+
+def _draw_curves(
+    axes: Axes, psychometrics: pd.DataFrame, looks: pd.DataFrame, scale: StimulusScale, n_rows: int
+) -> None:
+    """All states' functions in one axes, each level with its row."""
+    floors = np.arange(len(looks))[::-1]
+    box = axes.get_position()
+    trimmed = box.height * (n_rows - len(looks)) / (n_rows - 1 + FILL)  # `other` has no function
+    axes.set_position((box.x0, box.y0 + trimmed, box.width, box.height - trimmed))
+    axes.barh(floors, 2.3, FILL, -1.15, align="edge", color="#f3f3f3", lw=0)
+    axes.hlines(floors + FILL / 2, -1.15, 1.15, color="white", lw=0.8)
+    axes.axvline(0, color="white", lw=0.8, zorder=1.5)
+    for floor, (state, colour) in zip(floors, looks["colour"].items(), strict=True):
+        own = psychometrics[psychometrics["state"] == state]
+        *first, last = (curve for _, curve in own.groupby("session", sort=False))
+        for curve in first:
+            axes.plot(scale(curve["stimulus"]), floor + FILL * curve["p_right"], c=colour, **_FIRST)
+        x = scale(last["stimulus"])
+        mean, low, high = (floor + FILL * last[f"p_right{end}"] for end in ("", "_low", "_high"))
+        band = 0 if len(x) > 1 else 3  # the band of a lone point has no width of its own
+        axes.fill_between(x, low, high, color=colour, alpha=0.28, lw=band, zorder=2)
+        marker = "" if scale.continuum and len(x) > 1 else "*"
+        axes.plot(x, mean, color=colour, lw=0.9, marker=marker, ms=4.5, mew=0, clip_on=False)
+    for floor in floors:
+        for value, align in ((0, "bottom"), (1, "top")):
+            axes.text(1.19, floor + FILL * value, str(value), va=align, size=6, color=MUTED)
+    axes.set(xlim=(-1.15, 1.15), ylim=(0, len(looks) - 1 + FILL), yticks=[])
+    axes.set_ylabel("P(right)", labelpad=11)
+    axes.yaxis.set_label_position("right")
+    scale.label(axes.xaxis, 11)
+    axes.tick_params("x", labelsize=6, labelrotation=90 * (len(scale.levels) > 3))
+    axes.spines["left"].set_visible(False)
+    axes.spines["bottom"].set_position(("outward", 3))
+
+
+def _mark_sessions(
+    upper: Axes, main: Axes, disputed: pd.Series, marked: int, strengths: list
+) -> None:
+    changes = np.flatnonzero(np.diff(disputed, prepend=False, append=False))
+    for start, stop in changes.reshape(-1, 2):
+        main.axvspan(start, stop, zorder=3, hatch_linewidth=0.4, **_HATCH)
+    for x, *_ in strengths:
+        if x >= 1:
+            main.axvline(x, zorder=4, **_NEW_STRENGTH)
+    above, along = [-GAP / ACCURACY / 2] * 2, upper.get_xaxis_transform()
+    cap = "butt" if len(disputed) < 80 else "projecting"
+    upper.plot(
+        [marked, marked + 1],
+        above,
+        c=MARK,
+        lw=2.5,
+        solid_capstyle=cap,
+        transform=along,
+        clip_on=False,
+    )
+
+
+def _draw_key(
+    figure: Figure, corner: tuple[float, float], disputed: bool, drifts: bool, strengths: bool
+) -> None:
+    """The key, whose bottom left `corner` is in inches from the top left."""
+    entries = [
+        (strengths, "New strength", Line2D([], [], **_NEW_STRENGTH)),
+        (True, "Shown by trial", Line2D([], [], c=MARK, lw=2.5, solid_capstyle="butt")),
+        (disputed, "Chains disagree", Patch(hatch_linewidth=0.4, **_HATCH)),
+        (drifts, "State's first session", Line2D([], [], c=MUTED, **_FIRST)),
+        (True, "State's last session", Line2D([], [], c=MUTED, lw=0.9)),
+        (True, "95% credible band", Patch(color=GREY, alpha=0.35, lw=0)),
+    ]
+    _, labels, handles = zip(*(entry for entry in entries if entry[0]), strict=True)
+    figure.legend(
+        handles,
+        labels,
+        loc="lower left",
+        bbox_to_anchor=(corner[0], figure.get_figheight() - corner[1]),
+        bbox_transform=figure.dpi_scale_trans,
+        fontsize=6.5,
+        labelspacing=0.3,
+        handlelength=1.6,
+        borderaxespad=0,
+    )

@@ -1,0 +1,138 @@
+"""Figure 2: the states of one session, trial by trial."""
+
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from .animal import HEADING, OTHER, Heading, StimulusScale, place, shortened, state_looks
+from .style import ALERT, FAINT, GREY, WIDTH, styled
+
+LEFT, SPAN = 0.72, 5.4
+STRIP, LINES, DOTS, GAP = 0.14, 1.45, 1.45, 0.14
+"""The above are inches."""
+MIN_PROBABILITY = 0.05
+"""A state that never gets more probable than this has no line of its own."""
+ALIKE = 0.08
+"""States whose biases are closer than this look alike, and are told apart by dashes."""
+_DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (4, 1, 1, 1)), (0, (8, 2)))
+_RESPONSES = {"right": ("#1b7837", 1), "left": ("#9d4eb0", -1)}
+
+
+@styled
+def plot_session(
+    excerpt: pd.DataFrame,
+    behaviour: pd.DataFrame,
+    sessions: pd.DataFrame,
+    states: pd.DataFrame,
+    heading: Heading,
+) -> tuple[Figure, str]:
+    """The figure of `excerpt`, some rows of `behaviour` in one session, and its caption."""
+    looks, session = state_looks(states), excerpt["session"].iloc[0]
+    first, last = excerpt["trial"].iloc[[0, -1]]
+    top = HEADING + 0.06
+    figure = heading.figure(
+        top + STRIP + LINES + DOTS + 1.5 * GAP + 0.42, f"session {shortened(session, 36)}"
+    )
+    strip = place(figure, LEFT, top, SPAN, STRIP)
+    lines = place(figure, LEFT, top + STRIP + GAP / 2, SPAN, LINES)
+    dots = place(figure, LEFT, top + STRIP + LINES + 1.5 * GAP, SPAN, DOTS)
+    _draw_estimate(strip, excerpt, looks)
+    _draw_probabilities(lines, excerpt, looks)
+    scale = StimulusScale(behaviour["stimulus"])
+    _draw_responses(dots, excerpt, scale)
+    for axes in (strip, lines, dots):
+        axes.set_xlim(first - 0.5, last + 0.5)
+    for axes in (lines, dots):
+        axes.xaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
+        axes.ticklabel_format(axis="x", style="plain", useOffset=False)
+
+    disputed = bool(sessions.set_index("session").loc[session, "disputed"])
+    warning = "The chains disagree on this session." * disputed
+    level = 1 - 0.32 / figure.get_figheight()
+    figure.text(1 - 0.08 / WIDTH, level, warning, ha="right", size=7, color=ALERT)
+    return figure, heading.caption(
+        f"trials {first} to {last} of session {session}",
+        "Top: the point estimate of the state. Middle: each state's posterior probability on each "
+        "trial, in the overview's colours; other is all the rest, including states that stay "
+        f"under {MIN_PROBABILITY:g} here. Bottom: each trial's stimulus (left ones negative"
+        + ", evenly spaced" * (not scale.continuum)
+        + "), coloured by the response.",
+        warning,
+    )
+
+
+def _draw_estimate(axes: Axes, excerpt: pd.DataFrame, looks: pd.DataFrame) -> None:
+    trial, state = excerpt["trial"].to_numpy(), excerpt["state"].to_numpy()
+    starts = np.flatnonzero(np.diff(state, prepend=0))
+    edges = np.append(trial[starts] - 0.5, trial[-1] + 0.5)
+    axes.broken_barh(
+        list(zip(edges[:-1], np.diff(edges), strict=True)),
+        (0, 1),
+        facecolors=looks.loc[state[starts], "colour"].tolist(),
+        edgecolor="white",
+        lw=0.8 if len(starts) < 40 else 0,
+    )
+    for number, (start, stop) in zip(state[starts], pairwise(edges), strict=True):
+        if (stop - start) / (edges[-1] - edges[0]) * SPAN > 0.08 * len(str(number)):
+            centre = (start + stop) / 2
+            axes.text(
+                centre, 0.42, number, ha="center", va="center", c="white", size=6.5, weight="bold"
+            )
+    axes.text(-0.012, 0.45, "State", ha="right", va="center", transform=axes.transAxes)
+    axes.set_ylim(0, 1)
+    axes.set_axis_off()
+
+
+def _draw_probabilities(axes: Axes, excerpt: pd.DataFrame, looks: pd.DataFrame) -> None:
+    trial, rest, drawn = excerpt["trial"], np.ones(len(excerpt)), list[tuple[float, int]]()
+    marker = "o" if len(excerpt) <= 20 else ""
+    for state, bias, colour in looks.itertuples():
+        p = excerpt[f"p_state_{state}"].to_numpy()
+        if p.max() > MIN_PROBABILITY or state in excerpt["state"].to_numpy():
+            taken = [dash for other, dash in drawn if abs(other - bias) < ALIKE]
+            dash = min(range(len(_DASHES)), key=taken.count)
+            axes.plot(trial, p, c=colour, ls=_DASHES[dash], marker=marker, label=f"State {state}")
+            drawn.append((bias, dash))
+            rest -= p
+    axes.plot(trial, rest, c=OTHER, lw=0.9, marker=marker, zorder=1, label="Other")
+    axes.set(ylim=(-0.03, 1.03), yticks=[0, 0.5, 1], ylabel="P(state)")
+    axes.tick_params(labelbottom=False)
+    axes.yaxis.set_label_coords(-0.085, 0.5)
+    crowded = len(drawn) > 9
+    axes.legend(
+        loc="upper left",
+        bbox_to_anchor=(1.02, 1.14 if crowded else 1),
+        borderaxespad=0,
+        labelspacing=0.1 if crowded else 0.35,
+        fontsize=6.5 if crowded else 7,
+    )
+
+
+def _draw_responses(axes: Axes, excerpt: pd.DataFrame, scale: StimulusScale) -> None:
+    trial, height = excerpt["trial"].to_numpy(), scale(excerpt["stimulus"])
+    size = np.clip(60 / np.sqrt(len(excerpt)), 1.2, 4)
+    # The two responses sit a little apart, so that neither hides the other.
+    offset = 0 if scale.continuum else min(0.4 / len(scale.levels), 0.05)
+    for name, (colour, side) in _RESPONSES.items():
+        own = (excerpt["choice"] == name).to_numpy()
+        y = height[own] + side * offset
+        axes.plot(trial[own], y, "o", c=colour, ms=size, mew=0, label=name.capitalize())
+    if (none := excerpt["choice"].isna().to_numpy()).any():
+        axes.plot(trial[none], height[none], "x", c=GREY, ms=size, mew=0.6, label="None")
+    scale.label(axes.yaxis, 13)
+    axes.set(ylim=(-1.15, 1.15), xlabel="Trial", axisbelow=True)
+    axes.yaxis.set_label_coords(-0.085, 0.5)
+    axes.grid(axis="y", color=FAINT, lw=0.4)
+    axes.legend(
+        title="Response",
+        loc="lower left",
+        alignment="left",
+        bbox_to_anchor=(1.02, 0),
+        borderaxespad=0,
+        markerscale=4 / size,
+        labelspacing=0.35,
+    )
