@@ -16,6 +16,7 @@ import pyarrow.parquet as pq
 
 from ..errors import InputError
 from ..settings.data import DataSettings
+from ..wording import listed
 from .delimited import read_delimited
 from .header import name_key
 from .limits import check_size
@@ -141,9 +142,3 @@ def _tidy(name: str, frame: pd.DataFrame, decimal: str = ".") -> Cells:
         raise InputError(f"{name}: expected rows below the header ({listed(names)}), found none.")
     tidy = pd.concat(columns, axis=1).set_axis(names, axis=1).set_axis(frame.index)
     return Cells(name, tidy if keep.all() else tidy[keep], decimal)
-
-
-def listed(texts: Collection[str], most: int = 15) -> str:
-    """Users' texts for a message: quoted, and neither too many nor too long."""
-    shown = [repr(text if len(text) <= 60 else text[:60] + "…") for text in list(texts)[:most]]
-    return ", ".join(shown) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")

@@ -4,8 +4,10 @@ import re
 from collections.abc import Collection, Iterator
 from datetime import datetime
 
-_MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"]
-_MONTH = "|".join([*_MONTHS, "sept", *(month[:3] for month in _MONTHS)])
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = "|".join(_MONTHS) + (
+    "|january|february|march|april|june|july|august|sept|september|october|november|december"
+)
 _NAMED_MONTH = rf"(?<![a-z])(?P<m>{_MONTH})(?![a-z])"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
 _TIME = re.compile(r"(?<!\d)(\d\d?)(?:[:.](\d\d))?(?:[:.](\d\d))?\s*([ap])\.?m\b|(\d\d?):(\d\d)")
@@ -58,7 +60,7 @@ def _date(pattern: re.Pattern[str], name: str) -> datetime | None:
     if not (match := pattern.search(name)):
         return None
     month = match["m"]
-    month = int(month) if month.isdigit() else [m[:3] for m in _MONTHS].index(month[:3]) + 1
+    month = int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1
     year = int(match.groupdict().get("y", NO_YEAR))
     if year < 100:
         year += 1900 if year >= 69 else 2000

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from ..errors import InputError
 from ..settings import Settings
-from .cells import Cells, as_text, listed
+from ..wording import listed
+from .cells import Cells, as_text
 from .header import name_key
 from .regressors import user_columns
 

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..settings import Settings
 from ..settings.data import DataSettings
-from .cells import Cells, listed
+from ..wording import listed
+from .cells import Cells
 from .column import MISSING, Column, to_numbers
 from .header import name_key
 from .layout import IBL_CONTRASTS, IBL_REWARD, Layout, is_native, require_column

@@ -10,8 +10,8 @@ from natsort import natsorted
 from ..errors import InputError, InputWarning
 from ..files import folder_name
 from ..settings import Settings
+from ..wording import listed
 from .animal import Animal
-from .cells import listed
 from .limits import MAX_ANIMAL_TRIALS, MAX_SESSION_TRIALS, MAX_SESSIONS
 from .regressors import build_animal
 from .sessions import session_order
@@ -35,12 +35,17 @@ def read_animals(source: Source, settings: Settings) -> list[Animal]:
         InputError: For any fault in the table, and for an animal that cannot be fitted.
     """
     animals, unfittable = read_cohort(source, settings)
+    refuse_unfittable(unfittable, others=bool(animals))
+    return animals
+
+
+def refuse_unfittable(unfittable: list[Unfittable], others: bool) -> None:
+    """Raise an error if there are any. `others` is whether the table has sound animals too."""
     if unfittable:
         raise InputError(
             f"Cannot fit {listed([each.subject for each in unfittable])}: {unfittable[0].reason}."
-            + (" To fit the others, list them in data.subjects." if animals else "")
+            + (" To fit the others, list them in data.subjects." if others else "")
         )
-    return animals
 
 
 def read_cohort(source: Source, settings: Settings) -> tuple[list[Animal], list[Unfittable]]:

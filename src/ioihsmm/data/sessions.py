@@ -13,7 +13,7 @@ from natsort import natsort_keygen
 
 from ..errors import InputError, InputWarning
 from ..settings.data import DataSettings
-from .cells import listed
+from ..wording import listed
 from .column import to_numbers
 from .dates import LOOKS_LIKE_DATE, NO_YEAR, Dates, readings
 

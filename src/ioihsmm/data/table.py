@@ -10,7 +10,8 @@ import pandas as pd
 
 from ..errors import InputError
 from ..settings import Settings
-from .cells import Cells, as_text, listed, read_cells
+from ..wording import listed
+from .cells import Cells, as_text, read_cells
 from .column import Column
 from .layout import Layout, find_layout, wanted_names
 from .meanings import read_values
