@@ -66,7 +66,7 @@ class Description:
 
     def session(self) -> tuple[Figure, str]:
         """Figure 2."""
-        return plot_session(self.excerpt, self.behaviour, self.sessions, self.states, self._heading)
+        return plot_session(self.excerpt, self.sessions, self.states, self._heading)
 
     def diagnostics(self) -> tuple[Figure, str]:
         """The grounds of the verdict."""

@@ -1,6 +1,7 @@
 """From an animal to its saved fit, losing no work on the way."""
 
 import shutil
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -9,6 +10,7 @@ from .data.animal import Animal
 from .files import folder_name
 from .posterior.folder import check_replaceable, claimed, replacing
 from .posterior.posterior import Posterior
+from .posterior.provenance import PROVENANCE
 from .posterior.sampling import sample
 from .posterior.storage import saved_samples, write_posterior
 from .posterior.summary import summarise
@@ -50,6 +52,12 @@ def fit_into(
     """
     check_replaceable(folder, animal.subject)
     if samples := saved_samples(folder, animal, settings):
+        note = f"using the draws in {folder}, which are of the same trials and settings"
+    else:
+        note = f"the fit in {folder} will be replaced once the new one is whole"
+    if progress and (folder / PROVENANCE).exists():
+        print(f"{animal.subject}: {note}", file=sys.stderr, flush=True)
+    if samples:
         posterior = summarise(animal, samples, settings)
     else:
         checkpoints.mkdir(parents=True, exist_ok=True)

@@ -56,8 +56,7 @@ def plot_diagnostics(
         if row < len(_SHOWN) - 1:
             trace.set_xticks([])
     trace.set_xlabel("Sweep")
-    ranks.set_xticks([0, 1], ["low", "high"])
-    ranks.set_xlabel("Rank")
+    ranks.set_xlabel("Rank", labelpad=17)
     _draw_key(figure, trace, top)
     _draw_cooccupancy(place(figure, SIDE_LEFT, top, SIDE_SPAN, SIDE_SPAN), cooccupancy)
     bars = place(figure, SIDE_LEFT, bars_top, SIDE_SPAN, bottom - bars_top)
@@ -65,9 +64,9 @@ def plot_diagnostics(
     return figure, heading.caption(
         "convergence",
         "Left: each chain's trace after warm-up, and the histogram of its ranks among all chains' "
-        "draws (ties broken at random), which is flat if the chains agree. R-hat and bulk effective "
-        "sample size (ESS) are in orange for quantities that fail. Top right: the share of draws in "
-        "which two trials are in the same state; intermediate shades show what the point estimate "
+        "draws (ties broken at random), which is flat if the chains agree. R-hat and bulk "
+        "effective sample size (ESS) are orange for quantities that fail. Top right: the share of "
+        "draws in which two trials are in the same state; greys show what the point estimate "
         "hides. Bottom right: the largest share of each session's trials that one chain assigns "
         "differently from the others; above the dashed line, a session is disputed.",
     )
@@ -146,9 +145,7 @@ def _draw_cooccupancy(axes: Axes, cooccupancy: pd.DataFrame) -> None:
 def _draw_disagreement(axes: Axes, sessions: pd.DataFrame, limit: float, chains: int) -> None:
     edges = np.arange(len(sessions) + 1)
     for rows, colour in ((~sessions["disputed"], GREY), (sessions["disputed"], ALERT)):
-        axes.stairs(
-            sessions["disagreement"].where(rows, 0).fillna(0), edges, fill=True, color=colour
-        )
+        axes.stairs(sessions["disagreement"].where(rows).fillna(0), edges, fill=True, color=colour)
     if chains == 1:
         axes.text(0.5, 0.6, "Needs two chains", ha="center", color=MUTED, transform=axes.transAxes)
     axes.axhline(limit, color=INK, lw=0.6, ls=(0, (3, 2)))

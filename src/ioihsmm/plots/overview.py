@@ -75,22 +75,23 @@ def plot_overview(
     label_sessions(main, names, np.arange(len(names)) + 0.5, SPAN)
     _draw_curves(curves, psychometrics, looks, scale, len(rows))
     _mark_sessions(upper, main, sessions["disputed"], names.index(marked), strengths)
-    disputed, drifts = sessions["disputed"].any(), states["state"].duplicated().any()
-    _draw_key(figure, (CURVES_LEFT - 0.06, rows_top - GAP), disputed, drifts, bool(strengths))
+    disputed, drifts = bool(sessions["disputed"].any()), bool(states["state"].duplicated().any())
+    added = any(x for x, *_ in strengths)
+    _draw_key(figure, (CURVES_LEFT - 0.06, rows_top - GAP), disputed, drifts, added)
     return figure, heading.caption(
         f"states over {size}",
         "Top: the share of responses that were rewarded, per session.",
-        "Dashed lines mark the first trial at each new stimulus strength." * bool(strengths),
+        "Dashed lines mark where new stimulus strengths first appear." * added,
         "Each state has a row, sorted and coloured by its bias (mean probability of a rightward "
         "choice: blue leftward, brown rightward), whose filled height is the state's posterior "
         "probability along each session. Sessions are drawn equally wide.",
         "Other: states that some draws have and the point estimate lacks." * ("p_other" in rows),
         "Right: each state's psychometric function in its last session, with a 95% credible band"
-        + ", and in its first session (faint)" * bool(drifts)
+        + ", and in its first session (faint)" * drifts
         + ". Stimuli on the left are negative.",
         "They are evenly spaced, and starred where the state had met them." * (not scale.continuum),
         f"The red bar marks session {marked}, which is shown trial by trial.",
-        "The chains disagree on the states of the hatched sessions." * bool(disputed),
+        "The chains disagree on the states of the hatched sessions." * disputed,
     )
 
 
@@ -101,15 +102,14 @@ def _new_strengths(stimulus: pd.Series, lengths: NDArray) -> list[tuple[float, s
         return []
     starts = np.append(0, lengths.cumsum())
     where = np.interp(firsts.index, starts, np.arange(len(starts)))
-    marks, line_ends = [], list[float]()
-    for session in np.unique(where.astype(int)):
+    marks: list[tuple[float, str, int]] = []
+    # Labels fly like flags, each above the later ones whose lines it would otherwise cross.
+    for session in np.unique(where.astype(int))[::-1]:
         new = where.astype(int) == session
-        label = ", ".join(percent(strength) for strength in sorted(firsts[new], reverse=True)) + "%"
-        x, half = where[new][0], CHARACTER * len(label) / 2 * len(lengths) / SPAN
-        centre = max(x, half) if session == 0 else x
-        line = next((i for i, end in enumerate(line_ends) if end < centre - half), len(line_ends))
-        line_ends[line : line + 1] = [centre + half]
-        marks.append((x, label, line))
+        label = ", ".join(f"{percent(value)}%" for value in sorted(firsts[new], reverse=True))
+        x = where[new][0] if session else 0
+        end = x + CHARACTER * (len(label) + 1) * len(lengths) / SPAN
+        marks.append((x, label, max((n + 1 for at, _, n in marks if at < end), default=0)))
     return marks
 
 
@@ -122,11 +122,11 @@ def _draw_accuracy(axes: Axes, accuracy: pd.Series, strengths: list) -> None:
     ticks = np.arange(0.5, 1.1, 0.25) if lowest else np.arange(0, 1.1, 0.5)
     axes.set_yticks(ticks, [f"{tick:.0%}" for tick in ticks])
     axes.spines["bottom"].set_visible(False)
+    along = axes.get_xaxis_transform()
     for x, label, line in strengths:
-        side, top = "left" if x < 1 else "center", 1 + (0.04 + LINE * line) / ACCURACY
-        along = axes.get_xaxis_transform()
-        axes.text(x, top + 0.02, label, ha=side, va="bottom", size=6.5, transform=along)
-        if x >= 1:
+        top = 1 + (0.04 + LINE * (line + 1)) / ACCURACY
+        axes.text(x, top, f" {label}", va="top", size=6.5, transform=along)
+        if x:
             axes.plot(
                 [x, x], [-GAP / ACCURACY, top], transform=along, clip_on=False, **_NEW_STRENGTH
             )
@@ -209,7 +209,7 @@ def _mark_sessions(
     for start, stop in changes.reshape(-1, 2):
         main.axvspan(start, stop, zorder=3, hatch_linewidth=0.4, **_HATCH)
     for x, *_ in strengths:
-        if x >= 1:
+        if x:
             main.axvline(x, zorder=4, **_NEW_STRENGTH)
     above, along = [-GAP / ACCURACY / 2] * 2, upper.get_xaxis_transform()
     cap = "butt" if len(disputed) < 80 else "projecting"
@@ -230,7 +230,7 @@ def _draw_key(
     """The key, whose bottom left `corner` is in inches from the top left."""
     entries = [
         (strengths, "New strength", Line2D([], [], **_NEW_STRENGTH)),
-        (True, "Shown by trial", Line2D([], [], c=MARK, lw=2.5, solid_capstyle="butt")),
+        (True, "Session in detail", Line2D([], [], c=MARK, lw=2.5, solid_capstyle="butt")),
         (disputed, "Chains disagree", Patch(hatch_linewidth=0.4, **_HATCH)),
         (drifts, "State's first session", Line2D([], [], c=MUTED, **_FIRST)),
         (True, "State's last session", Line2D([], [], c=MUTED, lw=0.9)),

@@ -25,12 +25,11 @@ _RESPONSES = {"right": ("#1b7837", 1), "left": ("#9d4eb0", -1)}
 @styled
 def plot_session(
     excerpt: pd.DataFrame,
-    behaviour: pd.DataFrame,
     sessions: pd.DataFrame,
     states: pd.DataFrame,
     heading: Heading,
 ) -> tuple[Figure, str]:
-    """The figure of `excerpt`, some rows of `behaviour` in one session, and its caption."""
+    """The figure of `excerpt`, some trials of one session, and its caption."""
     looks, session = state_looks(states), excerpt["session"].iloc[0]
     first, last = excerpt["trial"].iloc[[0, -1]]
     top = HEADING + 0.06
@@ -42,7 +41,7 @@ def plot_session(
     dots = place(figure, LEFT, top + STRIP + LINES + 1.5 * GAP, SPAN, DOTS)
     _draw_estimate(strip, excerpt, looks)
     _draw_probabilities(lines, excerpt, looks)
-    scale = StimulusScale(behaviour["stimulus"])
+    scale = StimulusScale(excerpt["stimulus"])
     _draw_responses(dots, excerpt, scale)
     for axes in (strip, lines, dots):
         axes.set_xlim(first - 0.5, last + 0.5)
@@ -116,7 +115,7 @@ def _draw_responses(axes: Axes, excerpt: pd.DataFrame, scale: StimulusScale) -> 
     trial, height = excerpt["trial"].to_numpy(), scale(excerpt["stimulus"])
     size = np.clip(60 / np.sqrt(len(excerpt)), 1.2, 4)
     # The two responses sit a little apart, so that neither hides the other.
-    offset = 0 if scale.continuum else min(0.4 / len(scale.levels), 0.05)
+    offset = 0 if scale.continuum else min(0.4 / len(scale.levels), 0.07)
     for name, (colour, side) in _RESPONSES.items():
         own = (excerpt["choice"] == name).to_numpy()
         y = height[own] + side * offset
@@ -124,7 +123,7 @@ def _draw_responses(axes: Axes, excerpt: pd.DataFrame, scale: StimulusScale) -> 
     if (none := excerpt["choice"].isna().to_numpy()).any():
         axes.plot(trial[none], height[none], "x", c=GREY, ms=size, mew=0.6, label="None")
     scale.label(axes.yaxis, 13)
-    axes.set(ylim=(-1.15, 1.15), xlabel="Trial", axisbelow=True)
+    axes.set(ylim=(-1.2, 1.2), xlabel="Trial", axisbelow=True)
     axes.yaxis.set_label_coords(-0.085, 0.5)
     axes.grid(axis="y", color=FAINT, lw=0.4)
     axes.legend(

@@ -70,11 +70,12 @@ def _on_convergence(diagnostics: dict[str, Any], settings: Settings) -> str | No
     if diagnostics["converged"]:
         return f"{where}Longer chains (sampler.sweeps) may settle it." if disputed else None
     if settings.sampler.chains == 1:
-        remedy = "Run several chains (sampler.chains), and longer ones."
-    elif settings.sampler.sweeps is None:
+        return "One chain cannot show that it has converged. Run several (sampler.chains)."
+    if settings.sampler.sweeps is None:
         remedy = f"Raise sampler.max_sweeps from {settings.sampler.max_sweeps:,}."
     else:
         remedy = "Leave out --sweeps (sampler.sweeps), so that the chains run until they converge."
+    where = where or "No single session stands out as disputed. "
     failed = ", ".join(diagnostics["failed"])
     return f"The chains have not converged on {failed}. {where}{remedy}"
 

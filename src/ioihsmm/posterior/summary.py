@@ -12,12 +12,11 @@ from ..sampler.samples import Samples
 from ..settings import Settings
 from .advice import advise
 from .diagnostics import diagnose
+from .estimate import point_estimates, trial_states
 from .matching import match_labels, matched_posterior, state_probabilities
-from .partitions import Partitions, adjusted_rand, first_appearance, spread
+from .partitions import adjusted_rand, spread
 from .posterior import Posterior
 
-CANDIDATES = 300
-"""Draws, over all chains, among which the point estimate is chosen."""
 KEPT_BYTES = 12_000_000
 """Draws that would take more than about this on disk are thinned further."""
 
@@ -26,43 +25,28 @@ def summarise(animal: Animal, samples: Samples, settings: Settings) -> Posterior
     """The point estimate of the states, with probabilities, weights and diagnostics."""
     samples = _thinned(samples)
     draws = samples.pooled
-    estimate, by_chain = point_estimates(samples.draws)
-    state, matches = _trial_states(estimate), match_labels(draws, estimate)
+    estimate, by_chain = point_estimates(samples.draws, animal.session_starts)
+    state, matches = trial_states(estimate), match_labels(draws, estimate)
     n_states = int(state.max())
 
     diagnostics = diagnose(samples, settings.sampler)
-    agreement = [adjusted_rand(a, b) for a, b in combinations(map(_trial_states, by_chain), 2)]
-    disagreement = _disagreement(animal, samples, matches, n_states)
-    by_session = dict(zip(animal.sessions, disagreement.round(4).tolist(), strict=True))
+    agreement = [adjusted_rand(a, b) for a, b in combinations(map(trial_states, by_chain), 2)]
+    disagreement = _disagreement(animal, samples, matches, n_states) if agreement else {}
     diagnostics |= {
         "states": n_states,
         "chain_agreement": (
             {"min": min(agreement), "mean": float(np.mean(agreement))} if agreement else None
         ),
-        "disagreement": by_session,
+        "disagreement": disagreement,
         "disputed_sessions": [
             session
-            for session, share in by_session.items()
+            for session, share in disagreement.items()
             if share > settings.diagnostics.max_disagreement
         ],
     }
     diagnostics |= advise(animal, samples, settings, diagnostics)
     p_right = _mean_p_right(animal, draws)
     return matched_posterior(animal, settings, samples, state, p_right, matches, diagnostics)
-
-
-def point_estimates(chains: list[list[Draw]]) -> tuple[Draw, list[Draw]]:
-    """The draw with the least mean variation of information to the others: of all, and by chain."""
-    thinned = [spread(chain, CANDIDATES // len(chains)) for chain in chains]
-    pooled = [draw for chain in thinned for draw in chain]
-    distances = Partitions(pooled).distances(pooled)
-    blocks = distances.reshape(len(thinned), len(thinned[0]), len(thinned), -1)
-    by_chain = [chain[blocks[i, :, i].sum(1).argmin()] for i, chain in enumerate(thinned)]
-    return pooled[distances.sum(1).argmin()], by_chain
-
-
-def _trial_states(draw: Draw) -> NDArray[np.int64]:
-    return np.repeat(first_appearance(draw.labels) + 1, np.diff(draw.bounds))
 
 
 def _thinned(samples: Samples) -> Samples:
@@ -82,8 +66,8 @@ def _stored_size(draws: list[Draw]) -> int:
 
 def _disagreement(
     animal: Animal, samples: Samples, matches: NDArray[np.int64], n_states: int
-) -> NDArray[np.float64]:
-    """(sessions,) the most, over chains, that one's state probabilities differ from the others'.
+) -> dict[str, float]:
+    """By session, the most that one chain's state probabilities differ from the others'.
 
     The difference is the total variation distance, averaged over the session's trials.
     """
@@ -93,7 +77,8 @@ def _disagreement(
     for chain, own in zip(samples.draws, np.split(matches, n_chains), strict=True):
         distance = np.abs(state_probabilities(chain, own, n_states) - pooled).sum(1) / 2
         worst = np.maximum(worst, np.add.reduceat(distance, starts[:-1]) / np.diff(starts))
-    return worst * n_chains / max(n_chains - 1, 1)  # the pool includes the chain itself
+    worst *= n_chains / (n_chains - 1)  # the pool includes the chain itself
+    return dict(zip(animal.sessions, worst.round(4).tolist(), strict=True))
 
 
 def _mean_p_right(animal: Animal, draws: list[Draw]) -> NDArray[np.float64]:

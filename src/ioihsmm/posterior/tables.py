@@ -51,7 +51,9 @@ def session_table(posterior: Posterior) -> pd.DataFrame:
             "responses": responded.groupby(animal.session_index).sum(),
             "accuracy": trials["reward"].where(responded).groupby(animal.session_index).mean(),
             "states_in_use": in_use.sum(0),
-            "disagreement": [diagnostics["disagreement"][name] for name in animal.sessions],
+            "disagreement": np.array(
+                [*map(diagnostics["disagreement"].get, animal.sessions)], float
+            ),
             "disputed": np.isin(animal.sessions, diagnostics["disputed_sessions"]),
         }
     )

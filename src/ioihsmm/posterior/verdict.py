@@ -13,8 +13,8 @@ def verdict(diagnostics: dict[str, Any]) -> str:
     numbers = [
         template.format(worst(known))
         for template, worst, values in (
-            ("R-hat up to {:.3f}", max, rhats),
-            ("ESS from {:,.0f}", min, sizes),
+            ("worst R-hat {:.3f}", max, rhats),
+            ("worst ESS {:,.0f}", min, sizes),
         )
         if (known := [value for value in values if value is not None])
     ]

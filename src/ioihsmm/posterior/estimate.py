@@ -1,0 +1,70 @@
+"""The point estimate: the partition of the trials that lies closest to all the draws."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..model.draw import Draw
+from .partitions import Partitions, first_appearance, spread
+
+CANDIDATES = 300
+"""Draws, over all chains, among which the point estimate is chosen."""
+
+
+def point_estimates(
+    chains: list[list[Draw]], session_starts: NDArray[np.int64]
+) -> tuple[Draw, list[Draw]]:
+    """The partition with the least mean variation of information to the draws: all, and by chain.
+
+    Only `bounds` and `labels` of the results are meaningful.
+    """
+    thinned = [spread(chain, CANDIDATES // len(chains)) for chain in chains]
+    pooled = [draw for chain in thinned for draw in chain]
+    partitions = Partitions(pooled)
+    distances = partitions.distances(pooled)
+    blocks = distances.reshape(len(thinned), len(thinned[0]), len(thinned), -1)
+    by_chain = [
+        _pruned(chain[blocks[i, :, i].sum(1).argmin()], Partitions(chain), session_starts)
+        for i, chain in enumerate(thinned)
+    ]
+    return _pruned(pooled[distances.sum(1).argmin()], partitions, session_starts), by_chain
+
+
+def trial_states(estimate: Draw) -> NDArray[np.int64]:
+    """(trials,) the states, 1…K by first appearance."""
+    return np.repeat(first_appearance(estimate.labels) + 1, np.diff(estimate.bounds))
+
+
+def _pruned(draw: Draw, partitions: Partitions, session_starts: NDArray[np.int64]) -> Draw:
+    """`draw` without the states whose removal brings it closer still to `partitions`.
+
+    A state of a few trials hardly moves the distance, so the best draw may have one by chance
+    that nearly all other draws lack.
+    """
+    sessions = draw.segment_sessions(session_starts)
+    while True:
+        options = [draw, *_without_a_state(draw, sessions)]
+        best = partitions.distances(options).sum(1).argmin()
+        if best == 0:
+            return draw
+        draw = options[best]
+
+
+def _without_a_state(draw: Draw, sessions: NDArray[np.int64]) -> Iterator[Draw]:
+    """Each way to give all segments of a state to larger states beside them in their sessions."""
+    sizes = np.bincount(draw.labels, np.diff(draw.bounds))
+    for label in np.unique(draw.labels):
+        own, others = np.flatnonzero(draw.labels == label), np.flatnonzero(draw.labels != label)
+        if not len(others):
+            return
+        following = np.searchsorted(others, own)
+        before, after = (others[np.clip(following - n, 0, len(others) - 1)] for n in (1, 0))
+        for first, second in ((before, after), (after, before)):
+            hosts = np.where(sessions[first] == sessions[own], first, second)
+            larger = sizes[draw.labels[hosts]] > sizes[label]
+            if (larger & (sessions[hosts] == sessions[own])).all():
+                labels = draw.labels.copy()
+                labels[own] = labels[hosts]
+                yield replace(draw, labels=labels)
