@@ -1,7 +1,8 @@
-"""From trial tables to fits, figures and a report: see docs/workflow.md."""
+# From trial tables to fits, figures and a report: see docs/workflow.md.
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/settings.smk"
 include: "workflow/rules/cohort.smk"
 include: "workflow/rules/fit.smk"
 include: "workflow/rules/analysis.smk"
@@ -14,9 +15,11 @@ rule all:
     default_target: True
     input:
         paths.report,
+        settings_of(*DEPENDS),
 
 
 rule fits:
     """Each animal's fit, tables and figures, and nothing about the population."""
     input:
         each_animal(DESCRIPTION),
+        settings_of("chain", "fit", "describe"),

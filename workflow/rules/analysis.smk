@@ -1,10 +1,11 @@
-"""From the fits to findings."""
+# From the fits to findings.
 
 
 rule figures:
     """Figures 1 and 2: the example animal, and one of its sessions."""
     input:
         example_fit,
+        settings_of("describe"),
     output:
         paths.products("figures"),
     log:
@@ -13,8 +14,6 @@ rule figures:
         ENVIRONMENT
     resources:
         **needs(chains=CHAINS),
-    params:
-        pick("figures", "analysis.easy_strength", "analysis.in_use_share"),
     shell:
         "step findings.example &> {log:q}"
 
@@ -22,8 +21,9 @@ rule figures:
 rule population:
     """Figure 3, learning stages and groups; again without the animals that have not converged."""
     input:
-        ROSTER,
+        cohort_file,
         each_animal(POSTERIOR),
+        settings_of("population"),
     output:
         paths.products("population"),
     log:
@@ -32,9 +32,6 @@ rule population:
         ENVIRONMENT
     resources:
         **needs(chains=CHAINS),
-    params:
-        pick("seed", "analysis"),
-        SUBJECTS_TABLE,
     shell:
         "step findings.population &> {log:q}"
 
@@ -43,6 +40,7 @@ rule export:
     """An animal's state probabilities under the user's own keys, as predictors of neural data."""
     input:
         POSTERIOR,
+        settings_of("export"),
     output:
         [paths.export("{animal}") / name for name in ("states.csv", "states_filtered.csv")],
     log:
@@ -51,8 +49,6 @@ rule export:
         ENVIRONMENT
     resources:
         **needs(chains=CHAINS),
-    params:
-        pick("neural.filter_draws"),
     shell:
         "step animals.export {wildcards.animal:q} &> {log:q}"
 
@@ -60,8 +56,9 @@ rule export:
 rule neural:
     """The exports, and the test of `neural.signals` against the states."""
     input:
-        ROSTER,
+        cohort_file,
         each_animal([POSTERIOR, *rules.export.output]),
+        settings_of("neural"),
     output:
         paths.products("neural"),
     log:
@@ -70,8 +67,5 @@ rule neural:
         ENVIRONMENT
     resources:
         **needs(settings.neural.surrogates, CHAINS),
-    params:
-        settings.neural.model_dump(exclude={"signals"}),
-        SIGNALS_TABLE,
     shell:
         "step findings.neural &> {log:q}"

@@ -1,10 +1,12 @@
-"""From the source to a table per animal. Both jobs are local: nodes need no network."""
+# From the source to a table per animal. Both jobs are local: nodes need no network.
 
 DOWNLOAD = [paths.download / "trials.parquet", paths.download / "manifest.json"]
 
 
 rule download:
     """Fetch IBL's mice through ONE."""
+    input:
+        settings_of("download"),
     output:
         DOWNLOAD,
     log:
@@ -12,9 +14,6 @@ rule download:
     localrule: True
     conda:
         ENVIRONMENT
-    params:
-        pick("data.subjects"),
-        settings.data.ibl.model_dump(exclude={"cache", "timeout", "retries"}),
     shell:
         "step cohort.download 2>&1 | tee {log:q}"
 

@@ -1,4 +1,4 @@
-"""The settings, and what the rules share."""
+# The settings, and what the rules share.
 
 import atexit
 import os
@@ -7,12 +7,14 @@ import sys
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from snakemake.settings.types import DeploymentMethod
 from snakemake.utils import min_version
 
 from ioihsmm.errors import InputError
 from ioihsmm.posterior.folder import DESCRIPTION_FILES, POSTERIOR_FILES, claimed
 from ioihsmm.study.configuration import BUNDLE, choose_settings, hand_down, inherited_settings
 from ioihsmm.study.resources import memory_mb, minutes
+from ioihsmm.study.roster import fingerprint
 from ioihsmm.study.study import FIT, Study, file_hashes
 
 min_version("9.27")
@@ -47,20 +49,27 @@ FIT_FOLDER, SCRATCH = paths.fit("{animal}"), paths.scratch("{animal}")
 POSTERIOR = FIT_FOLDER / "posterior.nc"
 DESCRIPTION = [FIT_FOLDER / name for name in DESCRIPTION_FILES]
 
-# `step` runs in Snakemake's own Python or, with --sdm conda, in environment.yml's. Unlike the
-# `script` directive, it allows spaces in that Python's path, and a reinstall reruns nothing.
-ENVIRONMENT = "ioihsmm"
+# environment.yml installs the clone that it lies in, so Snakemake cannot build it from a copy:
+# --sdm conda activates the one that was made from it, by name.
+WITH_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+ENVIRONMENT = "ioihsmm" if WITH_CONDA else str(BUNDLE / "environment.yml")
+
+# Unlike the `script` directive, `step` allows spaces in Python's path, and a reinstall of the
+# package reruns nothing.
 python = Path(sys.executable)
 os.environ.update(
     PATH=os.pathsep.join([str(python.parent), os.getenv("PATH", os.defpath)]),
     IOIHSMM_STEP=str(BUNDLE / "workflow" / "scripts" / "step.py"),
 )
-shell.prefix(f'set -euo pipefail; step() ( exec {shlex.quote(python.name)} "$IOIHSMM_STEP" "$@" ); ')
+shell.prefix(
+    f'set -euo pipefail; step() ( exec {shlex.quote(python.name)} "$IOIHSMM_STEP" "$@" ); '
+)
 
 
 wildcard_constraints:
     animal=r"\w+(?:[.-]\w+)*",
     chain=r"\d+",
+    step=r"\w+",
     case=r"\w+",
     key=r"[0-9a-f]+",
 
@@ -78,16 +87,16 @@ def await_cohort():
         checkpoints.cohort.get(key=COHORT_KEY)
 
 
-def after_cohort(path):
-    """An input that the cohort's step writes only when it changes, so that no rule may own it."""
+def cohort_file(wildcards):
+    """An animal's trials or, in a rule without one, the roster.
 
-    def resolve(wildcards):
-        await_cohort()
-        if study.will_change(**wildcards):  # a dry run shows what would follow from that
-            return str(paths.cohort_stamp(COHORT_KEY))
-        return str(path(**wildcards))
-
-    return resolve
+    The cohort's step writes these only when they change, so no rule may own them.
+    """
+    await_cohort()
+    animal = wildcards.get("animal")
+    if study.will_change(animal):  # a dry run shows what would follow from that
+        return paths.cohort_stamp(COHORT_KEY)
+    return paths.trials(animal) if animal else paths.roster
 
 
 def each_animal(patterns):
@@ -103,10 +112,6 @@ def each_animal(patterns):
 def example_fit(wildcards):
     await_cohort()
     return paths.fit(study.example) / POSTERIOR.name
-
-
-TRIALS = after_cohort(paths.trials)
-ROSTER = after_cohort(lambda: paths.roster)
 
 
 def needs(sweeps=0, chains=0, trials=None):

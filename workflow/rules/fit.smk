@@ -1,4 +1,4 @@
-"""Each animal's chains, its fit, and the tables and figures of that fit."""
+# Each animal's chains, its fit, and the tables and figures of that fit.
 
 CHAINS = settings.sampler.chains
 FIRST_SWEEPS = settings.sampler.sweeps or settings.sampler.first_sweeps
@@ -8,7 +8,8 @@ LATER_SWEEPS = 0 if settings.sampler.sweeps else settings.sampler.max_sweeps
 rule chain:
     """The first stretch of one chain. Its checkpoint is no output, so a failure keeps it."""
     input:
-        TRIALS,
+        cohort_file,
+        settings_of("chain"),
     output:
         temp(touch(SCRATCH / "chain{chain}.started")),
     log:
@@ -17,8 +18,6 @@ rule chain:
         ENVIRONMENT
     resources:
         **needs(FIRST_SWEEPS, chains=1),
-    params:
-        pick(*FIT),
     shell:
         "step fits.chain {wildcards.animal:q} {wildcards.chain} &> {log:q}"
 
@@ -26,8 +25,9 @@ rule chain:
 rule fit:
     """Extend an animal's chains together until they converge, and save the fit."""
     input:
-        TRIALS,
+        cohort_file,
         [SCRATCH / f"chain{chain}.started" for chain in range(CHAINS)],
+        settings_of("fit"),
     output:
         # Snakemake must not delete these first: if the draws are still right, they are reused.
         [update(FIT_FOLDER / name) for name in POSTERIOR_FILES],
@@ -38,8 +38,6 @@ rule fit:
     threads: CHAINS if LATER_SWEEPS else 1
     resources:
         **needs(CHAINS * LATER_SWEEPS, CHAINS),
-    params:
-        pick(*FIT, "diagnostics"),
     shell:
         "step fits.fit {wildcards.animal:q} {threads} &> {log:q}"
 
@@ -48,6 +46,7 @@ rule describe:
     """An animal's states, figures and predictive checks, from its saved draws."""
     input:
         POSTERIOR,
+        settings_of("describe"),
     output:
         DESCRIPTION,
         multiext(str(paths.checks("{animal}") / "checks"), ".csv", ".png"),
@@ -57,7 +56,5 @@ rule describe:
         ENVIRONMENT
     resources:
         **needs(chains=CHAINS),
-    params:
-        pick("figures", "analysis.easy_strength", "analysis.in_use_share", "validation.predictive"),
     shell:
         "step animals.describe {wildcards.animal:q} &> {log:q}"

@@ -1,12 +1,13 @@
-"""One page for the whole study."""
+# One page for the whole study.
 
 
 rule report:
     """Verdicts, figures with their captions, and settings, in a file that opens offline."""
     input:
-        ROSTER,
+        cohort_file,
         each_animal(rules.describe.output),
         [file for part in study.parts for file in getattr(rules, part).output],
+        settings_of("report"),
     output:
         paths.report,
         paths.record("."),
@@ -16,7 +17,5 @@ rule report:
         ENVIRONMENT
     resources:
         **needs(),
-    params:
-        settings.model_dump(mode="json", exclude={"workflow": {"results"}}),
     shell:
         "step report.report &> {log:q}"

@@ -1,4 +1,4 @@
-"""How far the model can be trusted: predictive checks, cross-validation, recovery and planning."""
+# How far the model can be trusted: predictive checks, cross-validation, recovery and planning.
 
 CROSSVAL, RECOVERY, PLANNING = (
     settings.validation.crossval,
@@ -6,15 +6,13 @@ CROSSVAL, RECOVERY, PLANNING = (
     settings.validation.planning,
 )
 CROSSVAL_SWEEPS = CROSSVAL.folds * CROSSVAL.chains * CROSSVAL.sweeps
-CROSSVAL_SETTINGS = pick("seed", "regressors", "model", "sampler.warmup", "validation.crossval")
-RECOVERY_SAMPLER = pick("seed", "model", "sampler.chains", "sampler.warmup", "sampler.max_rhat", "sampler.min_ess")
 RECOVERY_FILES = ("recovery_scores.csv", "recovery_segments.csv")
 
 
 rule predictive:
     """The sessions that the model does not describe, over all animals."""
     input:
-        ROSTER,
+        cohort_file,
         each_animal(paths.checks("{animal}") / "checks.csv"),
     output:
         paths.products("predictive"),
@@ -30,7 +28,8 @@ rule predictive:
 rule score:
     """An animal's held-out scores: of the model and its baselines, or of its ablations."""
     input:
-        TRIALS,
+        cohort_file,
+        settings_of("score"),
     output:
         SCRATCH / "{part,crossval|ablations}.csv",
     log:
@@ -39,8 +38,6 @@ rule score:
         ENVIRONMENT
     resources:
         **needs(6 * CROSSVAL_SWEEPS, CROSSVAL.chains),
-    params:
-        CROSSVAL_SETTINGS,
     shell:
         "step checks.score {wildcards.part} {wildcards.animal:q} {threads} &> {log:q}"
 
@@ -48,7 +45,7 @@ rule score:
 rule crossval:
     """Held-out scores of the model against PsyTrack and logistic regressions."""
     input:
-        ROSTER,
+        cohort_file,
         each_animal(SCRATCH / "crossval.csv"),
     output:
         paths.products("crossval"),
@@ -64,7 +61,7 @@ rule crossval:
 rule ablations:
     """Held-out scores of the model with one part changed at a time."""
     input:
-        ROSTER,
+        cohort_file,
         each_animal(SCRATCH / "ablations.csv"),
     output:
         paths.products("ablations"),
@@ -79,6 +76,8 @@ rule ablations:
 
 rule recover_case:
     """Fit a simulated animal whose states are known."""
+    input:
+        settings_of("recover"),
     output:
         [paths.case("{case}") / name for name in RECOVERY_FILES],
     log:
@@ -87,9 +86,6 @@ rule recover_case:
         ENVIRONMENT
     resources:
         **needs(CHAINS * RECOVERY.sweeps, CHAINS, RECOVERY.sessions * RECOVERY.trials),
-    params:
-        RECOVERY_SAMPLER,
-        RECOVERY.model_dump(include={"sessions", "trials", "sweeps"}),
     shell:
         "step checks.recover_case {wildcards.case} {threads} &> {log:q}"
 
@@ -98,6 +94,7 @@ rule recover_replay:
     """Play an animal's fit again on its own stimuli, and fit that."""
     input:
         POSTERIOR,
+        settings_of("recover"),
     output:
         [SCRATCH / name for name in RECOVERY_FILES],
     log:
@@ -106,8 +103,6 @@ rule recover_replay:
         ENVIRONMENT
     resources:
         **needs(CHAINS * RECOVERY.sweeps, 2 * CHAINS),
-    params:
-        pick("validation.recovery.sweeps"),
     shell:
         "step checks.recover_replay {wildcards.animal:q} {threads} &> {log:q}"
 
@@ -115,9 +110,10 @@ rule recover_replay:
 rule recovery:
     """How well known states come back."""
     input:
-        ROSTER,
+        cohort_file,
         expand(rules.recover_case.output, case=RECOVERY.names),
         each_animal(rules.recover_replay.output if RECOVERY.replay else []),
+        settings_of("recovery"),
     output:
         paths.products("recovery"),
     log:
@@ -131,6 +127,8 @@ rule recovery:
 
 rule planning:
     """The size of change that a planned design could detect. It needs no data."""
+    input:
+        settings_of("planning"),
     output:
         paths.products("planning"),
     log:
@@ -144,8 +142,5 @@ rule planning:
             CHAINS,
             PLANNING.sessions * PLANNING.trials,
         ),
-    params:
-        RECOVERY_SAMPLER,
-        pick("validation.planning"),
     shell:
         "step checks.planning {threads} &> {log:q}"

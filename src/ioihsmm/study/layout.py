@@ -68,6 +68,10 @@ class Layout:
         """Says that `cohort` holds the input whose hash is `key`."""
         return self.cohort / f".read-{key}"
 
+    def settings_stamp(self, step: str, key: str) -> Path:
+        """Dates from when the settings of `step` came to have the hash `key`."""
+        return self.cohort / "settings" / f"{step}-{key}"
+
     def trials(self, animal: str) -> Path:
         return self.cohort / "trials" / f"{animal}.parquet"
 

@@ -44,7 +44,7 @@ class Study:
 
             self.foreseen = expected_roster(self)
 
-    def will_change(self, animal: str | None = None) -> bool:
+    def will_change(self, animal: str | None) -> bool:
         """Whether the `foreseen` roster, or an animal's table in it, differs from that on disk."""
         if not self.foreseen:
             return False

@@ -1,0 +1,109 @@
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+from ioihsmm.settings.load import load_settings, read_config
+
+
+def trials(subject, seed):
+    """Three sessions of an animal that starts to follow the stimulus halfway."""
+    rng = np.random.default_rng(seed)
+    stimulus = rng.choice([-1, -0.5, 0.5, 1], 240)
+    right = np.where(np.arange(240) < 120, 2, 4 * stimulus) > rng.logistic(size=240)
+    return pd.DataFrame(
+        {
+            "subject": subject,
+            "session": np.repeat(["day1", "day2", "day10"], 80),
+            "trial": np.tile(np.arange(1, 81), 3),
+            "stimulus": stimulus,
+            "choice": np.where(right, "right", "left"),
+        }
+    )
+
+
+class Lab:
+    """A user's folder, with a table, a configuration and the results of `ioihsmm run`."""
+
+    ODD = "../<b>$(touch x) {y}'"
+    trials = staticmethod(trials)
+
+    def __init__(self, folder):
+        self.folder, self.out = folder, folder / "my results"
+        self.table, self.config = folder / "my trials.csv", folder / "config.yaml"
+
+    def configure(self, **changes):
+        settings = load_settings(self.config if self.config.exists() else None, changes)
+        self.config.write_text(yaml.safe_dump(settings.model_dump(mode="json", exclude_unset=True)))
+
+    def read(self):
+        return pd.read_csv(self.table, dtype={"subject": str})
+
+    def write(self, *frames):
+        pd.concat(frames).to_csv(self.table, index=False)
+
+    def command(self, *extra):
+        options = ["--config", self.config.name, "--out", self.out.name, "--cores", "2"]
+        return [sys.executable, "-m", "ioihsmm.cli", "run", *options, "--", *extra]
+
+    def run(self, *extra, status=0):
+        done = subprocess.run(self.command(*extra), cwd=self.folder, capture_output=True, text=True)
+        assert done.returncode == status, done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    def jobs(self, *extra):
+        """How often each rule runs."""
+        return Counter(
+            re.findall(r"^(?:local)?(?:rule|checkpoint) (\w+):$", self.run(*extra), re.M)
+        )
+
+    def stamps(self, pattern):
+        return {path: path.stat().st_mtime_ns for path in self.out.glob(pattern)}
+
+
+@pytest.fixture
+def lab(tmp_path):
+    """Nothing has run yet."""
+    return _new_lab(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory):
+    """Every rule has run: on 007, on an odd name, and on an animal that never responds."""
+    lab = _new_lab(tmp_path_factory.mktemp("a lab"))
+    lab.write(lab.read(), trials(Lab.ODD, 1), trials("idle", 2).assign(choice=None))
+    (lab.folder / "groups.csv").write_text(f"subject,sex\n007,f\n{Lab.ODD},m\nidle,m\n")
+    signals = lab.read().query("subject == '007'")[["subject", "session", "trial"]]
+    signals.assign(rate=np.sin(np.arange(240))).to_csv(lab.folder / "signals.csv", index=False)
+    lab.configure(
+        analysis={"groups": {"table": "groups.csv", "permutations": 99}},
+        neural={"signals": "signals.csv", "surrogates": 19, "filter_draws": 2},
+        validation={
+            "recovery": {"replay": True},
+            "planning": {"sessions": 2, "trials": 40, "sizes": [2], "replicates": 1, "sweeps": 20},
+        },
+        workflow={"analyses": ["crossval", "recovery", "ablations", "planning"]},
+    )
+    lab.first_jobs = lab.jobs()
+    return lab
+
+
+@pytest.fixture
+def moved(finished, tmp_path):
+    """A copy of `finished` in another place, to change."""
+    return Lab(Path(shutil.copytree(finished.folder, tmp_path / "moved")))
+
+
+def _new_lab(folder):
+    lab = Lab(folder)
+    lab.write(trials("007", 0))
+    lab.configure(**read_config(Path(__file__).with_name("tiny.yaml")))
+    lab.configure(data={"table": lab.table.name})
+    return lab

@@ -1,0 +1,131 @@
+"""A whole study, and what runs again after a change. They share one run, so they share a file."""
+
+import json
+import os
+import re
+import shutil
+from html import escape, unescape
+from urllib.parse import unquote
+
+import ioihsmm
+from ioihsmm.files import folder_name, read_table
+from ioihsmm.settings.load import load_settings
+from ioihsmm.study import cohort, findings, report
+from ioihsmm.study.layout import CONVERGED, PARTS
+from ioihsmm.study.study import Study
+
+SAMPLING = {"chain", "fit", "score", "recover_case", "recover_replay", "planning"}
+
+
+def in_process(lab, monkeypatch):
+    monkeypatch.chdir(lab.folder)
+    return Study(load_settings(lab.config, {"workflow": {"results": lab.out}}))
+
+
+def test_each_animal_and_chain_is_a_job(finished):
+    assert (finished.first_jobs["chain"], finished.first_jobs["fit"]) == (4, 2)
+
+
+def test_every_analysis_has_a_record_tables_and_a_captioned_figure(finished):
+    page = unescape((finished.out / "report.html").read_text())
+    for part in PARTS.keys() - {CONVERGED}:
+        record = json.loads((finished.out / part / "provenance.json").read_text())
+        assert record["format_version"] == 1 and record["settings"]["sampler"]["sweeps"] == 60
+        assert record["tables"] and record["figures"]
+        assert all((finished.out / part / f"{name}.csv").exists() for name in record["tables"])
+        for name in record["figures"]:
+            assert (finished.out / "figures" / f"{name}.pdf").read_bytes().startswith(b"%PDF")
+            caption = (finished.out / "figures" / f"{name}.txt").read_text()
+            assert len(caption) > 20 and caption in page
+
+
+def test_an_animal_without_a_fit_is_listed_with_its_reason(finished):
+    subjects = read_table(finished.out / "population" / "subjects.csv").set_index("subject")
+    assert set(subjects.index) == {"007", finished.ODD, "idle"}
+    assert subjects["reason"].dropna().index.tolist() == ["idle"]
+    assert subjects.loc["idle", "reason"] in unescape((finished.out / "report.html").read_text())
+    scores = read_table(finished.out / "crossval" / "scores.csv")
+    assert scores.groupby("subject")["model"].nunique().to_dict() == {"007": 4, finished.ODD: 4}
+
+
+def test_a_name_stays_text(finished):
+    assert ioihsmm.load(finished.out / "fits" / folder_name(finished.ODD)).subject == finished.ODD
+    assert not list(finished.folder.rglob("x"))
+    page = (finished.out / "report.html").read_text()
+    assert "<b>" not in page and escape("../<b>") in page
+
+
+def test_the_report_is_honest_and_needs_no_other_file(finished):
+    page = (finished.out / "report.html").read_text()
+    assert "The chains of 2 of 2 fitted animals have not converged" in " ".join(page.split())
+    assert "These data are simulated" not in page
+    assert all(source.startswith("data:") for source in re.findall(r' src="(.*?)"', page))
+    for link in re.findall(r' href="(.*?)"', page):
+        assert f'id="{link[1:]}"' in page or (finished.out / unquote(link)).is_file(), link
+
+
+def test_the_workflow_gives_the_result_of_fit(finished, tmp_path, monkeypatch):
+    monkeypatch.chdir(finished.folder)
+    fit = ioihsmm.fit(finished.read().query("subject == '007'"), finished.config, progress=False)
+    fit.save(tmp_path)
+    for name in ("trials.csv", "states.csv"):
+        assert (tmp_path / name).read_bytes() == (finished.out / "fits/007" / name).read_bytes()
+
+
+def test_a_second_run_does_nothing_even_after_a_move_or_a_touch(moved):
+    os.utime(moved.table)
+    assert "Nothing to be done" in moved.run()
+
+
+def test_a_new_animal_refits_no_other(moved):
+    fits = moved.stamps("fits/*/*")
+    moved.write(moved.trials("new", 3), moved.read())
+    moved.configure(analysis={"groups": {"table": None}})
+    assert moved.jobs("--dry-run")["score"] == 2  # its cross-validation and its ablations
+    assert moved.jobs("fits") == {"cohort": 1, "chain": 2, "fit": 1, "describe": 1, "fits": 1}
+    assert fits.items() < moved.stamps("fits/*/*").items()
+    assert not (moved.out / "report.html").exists()  # it would lack the new animal
+    assert not (moved.out / "population" / "subjects.csv").exists()
+
+
+def test_a_setting_of_a_figure_or_an_analysis_samples_nothing(moved):
+    moved.configure(figures={"session": "day2"}, analysis={"stage_share": 0.6})
+    jobs = moved.jobs("--dry-run")
+    assert {"figures", "population", "report"} <= jobs.keys() and not SAMPLING & jobs.keys()
+    assert moved.jobs("figures") == {"cohort": 1, "note_settings": 1, "figures": 1}
+    assert set(read_table(moved.out / "figures" / "figure2.csv")["session"]) == {"day2"}
+
+
+def test_a_changed_table_leaves_no_old_fit_even_if_it_looks_older(moved, monkeypatch):
+    table, written = moved.read(), moved.table.stat().st_mtime
+    table.loc[0, "stimulus"] *= -1
+    moved.write(table)
+    os.utime(moved.table, (written - 100, written - 100))
+    assert moved.jobs("--dry-run")["fit"] == 1
+    cohort.cohort(in_process(moved, monkeypatch))
+    assert [path.name for path in (moved.out / "fits").iterdir()] == [folder_name(moved.ODD)]
+    assert ioihsmm.load(moved.out / "work" / "superseded" / "007").subject == "007"
+    assert not list(moved.out.glob("figures/figure*"))
+
+
+def test_a_changed_model_leaves_no_old_fit_even_without_snakemakes_records(moved, monkeypatch):
+    shutil.rmtree(moved.out / ".snakemake")
+    moved.configure(model={"drift_variance": 0.1})
+    jobs = moved.jobs("--dry-run")
+    assert (jobs["fit"], jobs["score"], jobs["recover_case"]) == (2, 4, 1)
+    cohort.cohort(in_process(moved, monkeypatch))
+    assert not list(moved.out.glob("fits/*"))
+
+
+def test_results_are_repeated_without_unconverged_animals(moved, monkeypatch):
+    path = moved.out / "fits" / "007" / "diagnostics.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"converged": True}))
+    study = in_process(moved, monkeypatch)
+    findings.population(study)
+    report.report(study)
+    included = {
+        part: set(read_table(moved.out / part / "subjects.csv").query("included")["subject"])
+        for part in ("population", CONVERGED)
+    }
+    assert included == {"population": {"007", moved.ODD}, CONVERGED: {"007"}}
+    assert "figures/converged/figure3.pdf" in (moved.out / "report.html").read_text()
