@@ -25,7 +25,9 @@ def plot_checks(checks: pd.DataFrame, simulated: bool = False) -> tuple[Figure, 
     figure.suptitle(f"{checks['subject'].iloc[0]}: predictive checks", x=0.01, ha="left")
     upper, lower = figure.subfigures(2, height_ratios=heights)
 
-    for axes, (statistic, label) in zip(upper.subplots(2, sharex=True), _SERIES.items(), strict=True):
+    for axes, (statistic, label) in zip(
+        upper.subplots(2, sharex=True), _SERIES.items(), strict=True
+    ):
         rows = checks[checks["statistic"] == statistic]
         x = np.arange(len(rows))
         axes.bar(x, rows["high"] - rows["low"], 0.6, rows["low"], color=PALETTE[4], alpha=0.45)

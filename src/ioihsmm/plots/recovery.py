@@ -2,17 +2,19 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from .style import GREY, INK, PALETTE, new_figure, styled
 
 _REPLAYS_SHOWN = 3
-_COLOURS = [colormaps["tab20"](k) for k in (*range(0, 20, 2), *range(1, 20, 2))]
+_COLOURS = (  # Paul Tol's muted colours, which colour-blind readers can tell apart, then pale ones
+    "#88ccee", "#cc6677", "#ddcc77", "#117733", "#aa4499", "#44aa99", "#882255", "#999933",
+    "#332288", "#bbccee", "#ffcccc", "#ccddaa", "#eeeebb", "#cceeff", "#dddddd",
+)  # fmt: skip
 _MEASURES = {
     "adjusted_rand": ("Adjusted Rand index", 1.0),
-    "excess": ("States found, less true", 0.0),
+    "excess": ("States found − true", 0.0),
     "weight_error": ("RMS error of weights", 0.0),
     "coverage": ("Coverage of 95% intervals", 0.95),
 }
@@ -45,9 +47,11 @@ def _strips(axes: Axes, shown: pd.DataFrame, segments: pd.DataFrame) -> None:
             axes.text(-0.005, top + 0.2, source, ha="right", va="center", color=GREY, size=6)
         starts = rows.groupby("session")["start"].min() / animal.trials
         axes.vlines(starts, y - 0.4, y + 0.4, color="white", linewidth=0.4)
-        found = f"{animal.found_states} of {animal.true_states} states"
+        found = f"{animal.found_states} found, {animal.true_states} true"
         axes.text(1.01, y, f"Rand {animal.adjusted_rand:.2f}\n{found}", va="center", size=6.5)
-        labels.append(f"Replay of {animal.subject}" if animal.case == "replay" else _name(animal.case))
+        labels.append(
+            f"Replay of {animal.subject}" if animal.case == "replay" else _name(animal.case)
+        )
     axes.set_yticks(range(len(labels)), labels)
     axes.tick_params(axis="y", length=0, pad=24)
     axes.set(xlim=(0, 1), ylim=(len(labels) - 0.5, -0.5), xticks=[], xlabel="Trials, first to last")
@@ -64,6 +68,8 @@ def _scores(panels: np.ndarray, scores: pd.DataFrame) -> None:
         axes.axvline(ideal, color=GREY, linewidth=0.6, zorder=0)
         axes.scatter(scores[column], y, 11, facecolors=faces, edgecolors=PALETTE[0], linewidths=0.7)
         axes.set_xlabel(label)
+    panels[0].set_xlim(min(0, scores["adjusted_rand"].min()) - 0.05, 1.05)
+    panels[3].set_xlim(right=1.01)
     reach = scores["excess"].abs().max() + 1
     panels[1].set_xlim(-reach, reach)
     panels[1].locator_params(axis="x", integer=True, nbins=5)
@@ -84,9 +90,7 @@ def _caption(scores: pd.DataFrame) -> str:
         "not converged."
     )
     if (scores["case"] == "replay").any():
-        caption += (
-            " A replay is an animal's own fit, played again on its own stimuli; the worst are drawn."
-        )
+        caption += " A replay is an animal's own fit, played again on its own stimuli; the worst are drawn."
     if (scores["case"] == "nearly_equal").any():
         caption += " The nearly equal states are there to show where recovery ends."
     clear = scores[scores["well_separated"]]

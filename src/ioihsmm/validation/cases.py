@@ -14,12 +14,15 @@ _CONTRASTS = np.array([0.0625, 0.125, 0.25, 0.5, 1.0])
 _STIMULI = np.concatenate([-_CONTRASTS, [0], _CONTRASTS])
 _DRIFT_SD = 0.2  # that of the published model, whatever the model to be fitted assumes
 _NEARLY_EQUAL = 0.4  # the two states' difference in bias
+_SHAPE = 40  # of the negative-binomial durations
 _BRIEF = (15, 40)  # trials
 
-# Each state's log-odds of choosing right, at the strongest left and right stimulus.
-_GOOD, _LEFTWARD, _RIGHTWARD = (-3, 3), (-3, -3), (3, 3)
+# Each state's log-odds of choosing right at the strongest left and right stimulus, and the weight
+# of its history. Any two differ by 3 or more in at least two of these, or by 6 in one.
+_GOOD, _LEFTWARD, _RIGHTWARD = (-3, 3, 0.5), (-3, -3, 0.5), (3, 3, 0.5)
 _STRATEGIES = (
-    _GOOD, _LEFTWARD, _RIGHTWARD, (0, 0), (3, -3), (-3, 0), (0, 3), (3, 0), (0, -3)
+    _GOOD, _LEFTWARD, _RIGHTWARD, (0, 0, 0.5), (3, -3, 0.5),
+    (-3, 0, -2.5), (0, 3, -2.5), (3, 0, -2.5), (0, -3, -2.5),
 )  # fmt: skip
 
 
@@ -34,14 +37,14 @@ def simulate_case(name: str, settings: Settings) -> Simulated:
     match case := case_of(name):
         case "one_drifting":
             state = np.zeros((size.sessions, size.trials), int)
-            weights = _drifting([(-0.5, 0.5)], state, rng)
+            weights = _drifting([(-0.5, 0.5, 0.5)], state, rng)
             weights[0, :, :2] += np.outer(np.arange(size.sessions), [0.1, -0.1])
         case "brief_states":
             state = _bursts(size.sessions, size.trials, rng)
             weights = _drifting([_GOOD, _LEFTWARD, _RIGHTWARD], state, rng)
         case "nearly_equal":
             state = _succession(2, size.sessions, size.trials, rng)
-            weights = _drifting([(-2, 2)], np.zeros_like(state), rng).repeat(2, axis=0)
+            weights = _drifting([(-2, 2, 0.5)], np.zeros_like(state), rng).repeat(2, axis=0)
             weights[1, :, -1] += _NEARLY_EQUAL
         case _:
             state = _succession(WELL_SEPARATED[case], size.sessions, size.trials, rng)
@@ -51,15 +54,20 @@ def simulate_case(name: str, settings: Settings) -> Simulated:
 
 
 def _succession(states: int, sessions: int, trials: int, rng: np.random.Generator) -> NDArray:
-    """(sessions, trials) from 0: new states arrive at an even pace, and the last three recur."""
-    counts = rng.integers(2, 4, sessions)
-    newest = np.arange(counts.sum()) * states // counts.sum()
-    labels = [0]
-    for state in newest[1:]:
-        recent = [k for k in range(max(state - 2, 0), state + 1) if k != labels[-1]]
-        labels.append(state if state > max(labels) or not recent else rng.choice(recent))
-    lengths = [rng.multinomial(trials, rng.dirichlet([8] * count)) for count in counts]
-    return np.repeat(labels, np.concatenate(lengths)).reshape(sessions, trials)
+    """(sessions, trials) from 0: states arrive during the first half, and all keep taking turns.
+
+    They must recur to be well separated: one state that ends and another that begins can also be
+    one that drifts. As in the model, each has one distribution of durations.
+    """
+    means = trials * rng.uniform(0.3, 0.5, states)
+    sequence, state = np.empty((sessions, trials), int), -1
+    for session, row in enumerate(sequence):
+        known, start = min(states, 2 + 2 * session * (states - 1) // sessions), 0
+        while start < trials:
+            state = (state + 1) % known
+            row[start:] = state
+            start += 1 + rng.negative_binomial(_SHAPE, _SHAPE / (_SHAPE + means[state]))
+    return sequence
 
 
 def _bursts(sessions: int, trials: int, rng: np.random.Generator) -> NDArray:
@@ -75,9 +83,9 @@ def _bursts(sessions: int, trials: int, rng: np.random.Generator) -> NDArray:
 
 def _drifting(strategies: NDArray | list, state: NDArray, rng: np.random.Generator) -> NDArray:
     """(states, sessions, regressors) weights that take a step in each session that uses them."""
-    left, right = np.transpose(strategies)
+    left, right, history = np.transpose(strategies)
     bias = (left + right) / 2
-    first = np.column_stack([right - bias, left - bias, np.full_like(bias, 0.5), bias])
+    first = np.column_stack([right - bias, left - bias, history, bias])
     active = (state == np.arange(len(first))[:, None, None]).any(axis=2, keepdims=True)
     steps = rng.normal(0, _DRIFT_SD, (len(first), len(state), len(STANDARD.use)))
     return first[:, None] + np.cumsum(steps * active, axis=1)

@@ -40,6 +40,24 @@ def compare(scores: pd.DataFrame, reference: str = "psytrack") -> pd.DataFrame:
     return pd.DataFrame(rows).assign(reference=reference)
 
 
+def describe(differences: pd.DataFrame) -> str:
+    """The table of `compare`, for a terminal."""
+    lines = []
+    for _, rows in differences.groupby("subject", sort=False, dropna=False):
+        first = rows.iloc[0]
+        name = first["subject"] if first["animals"] == 1 else f"Mean of {first['animals']} animals"
+        lines.append(
+            f"{name}: nats per held-out trial, and difference from {first['reference']} "
+            "(95% interval)"
+        )
+        for row in rows.itertuples():
+            against = f"  {row.difference:+.4f} ({row.low:+.4f} to {row.high:+.4f})"
+            lines.append(
+                f"  {row.model:12}{row.score:8.4f}{against * (row.model != row.reference)}"
+            )
+    return "\n".join(lines)
+
+
 def ratio_interval(totals: ArrayLike, counts: ArrayLike) -> tuple[float, float, float]:
     """Σ `totals` / Σ `counts` over independent units, and the ends of its 95% t interval."""
     totals, counts = np.asarray(totals, float), np.asarray(counts, float)

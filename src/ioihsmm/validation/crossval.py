@@ -1,57 +1,34 @@
 """Cross-validation: every model predicts the same held-out choices."""
 
-from collections.abc import Callable, Mapping
+import hashlib
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import log_expit, logsumexp
 
+from .. import __version__
 from ..data.animal import Animal
 from ..errors import InputError
-from ..posterior.sampling import sample
+from ..files import atomic
+from ..progress import Report
 from ..settings import Settings
-from ..settings.load import load_settings
-from .glm import glm_logits
-from .psytrack import RandomWalk
-
-Predictor = Callable[[Animal, NDArray[np.bool_], Settings], NDArray[np.float64]]
-"""Gives (draws, held-out trials) log-odds of a rightward choice, without seeing those choices."""
+from .predictors import MODELS
 
 
-def _ioihsmm(animal: Animal, held_out: NDArray[np.bool_], settings: Settings) -> NDArray:
-    chains = settings.validation.crossval.model_dump(include={"chains", "sweeps"})
-    samples = sample(animal, load_settings(settings, {"sampler": chains}), held_out=held_out)
-    return np.array([d.logits(animal.x, animal.session_starts)[held_out] for d in samples.pooled])
-
-
-def _psytrack(animal: Animal, held_out: NDArray[np.bool_], settings: Settings) -> NDArray:
-    walk = RandomWalk(animal.x, animal.choice * ~held_out, animal.session_starts)
-    _, weights = walk.fit(settings.validation.crossval.session_steps)
-    return np.vecdot(animal.x, weights)[None, held_out]
-
-
-def _session_glm(animal: Animal, held_out: NDArray[np.bool_], settings: Settings) -> NDArray:
-    return glm_logits(animal.x, animal.choice * ~held_out, animal.session_starts)[None, held_out]
-
-
-def _static_glm(animal: Animal, held_out: NDArray[np.bool_], settings: Settings) -> NDArray:
-    bounds = animal.session_starts[[0, -1]]
-    return glm_logits(animal.x, animal.choice * ~held_out, bounds)[None, held_out]
-
-
-MODELS: dict[str, Predictor] = {
-    "ioihsmm": _ioihsmm,
-    "psytrack": _psytrack,
-    "session_glm": _session_glm,
-    "static_glm": _static_glm,
-}
-
-
-def crossvalidate(animal: Animal, settings: Settings, cores: int = 1) -> pd.DataFrame:
+def crossvalidate(
+    animal: Animal,
+    settings: Settings,
+    cores: int = 1,
+    cache: Path | None = None,
+    progress: Report | None = None,
+) -> pd.DataFrame:
     """One animal's rows of `scores.csv`, for the model and its three baselines."""
-    scores = {model: trial_scores(animal, model, settings, cores) for model in MODELS}
+    scores = trial_scores(animal, list(MODELS), settings, cores, cache, progress)
     return score_table(animal, scores, settings)
 
 
@@ -62,28 +39,39 @@ def assign_folds(animal: Animal, settings: Settings) -> NDArray[np.int64]:
     responded = animal.choice != 0
     if len(np.unique(fold[responded])) < 2:
         raise InputError(
-            f"{animal.subject}: cross-validation needs responses in at least two folds, found "
-            f"{responded.sum()} responses and validation.crossval.block_trials of "
-            f"{crossval.block_trials}."
+            f"{animal.subject}: cross-validation needs responses in at least two folds, found all "
+            f"{responded.sum():,} in one, with validation.crossval.block_trials of "
+            f"{crossval.block_trials:,}."
         )
     return np.where(responded, fold, -1)
 
 
 def trial_scores(
-    animal: Animal, model: str, settings: Settings, cores: int = 1
-) -> NDArray[np.float64]:
-    """(trials,) log of the mean probability of each choice when held out; NaN if there is none."""
+    animal: Animal,
+    models: Sequence[str],
+    settings: Settings,
+    cores: int = 1,
+    cache: Path | None = None,
+    progress: Report | None = None,
+) -> dict[str, NDArray[np.float64]]:
+    """By model, (trials,) log of the mean probability of each held-out choice; NaN without one.
+
+    Args:
+        cache: A folder in which each finished fold is kept, and from which it is taken again.
+        progress: Told the folds done and planned, over all models.
+    """
     fold = assign_folds(animal, settings)
-    masks = [fold == k for k in np.unique(fold[fold >= 0])]
-
-    def score(held_out: NDArray[np.bool_]) -> NDArray[np.float64]:
-        logits = MODELS[model](animal, held_out, settings)
-        return logsumexp(log_expit(animal.choice[held_out] * logits), axis=0) - np.log(len(logits))
-
-    scores = np.full(len(fold), np.nan)
-    with ThreadPoolExecutor(cores) as pool:
-        for held_out, values in zip(masks, pool.map(score, masks), strict=True):
-            scores[held_out] = values
+    jobs = [(model, fold == k) for model in models for k in np.unique(fold[fold >= 0])]
+    scores = {model: np.full(len(fold), np.nan) for model in models}
+    pool = ThreadPoolExecutor(cores)
+    try:
+        futures = [pool.submit(_fold_scores, animal, *job, settings, cache) for job in jobs]
+        for done, (model, held_out) in enumerate(jobs):
+            if progress:
+                progress(done, len(jobs))
+            scores[model][held_out] = futures[done].result()
+    finally:
+        pool.shutdown(cancel_futures=True)
     return scores
 
 
@@ -92,9 +80,27 @@ def score_table(
 ) -> pd.DataFrame:
     """Each model's `trial_scores`, summed by fold."""
     fold = assign_folds(animal, settings)
-    trials = pd.DataFrame({"subject": animal.subject, "fold": fold, **scores})[fold >= 0]
-    return (
-        trials.melt(["subject", "fold"], var_name="model")
-        .groupby(["subject", "model", "fold"], as_index=False)
-        .agg(trials=("value", "size"), log_likelihood=("value", "sum"))
-    )
+    rows = [
+        (animal.subject, model, k, np.sum(fold == k), values[fold == k].sum())
+        for model, values in scores.items()
+        for k in np.unique(fold[fold >= 0])
+    ]
+    return pd.DataFrame(rows, columns=["subject", "model", "fold", "trials", "log_likelihood"])
+
+
+def _fold_scores(
+    animal: Animal, model: str, held_out: NDArray[np.bool_], settings: Settings, cache: Path | None
+) -> NDArray[np.float64]:
+    predictor = MODELS[model]
+    chosen = settings.model_dump_json(include=predictor.reads)
+    key = f"{__version__} {animal.digest()} {chosen}".encode() + held_out.tobytes()
+    path = cache and cache / model / f"{hashlib.sha256(key).hexdigest()}.npy"
+    if path:
+        with suppress(FileNotFoundError, EOFError, ValueError):
+            return np.load(path)
+    logits = predictor.logits(animal, held_out, settings)
+    scores = logsumexp(log_expit(animal.choice[held_out] * logits), axis=0) - np.log(len(logits))
+    if path:
+        with atomic(path) as temporary:
+            np.save(temporary, scores)
+    return scores

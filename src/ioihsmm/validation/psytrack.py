@@ -55,7 +55,7 @@ class RandomWalk:
             jac=True,
             method="L-BFGS-B",
             bounds=[np.log(STEP_BOUNDS)] * len(first),
-            options={"gtol": 0.02, "ftol": 1e-7},
+            options={"gtol": 0.1, "ftol": 1e-6},  # stops within about 0.1 nats of the best
         )
         steps = np.exp(found.x).reshape(-1, self.x.shape[1])
         return steps, self.weights(steps, start=weights)

@@ -1,0 +1,23 @@
+"""`ioihsmm crossval`."""
+
+from .options import Config, Cores, Out, Seed, Table
+
+
+def crossval(
+    table: Table, out: Out, config: Config = None, seed: Seed = None, cores: Cores = None
+) -> None:
+    """Score the prediction of held-out choices against PsyTrack's, and save DIR/scores.csv.
+
+    If it is interrupted, the same command goes on from where it was.
+    """
+    from ..api import check_animals, chosen_settings
+    from ..cores import usable_cores
+    from ..crossvalidating import crossvalidate_into
+    from ..data.read import read_animals
+    from ..validation.comparison import describe
+
+    settings = chosen_settings(config, chains=None, sweeps=None, seed=seed)
+    animals, out = read_animals(table, settings), out.expanduser()
+    check_animals(animals, settings)
+    print(describe(crossvalidate_into(animals, settings, out, usable_cores(cores))))
+    print(f"Saved in {out}")
