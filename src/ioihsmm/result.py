@@ -4,7 +4,9 @@ from copy import deepcopy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from .analysis.psychometrics import pmf_table, state_table
 from .posterior.folder import check_replaceable, claimed, replacing
@@ -12,9 +14,12 @@ from .posterior.posterior import Posterior
 from .posterior.storage import write_posterior
 from .posterior.tables import cooccupancy_table, session_table, trial_table
 from .posterior.verdict import counted, verdict
+from .settings.load import load_settings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from .plots.neural import SignalTests
 
 
 class Fit:
@@ -91,6 +96,34 @@ class Fit:
         from .description import Description
 
         return Description(self.posterior).diagnostics()[0]
+
+    def predictors(self, filtered: bool = False) -> pd.DataFrame:
+        """Each trial's state probabilities beside all of the input's columns, for neural data.
+
+        If `filtered`, a trial's probabilities use only the earlier choices of its session.
+        """
+        from .analysis.neural import predictor_table
+
+        return predictor_table(self.posterior, self.posterior.settings, filtered=filtered)
+
+    def surrogates(self, count: int | None = None) -> NDArray[np.int8]:
+        """(count, trials) state sequences that are like the fitted one, for a null distribution."""
+        from .analysis.neural import surrogate_states
+
+        return surrogate_states(self.posterior, self.posterior.settings, count)
+
+    def test_signals(self, signals: pd.DataFrame | Path | str, **neural: Any) -> "SignalTests":
+        """Whether signals, a row per trial, differ between states within sessions.
+
+        Keyword arguments are settings of the section `neural`.
+        """
+        from .analysis.neural import read_signals, signal_tables
+        from .plots.neural import SignalTests
+
+        settings = load_settings(self.posterior.settings, {"neural": neural})
+        read = read_signals(signals, settings, [self.subject])
+        tables = signal_tables([self.posterior], read, settings)
+        return SignalTests(tables["tests"], tables["effects"], self.posterior.animal.simulated)
 
     def save(self, folder: Path | str) -> None:
         """Write every table and figure into `folder`, which `ioihsmm.load` opens again."""

@@ -87,6 +87,7 @@ def state_table(posterior: Posterior) -> pd.DataFrame:
             "state": states + 1,
             "session": np.array(animal.sessions)[sessions],
             "trials": counts[states, sessions],
+            "responses": state_counts(posterior, animal.choice != 0)[states, sessions],
             "p_active": np.isfinite(weights[..., 0]).mean(0),
         }
     )

@@ -4,12 +4,13 @@ Each command is the function of that name in the module of that name. It imports
 its body, so that `--help` is quick, and leaves errors and warnings to `main`.
 """
 
+import atexit
+import gc
 import os
 import signal
 import sys
 import warnings
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, Any, NoReturn
 
 import typer
@@ -26,8 +27,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for _name in COMMANDS:
-    if find_spec(f"{__name__}.{_name}"):
-        app.command(_name)(getattr(import_module(f"{__name__}.{_name}"), _name))
+    app.command(_name)(getattr(import_module(f"{__name__}.{_name}"), _name))
 
 
 def _print_version(asked: bool) -> None:
@@ -52,6 +52,9 @@ def main() -> None:
     # Chains have a core each, and idle BLAS threads would only spin.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    # Searching the libraries' many objects for garbage, as they load and at exit, is slow.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for number in (signal.SIGINT, signal.SIGTERM):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _interrupt)

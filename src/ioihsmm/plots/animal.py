@@ -27,7 +27,7 @@ OTHER = "#c8c8c8"
 _BIAS_COLOURS = LinearSegmentedColormap.from_list(
     "bias", ["#08306b", "#2171b5", "#5fa8d3", "#7d7d7d", "#e0a63c", "#c4700f", "#6e3503"]
 )
-_LONGEST_SESSION = 20
+_LONGEST_SESSION = 16
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ FILL = 0.84
 BINS = 1500
 """Trials are averaged into about this many bins, which is finer than print."""
 MIN_OTHER = 0.05
-"""`other` gets a row if it is ever more probable than this."""
+"""`other` gets a row if it has more than this share of any session."""
 MARK = "#d7191c"
 _HATCH: dict[str, Any] = {"facecolor": "none", "edgecolor": "#22222270", "hatch": "////", "lw": 0}
 _NEW_STRENGTH: dict[str, Any] = {"color": INK, "lw": 0.6, "ls": (0, (3, 2))}
@@ -54,7 +54,7 @@ def plot_overview(
     looks, scale = state_looks(states), StimulusScale(behaviour["stimulus"])
     names, lengths = sessions["session"].tolist(), sessions["trials"].to_numpy()
     rows = {f"p_state_{state}": colour for state, colour in looks["colour"].items()}
-    if behaviour["p_other"].max() > MIN_OTHER:
+    if behaviour.groupby("session")["p_other"].mean().max() > MIN_OTHER:
         rows["p_other"] = OTHER
     strengths = [] if scale.continuum else _new_strengths(behaviour["stimulus"], lengths)
 
@@ -108,7 +108,7 @@ def _new_strengths(stimulus: pd.Series, lengths: NDArray) -> list[tuple[float, s
         new = where.astype(int) == session
         label = ", ".join(f"{percent(value)}%" for value in sorted(firsts[new], reverse=True))
         x = where[new][0] if session else 0
-        end = x + CHARACTER * (len(label) + 1) * len(lengths) / SPAN
+        end = x + CHARACTER * (len(label) + 2) * len(lengths) / SPAN
         marks.append((x, label, max((n + 1 for at, _, n in marks if at < end), default=0)))
     return marks
 

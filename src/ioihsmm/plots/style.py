@@ -51,6 +51,11 @@ _LOOK: dict[Any, Any] = {
     },
 }
 
+_SAVING: dict[str, dict[str, Any]] = {
+    "png": {"pil_kwargs": {"compress_level": 3}},
+    "pdf": {"metadata": {"CreationDate": None}},
+}
+
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -93,5 +98,4 @@ def save_figure(figure: Figure, stem: Path, formats: Sequence[str] = ("png", "pd
     """Write `stem.png` and `stem.pdf`, each whole or not at all, and without a date in them."""
     for suffix in formats:
         with atomic(stem.with_name(f"{stem.name}.{suffix}")) as path:
-            metadata = {"CreationDate": None} if suffix == "pdf" else None
-            figure.savefig(path, format=suffix, metadata=metadata)
+            figure.savefig(path, format=suffix, **_SAVING[suffix])

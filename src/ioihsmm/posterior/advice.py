@@ -31,6 +31,7 @@ def advise(
     advice = {
         "convergence": _on_convergence(diagnostics, settings),
         "labels": _on_labels(samples, settings),
+        "no_response": _on_silence(animal),
     }
     missing: dict[str, float] = {}
     if share > limits.max_brief_share:
@@ -57,27 +58,38 @@ def _brief_trials(animal: Animal, draws: list[Draw], longest: float) -> NDArray[
 
 
 def _on_convergence(diagnostics: dict[str, Any], settings: Settings) -> str | None:
-    disputed = diagnostics["disputed_sessions"]
-    where = ""
+    disputed, sampler = diagnostics["disputed_sessions"], settings.sampler
+    where = "No single session stands out as disputed."
     if disputed:
-        names = ", ".join(disputed[:LISTED_SESSIONS])
-        if len(disputed) > LISTED_SESSIONS:
-            names += f" and {len(disputed) - LISTED_SESSIONS} more"
         where = (
-            f"The chains disagree on session{'s' * (len(disputed) > 1)} {names} (hatched in the "
-            "overview): do not rely on the states there. "
+            f"The chains disagree on {_sessions(disputed)} (hatched in the overview): do not rely "
+            "on the states there."
         )
     if diagnostics["converged"]:
-        return f"{where}Longer chains (sampler.sweeps) may settle it." if disputed else None
-    if settings.sampler.chains == 1:
+        return f"{where} Longer chains (sampler.sweeps) may settle it." if disputed else None
+    if sampler.chains == 1:
         return "One chain cannot show that it has converged. Run several (sampler.chains)."
-    if settings.sampler.sweeps is None:
-        remedy = f"Raise sampler.max_sweeps from {settings.sampler.max_sweeps:,}."
+    if sampler.sweeps is None:
+        remedy = f"Raise sampler.max_sweeps from {sampler.max_sweeps:,}."
     else:
         remedy = "Leave out --sweeps (sampler.sweeps), so that the chains run until they converge."
-    where = where or "No single session stands out as disputed. "
-    failed = ", ".join(diagnostics["failed"])
-    return f"The chains have not converged on {failed}. {where}{remedy}"
+    return (
+        f"Convergence needs R-hat up to {sampler.max_rhat:g} and ESS from {sampler.min_ess:g}; "
+        f"it fails on {', '.join(diagnostics['failed'])}. {where} {remedy}"
+    )
+
+
+def _on_silence(animal: Animal) -> str | None:
+    responses = np.bincount(animal.session_index, animal.choice != 0)
+    silent = [name for name, count in zip(animal.sessions, responses, strict=True) if not count]
+    if not silent:
+        return None
+    return f"There is no response in {_sessions(silent)}: the states there follow the prior alone."
+
+
+def _sessions(names: list[str]) -> str:
+    more = f" and {len(names) - LISTED_SESSIONS} more" * (len(names) > LISTED_SESSIONS)
+    return f"session{'s' * (len(names) > 1)} {', '.join(names[:LISTED_SESSIONS])}{more}"
 
 
 def _on_labels(samples: Samples, settings: Settings) -> str | None:

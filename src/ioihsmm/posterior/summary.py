@@ -82,5 +82,7 @@ def _disagreement(
 
 
 def _mean_p_right(animal: Animal, draws: list[Draw]) -> NDArray[np.float64]:
-    total = sum(np.tanh(draw.logits(animal.x, animal.session_starts) / 2) for draw in draws)
-    return (1 + np.asarray(total) / len(draws)) / 2
+    x, total = animal.x.astype(np.float32), np.zeros(len(animal.x))  # as precise as the weights
+    for draw in draws:
+        total += np.tanh(draw.logits(x, animal.session_starts) / 2)
+    return (1 + total / len(draws)) / 2

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .partitions import spread
 from .posterior import Posterior
@@ -30,10 +30,10 @@ def trial_table(posterior: Posterior) -> pd.DataFrame:
     )
 
 
-def state_counts(posterior: Posterior) -> NDArray[np.int64]:
-    """(K, sessions) trials in the point estimate."""
+def state_counts(posterior: Posterior, counted: ArrayLike = True) -> NDArray[np.int64]:
+    """(K, sessions) trials in the point estimate, of those that are `counted` (trials,)."""
     counts = np.zeros((posterior.n_states, len(posterior.animal.session_starts) - 1), np.int64)
-    np.add.at(counts, (posterior.state - 1, posterior.animal.session_index), 1)
+    np.add.at(counts, (posterior.state - 1, posterior.animal.session_index), counted)
     return counts
 
 
@@ -73,8 +73,9 @@ def cooccupancy_table(posterior: Posterior) -> pd.DataFrame:
     A row per such trial: `session`, `trial`, then `with_1`… for the trials of rows 1….
     """
     starts = posterior.animal.session_starts
-    each = max(1, COOCCUPANCY_TRIALS // (len(starts) - 1))
+    each = max(2, COOCCUPANCY_TRIALS // (len(starts) - 1))
     rows = [row for session in pairwise(starts) for row in spread(range(*session), each)]
+    rows = spread(rows, 2 * COOCCUPANCY_TRIALS)
     draws = spread(posterior.samples.pooled, COOCCUPANCY_DRAWS)
     together = np.zeros((len(rows), len(rows)), np.int32)
     for draw in draws:

@@ -1,5 +1,6 @@
 """A fit's diagnostics in one line."""
 
+from collections.abc import Callable
 from typing import Any
 
 from ..sampler.samples import OCCUPANCY
@@ -7,24 +8,19 @@ from ..sampler.samples import OCCUPANCY
 
 def verdict(diagnostics: dict[str, Any]) -> str:
     """Whether the chains have converged, with the worst of the numbers that decide it."""
-    quantities = diagnostics["quantities"]
-    rhats = [quantities[name]["rhat"] for name in (*OCCUPANCY, "log_likelihood")]
-    sizes = [quantities[name]["ess_bulk"] for name in OCCUPANCY]
-    numbers = [
-        template.format(worst(known))
-        for template, worst, values in (
-            ("worst R-hat {:.3f}", max, rhats),
-            ("worst ESS {:,.0f}", min, sizes),
-        )
-        if (known := [value for value in values if value is not None])
-    ]
-    # A chain that stands still apart from the others has no R-hat: the rest must not reassure.
-    numbers += [
-        f"no R-hat for {name}" for name in diagnostics["failed"] if quantities[name]["rhat"] is None
-    ][:1]
+    varying = {name: q for name, q in diagnostics["quantities"].items() if q["sd"] != 0}
+    rhats = [varying[name]["rhat"] for name in (*OCCUPANCY, "log_likelihood") if name in varying]
+    sizes = [varying[name]["ess_bulk"] for name in OCCUPANCY if name in varying]
     outcome = "converged" if diagnostics["converged"] else "NOT converged"
     run = f"{counted(diagnostics['chains'], 'chain')} of {diagnostics['sweeps']:,} sweeps"
+    numbers = _worst("R-hat", rhats, max, ".3f") + _worst("ESS", sizes, min, ",.0f")
     return f"{outcome} after {run}" + f" ({', '.join(numbers)})" * bool(numbers)
+
+
+def _worst(name: str, values: list[Any], pick: Callable[..., float], form: str) -> list[str]:
+    if None in values:  # as when chains stand still apart: the other values must not reassure
+        return [f"{name} undefined"]
+    return [f"worst {name} {pick(values):{form}}"] if values else []
 
 
 def counted(number: int, noun: str) -> str:
