@@ -1,7 +1,6 @@
 """Settings: states as predictors of neural signals."""
 
 from pathlib import Path
-from typing import Literal
 
 from pydantic import Field
 
@@ -17,10 +16,10 @@ class NeuralSettings(Section):
     keys: Texts = Field(("session", "trial"), min_length=1)
     """Columns that name a trial of an animal, in both the signals and the trial table."""
     columns: Texts = ()
-    """The signals to test; empty takes every column but the keys and `subject`."""
-    probabilities: Literal["smoothed", "filtered"] = "smoothed"
-    """Probabilities of states that signals are tested against; `filtered` uses earlier choices."""
-    surrogates: int = Field(999, ge=19, le=100_000)
+    """The signals to test; empty takes all columns but the keys, subject, session and trial."""
+    covariates: Texts = ("stimulus", "choice", "reward")
+    """Columns of the trial table that are regressed out first; add `trial` for a linear trend."""
+    surrogates: int = Field(999, ge=19, le=20_000)
     """Surrogate state sequences in the test; the smallest p-value is 1 / (surrogates + 1)."""
     filter_draws: int = Field(50, ge=1)
     """Posterior draws of the parameters over which filtered probabilities are averaged."""
