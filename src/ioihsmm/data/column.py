@@ -1,6 +1,5 @@
 """One column's cells as names, numbers or coded values, with errors that point at the row."""
 
-import re
 import unicodedata
 from collections.abc import Mapping
 
@@ -12,17 +11,10 @@ from ..errors import InputError
 from ..settings.text import value_key
 from ..wording import listed
 from .cells import Cells, as_text
+from .numerals import read_numbers, to_numbers
 
 MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "–", "—")
-_NUMBER = r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?"
-_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,'’ \u00a0\u202f][0-9]{3})+")
-
-
-def to_numbers(texts: pd.Series) -> NDArray[np.float64]:
-    """NaN for what is no number. A decimal comma and a typographic minus are understood."""
-    texts = texts.str.replace("^[−–]", "-", regex=True)
-    texts = texts.where(texts.str.fullmatch(_NUMBER)).str.replace(",", ".")
-    return texts.to_numpy(object, na_value=np.nan).astype(np.float64)
+NOT_A_TRIAL = "Fill it in or, if the row is no trial (totals, units, a note), remove the row."
 
 
 class Column:
@@ -58,35 +50,32 @@ class Column:
 
     def names(self) -> pd.Series:
         """(rows,) text, which must not be empty."""
-        self.refuse(self.spread(self.texts == ""), "a name on every row")
+        self.refuse(self.spread(self.texts == ""), "a name on every row", NOT_A_TRIAL)
         names = pd.array([unicodedata.normalize("NFC", text) for text in self.texts], dtype="str")
         return pd.Series(names.take(self._codes))
 
-    def numbers(self, percent: float = 0.01) -> NDArray[np.float64]:
-        """(rows,) with NaN for what is no number. `percent` is the value of `1%`."""
-        foreign = "." if self._cells.decimal == "," else ","
-        marked = self.texts.str.contains(foreign, regex=False)
-        whole = self.texts.str.fullmatch(r"[+-]?[0-9]+")
-        if whole.any() and all(map(_THOUSANDS.fullmatch, self.texts[marked])):
-            self.refuse(
-                self.spread(marked),
-                "a number that can be read in one way only",
-                f"The {foreign!r} could mark decimals or thousands. Save the column without "
-                f"thousands separators, and with {self._cells.decimal!r} for decimals.",
-            )
-        numbers = to_numbers(self.texts.str.removesuffix("%").str.rstrip())
-        return self.spread(np.where(self.texts.str.endswith("%"), numbers / (1 / percent), numbers))
+    def numbers(self, hundred_percent: float = 1.0) -> NDArray[np.float64]:
+        """(rows,) with NaN for what is no number. `hundred_percent` is the value of `100%`."""
+        decimal = self._cells.decimal
+        numbers, ambiguous = read_numbers(self.texts.str.removesuffix("%").str.rstrip(), decimal)
+        self.refuse(
+            self.spread(ambiguous),
+            "a number that can be read in one way only",
+            "Its mark could be for decimals or for thousands. Save the column without thousands "
+            f"separators, and with {decimal!r} for decimals.",
+        )
+        percent = self.texts.str.endswith("%")
+        return self.spread(np.where(percent, numbers / (100 / hundred_percent), numbers))
 
     def whole_numbers(self) -> NDArray[np.int64]:
-        """(rows,). Among plain whole numbers, `1,000` and `1.000` are a thousand."""
-        texts = self.texts
-        if (to_numbers(texts) % 1 > 0).any() or texts.str.isdigit().any():
-            texts = texts.map(
-                lambda text: re.sub(r"[^0-9+-]", "", text) if _THOUSANDS.fullmatch(text) else text
-            )
-        numbers = self.spread(to_numbers(texts))
-        self.refuse(~(np.abs(numbers) < 2**53) | (numbers != numbers.round()), "a whole number")
-        return numbers.astype(np.int64)
+        """(rows,). `1.000` is a thousand beside `999` or `1.001`, and otherwise one."""
+        both = np.array([to_numbers(self.texts, decimal) for decimal in ".,"])
+        both[~(np.abs(both) < 2**53) | (both != both.round())] = np.nan
+        numbers = np.fmin(*both)
+        if self.texts.str.isdigit().any() or (np.isnan(both).any(axis=0) & (numbers > 999)).any():
+            numbers = np.fmax(*both)
+        self.refuse(self.spread(np.isnan(numbers)), "a whole number")
+        return self.spread(numbers.astype(np.int64))
 
     def coded(self, meanings: Mapping[str, float]) -> NDArray[np.float64]:
         """(rows,) the meaning of each cell, however it is spelt; NaN if it has none."""

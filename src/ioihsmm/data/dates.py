@@ -35,18 +35,22 @@ def _forms() -> Iterator[dict[str, str]]:
                 for order in ("ymd", "dmy", "mdy")
             }
     yield {"dmy": rf"{_DAY}[-/._ ]*{_NAMED_MONTH}", "mdy": rf"{_NAMED_MONTH}[-/._ ]*{_DAY}"}
-    yield {"dmy": r"^(?P<d>\d\d?)/(?P<m>\d\d?)$", "mdy": r"^(?P<m>\d\d?)/(?P<d>\d\d?)$"}
+    for digits, gap in ((r"\d\d?", "/"), (r"\d\d", "[.-]")):
+        day, month = f"(?P<d>{digits})", f"(?P<m>{digits})"
+        yield {"dmy": rf"^{day}{gap}{month}\.?$", "mdy": rf"^{month}{gap}{day}\.?$"}
 
 
 def readings(names: Collection[str]) -> dict[str, Dates]:
     """The names' dates for each order of day, month and year in which all of them have one."""
+    lengths = {len(name) if name.isdigit() else 0 for name in names}
+    width = max(lengths) if lengths in ({5, 6}, {7, 8}) else 0  # a spreadsheet ate the 0 of 010919
     for form in _forms():
         found = {}
         for order, pattern in form.items():
             compiled = re.compile(rf"(?<!\d){pattern}(?!\d)")
             dates = {}
             for name in names:
-                if (date := _date(compiled, name.lower())) is None:
+                if (date := _date(compiled, name.lower().zfill(width))) is None:
                     break
                 dates[name] = date
             else:

@@ -27,21 +27,21 @@ def read_delimited(path: Path, wanted: Collection[str], encoding: str) -> tuple[
     with opener(path, "rt", encoding=encoding) as file:
         lines = _count_lines(name, file)
         file.seek(0)
-        preview = file.read(_PREVIEW).removeprefix("\ufeff")
-        headers = {mark: find_header(_rows(preview, mark), wanted) for mark in _SEPARATORS}
+        preview = file.read(_PREVIEW)
+        headers = {mark: find_header(_rows(preview, mark)[0], wanted) for mark in _SEPARATORS}
         separator = max(headers, key=lambda mark: headers[mark][:2])
         _, filled, position = headers[separator]
         if not filled:
             return pd.DataFrame(), separator
-        header, *first_rows = _rows(preview, separator)[position:]
-        width = max(map(len, [header, *first_rows]))
+        rows, ends = _rows(preview, separator)
+        header, width = rows[position], max(map(len, rows[position:]))
         check_size(name, rows=lines, columns=width)
 
         file.seek(0)
-        list(islice(csv.reader(file, delimiter=separator, skipinitialspace=True), position + 1))
-        frame = _parse(name, file, separator, width, first_row=position + 2)
+        file.read(ends[position])
+        frame = _parse(name, file, separator, width + 1, first_row=position + 2)
     if len(frame) + position + 1 < lines:
-        _check_quotes(name, frame, separator)
+        _check_quotes(name, frame, separator, len(header))
     return _under_header(name, frame, header), separator
 
 
@@ -50,16 +50,23 @@ def _count_lines(name: str, file: IO[str]) -> int:
     size = lines = 0
     while chunk := file.read(_CHUNK):
         if "\0" in chunk:
-            raise UnicodeError("it has zero bytes")
+            raise InputError(
+                f"{name} has zero bytes, which text has not. It may be damaged, or in UTF-16: "
+                "save it as CSV UTF-8, or set data.encoding."
+            )
         size, lines = size + len(chunk), lines + chunk.count("\n")
         check_size(name, size, lines)
         unfinished = not chunk.endswith("\n")
     return lines + unfinished if size else 0
 
 
-def _rows(text: str, separator: str) -> list[list[str]]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    return list(islice(reader, SEARCHED_ROWS))
+def _rows(text: str, separator: str) -> tuple[list[list[str]], list[int]]:
+    """The first rows, and the character at which each ends."""
+    stream = io.StringIO(text)
+    stream.seek(text.startswith("\ufeff"))
+    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True)
+    rows = [(row, stream.tell()) for row in islice(reader, SEARCHED_ROWS)]
+    return [row for row, _ in rows], [end for _, end in rows]
 
 
 def _parse(name: str, file: IO[str], separator: str, width: int, first_row: int) -> pd.DataFrame:
@@ -83,12 +90,12 @@ def _parse(name: str, file: IO[str], separator: str, width: int, first_row: int)
     return frame.set_axis(frame.index + first_row)
 
 
-def _check_quotes(name: str, frame: pd.DataFrame, separator: str) -> None:
+def _check_quotes(name: str, frame: pd.DataFrame, separator: str, width: int) -> None:
     """A cell may span lines, but one that holds a whole row has swallowed a trial."""
     for _, column in frame.items():
         spanning = column[column.str.contains("\n", regex=False)]
         for row, text in spanning.items():
-            if text.count(separator) >= frame.shape[1] - 1:
+            if text.count(separator) >= width - 1:
                 raise _unclosed(name, row)
 
 
@@ -97,9 +104,10 @@ def _under_header(name: str, frame: pd.DataFrame, header: list[str]) -> pd.DataF
     beyond = frame.iloc[:, len(header) :].apply(lambda column: column.str.strip()).ne("")
     if beyond.any(axis=None):
         filled = frame.ne("").any(axis=1)
-        if beyond.shape[1] == 1 and beyond[filled].all(axis=None) and frame[0][filled].is_unique:
-            return frame.set_axis(["", *header], axis=1)
-        raise _too_long(name, beyond.any(axis=1).idxmax())
+        one_more = beyond[filled].iloc[:, 0].all() and not beyond.iloc[:, 1:].any(axis=None)
+        if not (one_more and frame[0][filled].is_unique):
+            raise _too_long(name, beyond.any(axis=1).idxmax())
+        header = ["", *header]
     return frame.iloc[:, : len(header)].set_axis(header, axis=1)
 
 

@@ -4,19 +4,26 @@ import difflib
 import re
 from collections.abc import Sequence
 
+import numpy as np
+import pandas as pd
+
 from ..errors import InputError
 from ..settings import Settings
 from ..wording import listed
 from .cells import Cells, as_text
 from .header import name_key
+from .numerals import to_numbers
 from .regressors import user_columns
 
 IBL_CONTRASTS = ("contrastLeft", "contrastRight")
 IBL_REWARD = "feedbackType"
 _IBL_SESSION = "session_start_time"  # in a table of many sessions, `session` is a random id
+_SUFFIX = "_?(id|name|num(ber)?|no|nr|index|idx|date)?"
 _LOOKALIKES = {
-    "subject": r"(subj(ect)?|animal|mouse|rat|monkey|participant)_?(id|name|num(ber)?|no|nr)?",
-    "session": r"(sess(ion)?|day|date)_?(id|name|num(ber)?|no|nr|index|idx|date)?",
+    "subject": (f"(subj(ect)?|animal|mouse|rat|monkey|participant){_SUFFIX}", "it is one animal"),
+    "session": (f"(sess(ion)?|day|date){_SUFFIX}", "each file is one session"),
+    "trial": (f"(n_?)?trial{_SUFFIX}", "the rows are in the order of the trials"),
+    "stimulus": (r"(stim(ulus)?_?)?(contrast|coherence|strength)", "all stimuli are alike"),
 }
 
 Layout = dict[str, str]
@@ -56,9 +63,10 @@ def find_layout(cells: Cells, settings: Settings, among_files: bool) -> Layout:
     if absent:
         raise _absent(cells, absent)
     _check_distinct(cells, layout)
-    for role, pattern in _LOOKALIKES.items():
-        if role not in layout and getattr(columns, role) is None:
-            _check_lookalikes(cells, layout, role, pattern)
+    for role in _LOOKALIKES:
+        found_otherwise = role == "stimulus" and is_native(layout)
+        if role not in layout and getattr(columns, role) is None and not found_otherwise:
+            _check_lookalikes(cells, layout, role)
     return layout
 
 
@@ -112,14 +120,24 @@ def _check_distinct(cells: Cells, layout: Layout) -> None:
             )
 
 
-def _check_lookalikes(cells: Cells, layout: Layout, role: str, pattern: str) -> None:
+def _check_lookalikes(cells: Cells, layout: Layout, role: str) -> None:
     """Passing over a column `mouse` would join all mice into one, and nobody might notice."""
+    pattern, default = _LOOKALIKES[role]
     for name, column in cells.frame.items():
-        if name not in layout.values() and re.fullmatch(pattern, name_key(name)):
-            values = [value for value in as_text(column).unique() if value]
-            if len(values) > 1:
-                raise InputError(
-                    f"{cells.name} has no column {role!r}, so it would be one {role}, but its "
-                    f"column {name!r} holds {listed(values, 3)}.\nSet data.columns.{role} to "
-                    f"{name!r} or, if it really is one {role}, to false."
-                )
+        if name in layout.values() or not re.fullmatch(pattern, name_key(name)):
+            continue
+        texts = as_text(column)
+        values = [value for value in texts.unique() if value]
+        if len(values) > 1 and (role != "trial" or _out_of_order(texts)):
+            raise InputError(
+                f"{cells.name} has no column {role!r}, which means that {default}, but its "
+                f"column {name!r} holds {listed(values, 3)}.\nSet data.columns.{role} to "
+                f"{name!r} or, if really {default}, to false."
+            )
+
+
+def _out_of_order(trials: pd.Series) -> bool:
+    """Whether numbers fall otherwise than at the start of a session."""
+    numbers = to_numbers(trials)
+    falls = np.diff(numbers) < 0
+    return bool((falls & (numbers[1:] > 1)).sum() > 0.1 * len(falls))

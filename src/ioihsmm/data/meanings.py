@@ -9,10 +9,11 @@ from ..settings import Settings
 from ..settings.data import DataSettings
 from ..wording import listed
 from .cells import Cells
-from .column import MISSING, Column, to_numbers
+from .column import MISSING, Column
 from .header import name_key
 from .layout import IBL_CONTRASTS, IBL_REWARD, Layout, is_native, require_column
 from .limits import MAX_REGRESSOR_VALUE
+from .numerals import read_numbers
 from .regressors import STANDARD_COLUMNS, user_columns
 
 _SIDES = {"left": -1, "l": -1, "right": 1, "r": 1}
@@ -41,7 +42,7 @@ def read_values(cells: Cells, layout: Layout, settings: Settings) -> pd.DataFram
             taken.add(found)
     for label, column in cells.frame.items():
         if label not in taken and name_key(label) not in ("subject", *STANDARD_COLUMNS):
-            values.setdefault(label, _other(column))
+            values.setdefault(label, _other(column, cells.decimal))
     return pd.DataFrame(values)
 
 
@@ -84,7 +85,7 @@ def _contrasts(left: Column, right: Column, data: DataSettings) -> NDArray[np.fl
 def _strength(column: Column, data: DataSettings, needed: NDArray | np.bool_) -> NDArray:
     """(rows,) from −1 to 1, and 0 where the cell is empty and not `needed`."""
     full = data.full_strength
-    numbers = column.numbers(percent=1.0 if full > 1 else 0.01)
+    numbers = column.numbers(hundred_percent=100 if full > 1 else 1)
     if (unknown := needed & ~np.isfinite(numbers)).any():
         sides = np.isfinite(column.coded(_SIDES)).any()
         advice = "A column of sides goes in data.columns.side." if sides else ""
@@ -175,13 +176,13 @@ def _regressor(cells: Cells, name: str, layout: Layout) -> NDArray[np.float64]:
     return numbers
 
 
-def _other(column: pd.Series) -> NDArray | pd.api.extensions.ExtensionArray:
+def _other(column: pd.Series, decimal: str) -> NDArray | pd.api.extensions.ExtensionArray:
     """A column that is only carried along: numbers if that is all that it holds."""
     if column.dtype.kind in "iuf":
         return column.to_numpy(np.float64)
     codes, distinct = pd.factorize(column)
     texts = pd.Series(distinct)
-    numbers = to_numbers(texts)
-    if (np.isfinite(numbers) | texts.str.lower().isin(MISSING)).all():
+    numbers, ambiguous = read_numbers(texts, decimal)
+    if (np.isfinite(numbers) & ~ambiguous | texts.str.lower().isin(MISSING)).all():
         return numbers[codes]
     return column.array

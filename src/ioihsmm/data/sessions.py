@@ -14,10 +14,11 @@ from natsort import natsort_keygen
 from ..errors import InputError, InputWarning
 from ..settings.data import DataSettings
 from ..wording import listed
-from .column import to_numbers
 from .dates import LOOKS_LIKE_DATE, NO_YEAR, Dates, readings
+from .numerals import read_numbers
 
 _natural = natsort_keygen(key=lambda name: re.sub(r"(?<=\D)[\s_]+", "", name.casefold()))
+_COUNTER = re.compile(r"[\s_.-]*(\d+([\s_.-]*[a-z]\b)?|\b[a-z]\b)")
 _LONG_TRAINING = timedelta(days=730)
 _HALF_A_YEAR = timedelta(days=183)
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
@@ -46,20 +47,20 @@ def _ordered(
     if dates:
         return _by_date(subject, names, dates, data.date_order)
     if dated := [name for name in names if LOOKS_LIKE_DATE.search(name)]:
-        odd = next(names[n] for n in range(len(names)) if not readings([dated[0], *names[: n + 1]]))
+        odd = next((name for name in names if not readings([dated[0], name])), dated[-1])
         raise InputError(
             f"{subject}: expected all sessions to be real dates, written in one way, found "
             f"{listed(dict.fromkeys([dated[0], odd]))}. Write them as 2019-08-25; or {_KEEP_ROWS}."
         )
-    numbers = to_numbers(pd.Series(names, dtype="str"))
+    numbers, _ = read_numbers(pd.Series(names, dtype="str"), ".")
     if np.isfinite(numbers).all():
         return _sorted(subject, dict(zip(names, numbers, strict=True)))
     ordered = _sorted(subject, {name: _natural(name) for name in names})
-    patterns = {re.sub(r"\d+[a-z]?\b|\d+", "0", name.casefold()) for name in names}
-    if len(patterns) > 1 and ordered != names:
+    if len({_COUNTER.sub("0", name.casefold()) for name in names}) > 1:
         warnings.warn(
             f"{subject}: the sessions' names follow no one pattern, and were put in alphabetical "
-            f"order: {listed(ordered, 6)}. If that is not their order in time, {_KEEP_ROWS}.",
+            f"order: {listed(ordered, 6)}. If that is not their order in time, number or date "
+            f"them; or {_KEEP_ROWS}.",
             InputWarning,
             stacklevel=2,
         )

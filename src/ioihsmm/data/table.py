@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..settings import Settings
 from ..wording import listed
 from .cells import Cells, as_text, read_cells
-from .column import Column
+from .column import NOT_A_TRIAL, Column
 from .layout import Layout, find_layout, wanted_names
 from .meanings import read_values
 from .sources import file_stem, find_files, session_names
@@ -75,7 +75,7 @@ def read_rows(source: Source, settings: Settings) -> Table:
                 continue
         part = pd.DataFrame({"subject": names.array, "session": session, "trial": np.nan})
         if "session" in layout:
-            part["session"] = Column(cells, layout["session"]).names()
+            part["session"] = _sessions(Column(cells, layout["session"]))
         if "trial" in layout:
             part["trial"] = Column(cells, layout["trial"]).whole_numbers()
         parts.append(pd.concat([part, read_values(cells, layout, settings)], axis=1))
@@ -91,6 +91,13 @@ def read_rows(source: Source, settings: Settings) -> Table:
         rows[name] = as_text(rows[name])
     origin = pd.concat(origins, ignore_index=True)
     return Table(rows, origin, [cells.name for cells in tables], layouts)
+
+
+def _sessions(column: Column) -> pd.Series:
+    names = column.names()
+    summary = column.texts.str.fullmatch(r"(?i)(totals?|sum|mean|average):?")
+    column.refuse(column.missing | column.spread(summary), "a session's name", NOT_A_TRIAL)
+    return names
 
 
 def _default_names(

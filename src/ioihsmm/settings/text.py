@@ -1,6 +1,7 @@
 """Types for settings that quote a user's table: names and values, which are always text."""
 
 import math
+import unicodedata
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
@@ -10,7 +11,7 @@ _SYNONYMS = {"yes": "true", "no": "false"}  # other YAML readers turn the former
 
 def value_key(text: str) -> str:
     """What all spellings of a value share: `Left` and `left`, `1` and `1.0`, `yes` and `true`."""
-    word = text.strip().casefold().replace("−", "-")
+    word = unicodedata.normalize("NFKC", text).strip().casefold().replace("−", "-")
     try:
         number = float(word.replace(",", "."))
     except ValueError:

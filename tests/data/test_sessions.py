@@ -1,0 +1,89 @@
+"""Sessions come in the order of time, or there is a message."""
+
+import pandas as pd
+import pytest
+
+from ioihsmm.errors import InputWarning
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def table(sessions, subject="m1"):
+    return pd.DataFrame({"subject": subject, "session": sessions, "stimulus": 1, "choice": "left"})
+
+
+@pytest.mark.parametrize(
+    "sessions",
+    [
+        ["-1", "2", "2.25", "2.5", "10"],
+        ["day2", "Day 3", "day3b", "DAY_10"],
+        ["a", "B", "c"],
+        ["w1d2", "w1d10", "w2d1"],
+        ["2019-8-25", "2019-09-01", "2019-10-01"],
+        ["25/08/2019", "01/09/2019", "2/1/2020"],
+        ["08/25/2019", "09/01/2019", "1/2/2020"],
+        ["30.08.19", "01.09.19", "02.01.20"],
+        ["01/02/2019", "02/02/2019", "03/02/2019"],
+        ["25-Aug-19", "01-Sep-19", "02-Oct-19"],
+        ["August 25th, 2019", "Sept 1, 2019", "Jan 2, 2020"],
+        ["25Aug2019", "01Sep2019"],
+        ["25-Aug", "1-Sep", "13-Oct"],
+        ["Aug 25", "Sep 13", "Oct 1"],
+        ["25.08", "01.09"],
+        ["25082019", "01092019"],
+        ["300819", "10919"],
+        ["170709", "170710", "170710b", "170712", "170808"],
+        ["8/25/2019 9:30 AM", "8/25/2019 12:05 PM", "8/25/2019 1:30 PM"],
+        ["2019-08-25T09:00:59", "2019-08-25T10:00:01", "2019-08-25T10:00:02"],
+        ["train_m1_25_08_2019", "test_m1_01_09_2019"],
+    ],
+    ids=lambda sessions: sessions[0],
+)
+def test_order(sessions, read):
+    assert read(table(sessions[::-1]))[0].sessions == sessions
+
+
+def test_dates_of_a_workbook_are_written_as_in_text(read, tmp_path):
+    table(pd.to_datetime(["2019-09-01", "2019-08-25"])).to_excel(tmp_path / "t.xlsx")
+    assert read(tmp_path / "t.xlsx")[0].sessions == ["2019-08-25", "2019-09-01"]
+
+
+def test_day_or_month(read, refusal):
+    days = ["01/09/2019", "02/08/2019"]
+    assert "date_order: dmy  # or mdy" in refusal(table(days))
+    assert read(table(days), date_order="dmy")[0].sessions == days[::-1]
+    assert read(table(days), date_order="mdy")[0].sessions == days
+    assert read(pd.concat([table(days), table(["25/08/2019"], "m2")]))[0].sessions == days[::-1]
+    assert "data.date_order" in refusal(table([*days, "25/08/2019"]), date_order="mdy")
+
+
+@pytest.mark.parametrize(
+    ("sessions", "message"),
+    [
+        (["25/08/2019", "31/09/2019"], "31/09/2019"),
+        (["25/08/2019", "08/26/2019"], "written in one way"),
+        (["25/08/2019", "2019-01-09"], "written in one way"),  # what Excel makes of 01/09/2019
+        (["20 Dec", "5 Jan"], "without a year"),
+        (["1.1", "1.10"], "one or two"),
+        (["day1", "day01"], "one or two"),
+    ],
+)
+def test_unclear_orders_are_refused_unless_the_rows_decide(sessions, message, read, refusal):
+    assert message in refusal(table(sessions))
+    assert read(table(sessions), session_order="rows")[0].sessions == sessions
+
+
+def test_names_without_an_order_get_a_warning(read):
+    with pytest.warns(InputWarning, match="'post', 'pre'.*data.session_order"):
+        read(table(["pre", "post"]))
+
+
+def test_spellings_of_one_session(read):
+    (animal,) = read(table(["Day1", "day1", "day1", "day2"]))
+    assert animal.trials["session"].tolist() == ["day1", "day1", "day1", "day2"]
+
+
+def test_mixed_sessions_without_trial_numbers_get_a_warning(read):
+    with pytest.warns(InputWarning, match="data.columns.trial"):
+        (animal,) = read(table([1, 2, 1]))
+    assert animal.trials["trial"].tolist() == [1, 2, 1]
