@@ -1,6 +1,7 @@
 """Posteriors written down by hand, so that the answer of every analysis is known."""
 
 import numpy as np
+import pandas as pd
 from scipy.special import logit
 
 from ioihsmm.analysis.population import findings_of, population_tables
@@ -58,7 +59,7 @@ def staged(flat, one_sided, good):
 
 
 def tables_of(*fits, members=None, unfitted=(), **analysis):
-    settings = Settings(analysis=analysis)
+    settings = Settings(analysis=analysis | {"groups": {"permutations": 99}})
     animals = [findings_of(posterior, settings) for posterior in fits]
     return population_tables([*animals, *unfitted], settings, members)
 
@@ -66,3 +67,8 @@ def tables_of(*fits, members=None, unfitted=(), **analysis):
 def table_of(name, posterior, **analysis):
     """One animal's rows of a table."""
     return findings_of(posterior, Settings(analysis=analysis)).parts[name].table()
+
+
+def members_of(**groups):
+    columns = {"subject": list(groups), "grouping": "genotype", "group": list(groups.values())}
+    return pd.DataFrame(columns).assign(stratum="all")

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-
 from population.handmade import FLAT, GOOD, accuracy, fit, table_of, tables_of
 
 LAPSING = accuracy(0.7, 0.7)

@@ -1,13 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from population.handmade import FLAT, GOOD, ONE_SIDED, accuracy, fit, staged, table_of, tables_of
 from scipy import stats
 
 from ioihsmm.analysis.course import type_of
 from ioihsmm.errors import InputWarning
 from ioihsmm.settings import Settings
-
-from population.handmade import FLAT, GOOD, ONE_SIDED, accuracy, fit, staged, table_of, tables_of
 
 
 def stages(sessions, silent=(), **analysis):
@@ -48,6 +47,13 @@ def test_a_stage_never_goes_back_and_can_be_skipped():
 
 def test_a_session_without_responses_starts_no_stage():
     assert stages(staged(1, 0, 1) + staged(1, 1, 0), silent=[2]) == [1, 1, 1, 2]
+
+
+def test_a_stage_can_be_made_to_need_several_sessions_in_a_row():
+    flat, one_sided, good = staged(1, 1, 1)
+    sessions = [one_sided, flat, good, flat, one_sided, flat, good]
+    assert stages(sessions, silent=[4], stage_sessions=2) == [1, 1, 2, 2, 2, 2, 2]
+    assert stages([good, good], stage_sessions=3) == [1, 1]
 
 
 def test_thresholds_are_those_of_the_analysis_and_not_of_the_fit():

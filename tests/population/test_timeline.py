@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-
 from population.handmade import FLAT, GOOD, fit, staged, table_of, tables_of
 
 ONE, TWO = [("a", 100, FLAT)], [("a", 50, FLAT), ("b", 50, GOOD)]

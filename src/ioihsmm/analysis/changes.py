@@ -12,11 +12,12 @@ ROUTES = ("new_state", "drift", "from_start", "censored")
 
 
 def _jumps(course: Course) -> NDArray[np.float64]:
-    """(versions, states, regressors) a new state's weights, less those of the trial before it."""
-    segments = course.segments
-    born = segments.start == course.first_trials.min(2)[segments.version, segments.state]
-    new = np.flatnonzero(born & (segments.start > 0))
-    after, before = (tuple(index[at] for index in segments.cell) for at in (new, new - 1))
+    """(versions, states, regressors) a new state's weights, less those of the state before it."""
+    kept = course.in_use[course.segments.cell]
+    cell = version, state, _ = tuple(index[kept] for index in course.segments.cell)
+    born = np.unique(np.stack([version, state]), axis=1, return_index=True)[1]
+    new = born[np.diff(version, prepend=-1)[born] == 0]
+    after, before = (tuple(index[at] for index in cell) for at in (new, new - 1))
     jumps = np.full(course.weights[:, :, 0].shape, np.nan)
     jumps[after[:2]] = course.weights[after] - course.weights[before]
     return jumps
@@ -24,21 +25,28 @@ def _jumps(course: Course) -> NDArray[np.float64]:
 
 def _drifts(course: Course) -> NDArray[np.float64]:
     """(versions, states, regressors) a state's weights in its last session, less its first."""
-    active = course.trials > 0
-    version, state = np.indices(active.shape[:2])
-    first, last = active.argmax(2), -1 - active[..., ::-1].argmax(2)
+    used = course.in_use
+    version, state = np.indices(used.shape[:2])
+    first, last = used.argmax(2), -1 - used[..., ::-1].argmax(2)
     drifts = course.weights[version, state, last] - course.weights[version, state, first]
-    return np.where(active.sum(2, keepdims=True) > 1, drifts, np.nan)
+    return np.where(used.sum(2, keepdims=True) > 1, drifts, np.nan)
 
 
 def weight_changes(course: Course) -> Estimates:
-    """A row per kind of change and regressor: its mean over states, signed and as a `size`."""
+    """A row per kind of change and regressor: its mean over states, signed and as a `size`.
+
+    States count only where they are in use: the weights of a few trials are mostly prior. So is
+    a change that would alter no choice, as collinear regressors allow, and it is taken out.
+    """
+    x = course.animal.x
+    seen = np.linalg.pinv(x) @ x
+    kinds = {"sudden": _jumps(course) @ seen, "gradual": _drifts(course) @ seen}
     parts = [
         Estimates(
             pd.DataFrame({"kind": kind, "regressor": course.animal.regressors}),
             {"change": average(changes, axis=1), "size": average(abs(changes), axis=1)},
         )
-        for kind, changes in {"sudden": _jumps(course), "gradual": _drifts(course)}.items()
+        for kind, changes in kinds.items()
     ]
     return stack(parts)
 

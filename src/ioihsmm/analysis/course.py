@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from ..data.animal import Animal
@@ -88,7 +89,11 @@ class Course:
         """(versions, sessions) 1, 2 or 3. It never goes back."""
         needed = self.thresholds.stage_share * np.diff(self.animal.session_starts)
         held = [(self.trials * (self.types >= k)).sum(1) > needed for k in (2, 3)]
-        return np.maximum.accumulate(1 + np.sum(held, axis=0) * self.judged, axis=1)
+        level, run = 1 + np.sum(held, axis=0), self.thresholds.stage_sessions
+        ahead = np.pad(level[:, self.judged], ((0, 0), (0, run)), constant_values=1)
+        kept_up = np.ones_like(level)
+        kept_up[:, self.judged] = sliding_window_view(ahead, run, axis=1).min(2)[:, :-1]
+        return np.maximum.accumulate(kept_up, axis=1)
 
     def mean(self, values: NDArray, where: NDArray[np.bool_]) -> NDArray[np.float64]:
         """(versions,) the mean over trials of `values` (versions, states, sessions), `where`."""

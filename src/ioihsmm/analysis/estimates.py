@@ -65,11 +65,14 @@ def one_row(values: dict[str, NDArray], **facts: Any) -> Estimates:
     return Estimates(rows, {name: value[:, None] for name, value in values.items()})
 
 
-def average(values: NDArray, weights: ArrayLike = 1, axis: int | tuple[int, ...] = -1) -> NDArray:
+def average(
+    values: NDArray, weights: ArrayLike = True, axis: int | tuple[int, ...] = -1
+) -> NDArray:
     """The weighted mean of the values that are not NaN; NaN if none has weight."""
-    weights = np.where(np.isnan(values), 0.0, weights)
+    known = ~np.isnan(values)
+    weights = known * weights
     with np.errstate(invalid="ignore"):
-        return (np.nan_to_num(values) * weights).sum(axis) / weights.sum(axis)
+        return (np.where(known, values, 0) * weights).sum(axis, float) / weights.sum(axis)
 
 
 def mean_over_animals(values: NDArray, **facts: Any) -> Estimates:

@@ -8,11 +8,15 @@ from pathlib import Path
 import pandas as pd
 
 from ..data.cells import read_text_table
+from ..data.header import name_key
 from ..errors import InputError, InputWarning
 from ..settings.analysis import GroupSettings
+from ..wording import listed
 
 MAX_GROUPS = 20
 COLUMNS = ["subject", "grouping", "group", "stratum"]
+NO_GROUP = ["NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan"]
+"""How programs write an empty cell. `none`, `null` and `-` can be treatments or genotypes."""
 
 
 def read_subjects(
@@ -33,6 +37,7 @@ def read_subjects(
     table = read_text_table(source, key="subject")
     subject = _column(table, "subject", name, "to name the animals")
     table = _rows_of(table, subject, list(animals), name)
+    table = table.mask(table.isin(NO_GROUP) & (table.columns != subject))
 
     stratum = pd.Series("all", table.index)
     if settings.strata:
@@ -52,26 +57,28 @@ def read_subjects(
 
 
 def _column(table: pd.DataFrame, wanted: str, name: str, purpose: str) -> str:
-    """The column called `wanted`, in any letter case."""
+    """The column called `wanted`, however it is spelled."""
     for column in table:
-        if column.casefold() == wanted.casefold():
+        if name_key(column) == name_key(wanted):
             return column
-    raise InputError(f"{name} needs a column {wanted!r} {purpose}, but has {_some(table)}.")
+    raise InputError(
+        f"{name} needs a column {wanted!r} {purpose}, but has {listed(table.columns)}."
+    )
 
 
 def _rows_of(table: pd.DataFrame, subject: str, animals: list[str], name: str) -> pd.DataFrame:
     """The one row of each of `animals`."""
-    listed = table[subject].dropna()
-    if missing := [animal for animal in animals if animal not in set(listed)]:
-        near = difflib.get_close_matches(missing[0], sorted(set(listed) - set(animals)), n=1)
+    known = set(table[subject].dropna())
+    if missing := [animal for animal in animals if animal not in known]:
+        near = difflib.get_close_matches(missing[0], sorted(known - set(animals)), n=1)
         raise InputError(
-            f"{name} needs a row for every animal, but has none for {_some(missing)}. "
+            f"{name} needs a row for every animal, but has none for {listed(missing)}. "
             + (f"Is {near[0]!r} meant to be {missing[0]!r}? " if near else "")
             + "To keep an animal out of a comparison, give it a row with an empty group."
         )
     table = table[table[subject].isin(animals)]
     if (twice := table[subject].duplicated()).any():
-        repeated = _some(table.loc[twice, subject].unique())
+        repeated = listed(table.loc[twice, subject].unique())
         raise InputError(f"{name} needs one row per animal, but has several for {repeated}.")
     return table
 
@@ -82,10 +89,10 @@ def _comparable(rows: pd.DataFrame, where: str, settings: GroupSettings) -> bool
     if (unplaced := rows["stratum"].isna()).any():
         raise InputError(
             f"{where}: every animal in a group needs a {settings.strata!r} "
-            f"(analysis.groups.strata), but it is empty for {_some(rows['subject'][unplaced])}."
+            f"(analysis.groups.strata), but it is empty for {listed(rows['subject'][unplaced])}."
         )
     if len(groups) < 2:
-        problem = f"expected two groups or more, found {_some(groups)}"
+        problem = f"expected two groups or more, found {listed(groups) or 'none'}"
     elif len(groups) > MAX_GROUPS or (len(groups) == len(rows) > 2):
         problem = (
             f"expected up to {MAX_GROUPS} groups that animals share, "
@@ -98,7 +105,7 @@ def _comparable(rows: pd.DataFrame, where: str, settings: GroupSettings) -> bool
         )
     else:
         if len({group.casefold() for group in groups}) < len(groups):
-            message = f"{where}: groups that differ only in case are kept apart: {_some(groups)}."
+            message = f"{where}: groups that differ only in case are kept apart: {listed(groups)}."
             warnings.warn(message, InputWarning, stacklevel=2)
         return True
     if settings.by:
@@ -106,8 +113,3 @@ def _comparable(rows: pd.DataFrame, where: str, settings: GroupSettings) -> bool
     message = f"{where} is not compared: {problem}. Choose columns with analysis.groups.by."
     warnings.warn(message, InputWarning, stacklevel=2)
     return False
-
-
-def _some(names: Iterable[str], most: int = 8) -> str:
-    quoted = [repr(name) for name in names] or ["none"]
-    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most} more" if quoted[most:] else "")

@@ -37,6 +37,8 @@ class AnalysisSettings(Section):
     """Performance from which a state is of type 3 (good)."""
     stage_share: float = Field(0.5, gt=0, lt=1)
     """Stage k starts once types k and above hold more than this share of a session's trials."""
+    stage_sessions: int = Field(1, ge=1, le=100)
+    """Sessions in a row that must hold that share. Above 1, one lucky session starts no stage."""
     min_responses: int = Field(10, ge=0)
     """A session with fewer responses starts no stage and is not judged a regression."""
     regression_margin: float = Field(0.025, ge=0, lt=1)

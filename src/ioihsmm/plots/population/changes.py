@@ -5,12 +5,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ...wording import counted
 from ..style import FAINT, GREY, INK, PALETTE
 from .page import (
+    LIGHT,
     Page,
     beside,
     correlation_text,
-    counted,
     dots,
     guide,
     lettered,
@@ -31,19 +32,14 @@ ROUTES = {
 
 def sudden_and_gradual(page: Page) -> tuple[Figure, str]:
     """Changes of the weights by new states and by drift, and which of them reaches each type."""
-    figure = page.figure(4.4)
+    figure = page.figure(4.4, mark="orange")
     grid = figure.subplot_mosaic("ab;cd")
     for axes, quantity in ((grid["a"], "size"), (grid["b"], "change")):
         bars = _weight_changes(axes, page, quantity)
     grid["a"].set(ylabel="Absolute change of the weight", ylim=(0, None))
-    grid["a"].legend(
-        bars,
-        ["Sudden: to a new state", "Gradual: within a state"],
-        loc="lower left",
-        bbox_to_anchor=(0, 1.12),
-        ncols=2,
-        borderpad=0,
-    )
+    kinds = ["Sudden: to a new state", "Gradual: within a state"]
+    grid["a"].set_ylim(top=1.2 * grid["a"].get_ylim()[1])
+    grid["a"].legend(bars, kinds, loc="upper left", ncols=2, handlelength=1, borderpad=0)
     grid["b"].set_ylabel("Change of the weight")
     guide(grid["b"], y=0)
 
@@ -56,10 +52,11 @@ def sudden_and_gradual(page: Page) -> tuple[Figure, str]:
         whiskers(axes, range(len(rows)), rows, "animals")
         axes.set(ylabel="Animals", ylim=(0, 1.03 * len(page.animals)))
         whole_ticks(axes.yaxis)
-        new, drift = rows.loc[["new_state", "drift"], "animals"]
-        found.append(
-            f"type {k} came with a new state in {counted(new, 'animal')} and by drift in {drift}"
+        new, drift = (
+            f"{row.animals} ({row.animals_low} to {row.animals_high})"
+            for row in rows.loc[["new_state", "drift"]].itertuples()
         )
+        found.append(f"type {k} came with a new state in {new} and by drift in {drift}")
     titles = [
         "Size of changes",
         "Direction of changes",
@@ -68,13 +65,13 @@ def sudden_and_gradual(page: Page) -> tuple[Figure, str]:
     ]
     lettered(list(grid.values()), titles)
     return figure, page.caption(
-        "Sudden against gradual change. A sudden change is from the state on the trial before a new "
-        "state's first to that new state. A gradual one is from a state's first session to its "
+        "Sudden against gradual change, among states in use. A sudden change leads into a new "
+        "state from the state before it. A gradual one is from a state's first session to its "
         "last, for states with several. (a) Absolute and (b) signed changes of each weight: a dot "
-        "per animal, for the mean over its states, and a bar for the mean over animals. The model "
-        "keeps drift small, so sudden changes are expected to be larger. (c, d) How a state in use "
-        f"first reached each type: {'; '.join(found)}. Whiskers are 95% credible intervals. Those "
-        "of (a) can lie above the bar, because uncertainty adds to an absolute change.",
+        "per animal, for the mean over its states, and a bar for the mean over animals, with its "
+        "standard error. (c, d) How each type was first reached, with 95% credible intervals. Of "
+        f"{counted(len(page.animals), 'animal')}, {'; '.join(found)}. The model takes a small "
+        "jump between sessions for drift, and only a large one for a new state.",
         *("weight_changes", "weight_change_means", "type_arrivals", "arrival_counts"),
     )
 
@@ -91,7 +88,7 @@ def _weight_changes(axes: Axes, page: Page, quantity: str) -> list:
         animals = changes[changes["kind"] == kind]
         spread = beside(offset, len(animals), 0.22)
         dots(axes, animals["regressor"].map(place) + spread, animals[quantity], animals)
-        whiskers(axes, x, mean, "mean")
+        axes.vlines(x, mean["mean"] - mean["sem"], mean["mean"] + mean["sem"], INK, lw=1, zorder=4)
     slant = {"rotation": 40, "ha": "right"} if len("".join(place)) > 36 else {}
     axes.set_xticks(list(place.values()), [short(name) for name in place], **slant)
     axes.set_xlim(-0.6, len(place) - 0.4)
@@ -100,7 +97,7 @@ def _weight_changes(axes: Axes, page: Page, quantity: str) -> list:
 
 def bias(page: Page) -> tuple[Figure, str]:
     """Each animal's bias through the stages, and its early bias against the side learned first."""
-    figure = page.figure(2.9)
+    figure = page.figure(2.9, mark="orange")
     through, against = figure.subplots(1, 2)
     animals, (result,) = page["stage_bias"], page["bias_prediction"].itertuples()
     biases = animals[[f"bias_stage_{k}" for k in (1, 2, 3)]].to_numpy()
@@ -114,22 +111,23 @@ def bias(page: Page) -> tuple[Figure, str]:
     through.set_ylabel("Bias: mean P(right)")
 
     _early_against_first(against, animals.dropna(subset=["bias_stage_1", "right_advantage"]))
-    lettered(
-        [through, against],
-        ["Bias in each stage", correlation_text(result).replace("\n", ", ").replace(",,", ",")],
-    )
+    titles = ["Bias in each stage", "Early bias and the side learned first"]
+    lettered([through, against], titles)
+    against.text(0.02, 0.99, correlation_text(result), transform=against.transAxes, va="top")
     sided = result.same_side + result.other_side
     agreement = (
-        f" Of the {counted(sided, 'animal')} with both an early bias and a better side, "
-        f"{result.same_side} learned the preferred side first (Fisher's test, {p_value(result.p_fisher)})."
+        f" Of the {counted(int(sided), 'animal')} with both an early bias and a better side, "
+        f"{result.same_side} learned the preferred side first "
+        f"(Fisher's test, {p_value(result.p_fisher)})."
     )
     return figure, page.caption(
-        "Bias across stages. (a) The mean bias of each animal's states in each stage; the grey zone "
-        "counts as unbiased, and open dots never reached stage 3. (b) The bias in stage 1 against "
-        "the side that is learned first: accuracy on easy right stimuli less that on left ones, of "
-        "the type 2 states in the first session of stage 2. Crosses are 95% credible intervals, and "
-        "Pearson's r has its 95% confidence interval. Only animals with both stages appear in (b). "
-        "A bias that simply persists also favours its own side." + (agreement if sided else ""),
+        "Bias across stages. (a) The mean bias of each animal's states in each stage; the grey "
+        "zone counts as unbiased, and open dots never reached stage 3. (b) The bias in stage 1 "
+        "against the side that is learned first: accuracy on easy right stimuli less that on left "
+        "ones, of the type 2 states in the first session of stage 2. Crosses are 95% credible "
+        "intervals, and Pearson's r has its 95% confidence interval. Only animals with both stages "
+        "appear in (b). A bias that simply persists also favours its own side."
+        + (agreement if sided else ""),
         *("stage_bias", "bias_prediction"),
     )
 
@@ -140,12 +138,13 @@ def _early_against_first(axes: Axes, animals: pd.DataFrame) -> None:
         y,
         animals["bias_stage_1_low"],
         animals["bias_stage_1_high"],
-        color=FAINT,
+        color=LIGHT,
         lw=0.7,
         zorder=0.5,
     )
-    whiskers(axes, x, animals, "right_advantage", FAINT)
+    whiskers(axes, x, animals, "right_advantage", LIGHT)
     dots(axes, x, y, animals, ~animals["learned"])
     guide(axes, 0.5, 0)
-    axes.set(xlim=(0, 1), ylim=(-1, 1), xlabel="Bias in stage 1")
+    axes.set(xlim=(0, 1), ylim=(-1, 1.3), xlabel="Bias in stage 1")
+    axes.set_yticks(np.linspace(-1, 1, 5))
     axes.set_ylabel("Accuracy right − left, as stage 2 starts")

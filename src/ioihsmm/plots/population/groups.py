@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from natsort import natsorted
 
+from ...wording import counted
 from ..style import INK, PALETTE
 from .page import Page, beside, dots, number, p_value, percent_ticks, short, whole_ticks
 
@@ -30,7 +31,7 @@ def time_to_stage(page: Page) -> tuple[Figure, str]:
     grouped = page["group_time_to_stage"]
     groupings = [] if grouped.empty else list(grouped["grouping"].unique())
     figure = page.figure(2.1 * (1 + len(groupings)))
-    grid = figure.subplots(1 + len(groupings), 2, squeeze=False, sharex=True)
+    grid = figure.subplots(1 + len(groupings), 2, squeeze=False, sharex="col")
     medians = []
     for (top, *lower), stage in zip(grid.T, (2, 3), strict=True):
         curve = page["time_to_stage"].query(f"stage == {stage}")
@@ -41,6 +42,7 @@ def time_to_stage(page: Page) -> tuple[Figure, str]:
         medians.append(f"stage {stage} {median}")
         for axes, grouping in zip(lower, groupings, strict=True):
             _group_curves(axes, page, grouping, stage)
+        top.set_xlim(0, 1.03 * curve["session_number"].max())
         for axes in (top, *lower):
             axes.set(
                 xlabel="Session", ylabel=f"Animals that reached stage {stage}", ylim=(-0.02, 1.02)
@@ -48,10 +50,9 @@ def time_to_stage(page: Page) -> tuple[Figure, str]:
             axes.tick_params(labelbottom=True)
             percent_ticks(axes.yaxis)
             whole_ticks(axes.xaxis)
-    grid[0, 0].set_xlim(0)
     tests = (
         " Groups are compared by the log-rank test, with p from shuffling the animals"
-        f"{_within(page)} and corrected for all measures (Holm)."
+        f"{_within(page)}; the corrected p (Holm) allows for the number of measures."
     )
     return figure, page.caption(
         "Time to each stage, as Kaplan-Meier curves with 95% confidence bands. An animal whose "
@@ -94,35 +95,52 @@ def _curve(axes: Axes, curve: pd.DataFrame, *, band: bool, **look: Any) -> Any:
 def comparison(page: Page) -> tuple[Figure, str]:
     """Every measure of every animal by group, with each test's result."""
     if page["group_tests"].empty:
-        return page.blank(
-            "No groups to compare. Name a table of subjects in analysis.groups.table."
-        )
+        if page.thresholds.groups.table is None and page["group_members"].empty:
+            return page.blank("No groups to compare: analysis.groups.table names no table.")
+        return page.blank("The table of subjects has no groups in which to compare these animals.")
     values = page["group_members"].merge(page["measures"], on="subject")
     by_grouping = dict(list(values.groupby("grouping", sort=False)))
-    columns = 4 if values.groupby("grouping")["group"].nunique().max() <= 4 else 2
-    rows = -(-len(MEASURES) // columns)
-    figure = page.figure(2.1 * rows * len(by_grouping))
-    grid = figure.subplots(rows * len(by_grouping), columns).reshape(len(by_grouping), -1)
-    for panels, (grouping, animals) in zip(grid, by_grouping.items(), strict=True):
+    crowded = [animals["group"].nunique() > 4 for animals in by_grouping.values()]
+    shapes = [(4, 2) if many else (2, 4) for many in crowded]
+    heights = [2.1 * rows for rows, _ in shapes]
+    figure = page.figure(sum(heights), mark="orange")
+    blocks = figure.add_gridspec(len(shapes), height_ratios=heights)
+    for block, shape, (grouping, animals) in zip(blocks, shapes, by_grouping.items(), strict=True):
+        *panels, key = block.subgridspec(*shape).subplots().flat
         groups = natsorted(animals["group"].unique())
-        for axes, (measure, label) in zip(panels, MEASURES.items(), strict=False):
+        for axes, (measure, label) in zip(panels, MEASURES.items(), strict=True):
             _strips(axes, animals[animals["measure"] == measure].dropna(subset="value"), groups)
             lines = [_difference(page, grouping, measure), _verdict(page, grouping, measure)]
             axes.set_title("\n".join(filter(None, lines)), fontsize=7)
             axes.set(xlabel=short(grouping), ylabel=label)
-        for axes in panels[len(MEASURES) :]:
-            axes.set_axis_off()
+        key.set_axis_off()
+        key.text(0, 1, _key(groups), va="top", linespacing=1.5, in_layout=False)
+    ungrouped = "".join(
+        f" Without a {grouping}, and not compared by it: {counted(missing, 'animal')}."
+        for grouping, animals in by_grouping.items()
+        if (missing := len(page.animals) - animals["subject"].nunique())
+    )
     return figure, page.caption(
         "Groups compared, a dot per animal. Bars are means; times to a stage have none, because "
         "open dots are censored (the stage was not reached by then). Late performance is over the "
-        f"last {page.thresholds.late_sessions} sessions, and only animals that end with a good "
-        f"state have a disengaged share. Each p is from shuffling the animals between groups"
-        f"{_within(page)}, with the log-rank statistic for times, and is corrected for the number "
-        "of measures (Holm). With two groups, Δ is the second less the first, with its uncorrected "
-        "95% confidence interval; for times it is between restricted means. The number of states "
-        "and the share of regressions grow with the number of sessions, which may differ by group.",
+        f"last {counted(page.thresholds.late_sessions, 'session')}, and only animals that end with "
+        "a good state have a disengaged share. Each p is from shuffling the animals between groups"
+        f"{_within(page)}, with the log-rank statistic for times. Judge by the corrected p "
+        "(Holm), which allows for the number of measures. "
+        "With two groups, Δ is the second less the first, "
+        "with its uncorrected 95% confidence interval; for times it is between restricted means. "
+        "The number of states and the share of regressions grow with the number of sessions, "
+        f"which may differ by group.{ungrouped}",
         *("measures", "group_members", "group_tests", "group_effects"),
     )
+
+
+def _key(groups: list[str]) -> str:
+    lines = ["Dot: an animal", "Open dot: stage not", "   reached by then", "Bar: the mean"]
+    if len(groups) == 2:
+        first, second = (short(group, 14) for group in groups)
+        lines += [f"Δ: {second}", f"   minus {first}", "   (95% interval)"]
+    return "\n".join(lines)
 
 
 def _strips(axes: Axes, animals: pd.DataFrame, groups: list[str]) -> None:
@@ -146,8 +164,10 @@ def _rows(page: Page, table: str, grouping: str, measure: str) -> pd.DataFrame:
 
 
 def _verdict(page: Page, grouping: str, measure: str) -> str:
-    p = _rows(page, "group_tests", grouping, measure)["p_holm"].item()
-    return "not testable" if np.isnan(p) else f"corrected {p_value(p)}"
+    (test,) = _rows(page, "group_tests", grouping, measure).itertuples()
+    if np.isnan(test.p):
+        return "not testable"
+    return f"{p_value(test.p)}, corrected{p_value(test.p_holm)[1:].replace(' =', '')}"
 
 
 def _difference(page: Page, grouping: str, measure: str) -> str:

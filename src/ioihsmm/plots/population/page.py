@@ -8,15 +8,17 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from ...settings.analysis import AnalysisSettings
-from ..style import ALERT, FAINT, GREY, INK, PALETTE, WIDTH, new_figure
+from ...wording import counted
+from ..style import ALERT, FAINT, GREY, INK, PALETTE, new_figure
 
 BLUE = PALETTE[0]
+LIGHT = "#b8b8b8"
+"""For the intervals of single animals."""
 TYPE_COLOURS = {1: "#c9c9c9", 2: PALETTE[4], 3: "#08467d"}
-TYPE_NAMES = {1: "flat", 2: "one-sided", 3: "good"}
 TIMELINE = "Share of training (first to last session)"
 MEAN_BANDS = (
     "The band is the standard error across animals, and dotted lines bound the 95% credible "
@@ -48,14 +50,14 @@ class Page:
         table = self.tables[name]
         return table[table["included"]] if "included" in table else table
 
-    def figure(self, height: float, width: float = WIDTH) -> Figure:
-        """An empty figure, whose footer says which animals it shows."""
+    def figure(self, height: float, mark: str = "") -> Figure:
+        """An empty figure, whose footer counts the animals. `mark` shows the unconverged."""
         height += 2 * MARGIN
-        figure = new_figure(height, width, simulated=self._fitted["simulated"].any())
+        figure = new_figure(height, simulated=self._fitted["simulated"].any())
         margin = MARGIN / height
         figure.set_layout_engine(ConstrainedLayoutEngine(rect=(0, margin, 1, 1 - 2 * margin)))
         colour = GREY if self.animals["converged"].all() else ALERT
-        figure.text(0.005, 0.04 / height, self._census(), color=colour, fontsize=7)
+        figure.text(0.005, 0.04 / height, self._census(mark), color=colour, fontsize=7)
         return figure
 
     def caption(self, text: str, *tables: str) -> str:
@@ -77,10 +79,11 @@ class Page:
         figure.text(0.5, 0.5, reason, ha="center", va="center")
         return figure, self.caption(reason)
 
-    def _census(self) -> str:
+    def _census(self, mark: str = "") -> str:
         counts = {
-            "not converged († or orange)": (~self.animals["converged"]).sum(),
+            "not converged" + f" ({mark})" * bool(mark): (~self.animals["converged"]).sum(),
             "never reached stage 3": (~self.animals["learned"]).sum(),
+            "with a caution in subjects.csv": self.animals["caution"].count(),
         }
         absent = {"not converged": len(self._fitted) - len(self.animals)}
         absent["not fitted"] = self._unfitted
@@ -91,14 +94,14 @@ class Page:
         return f"{shown}." + (f" Left out: {left_out}." if left_out else "")
 
 
-def counted(n: int, noun: str) -> str:
-    """Such as "1 animal" and "2 animals"."""
-    return f"{n} {noun}{'' if n == 1 else 's'}"
-
-
 def number(value: float, spec: str = ".2f") -> str:
     """With a proper minus sign."""
     return format(value, spec).replace("-", "−")
+
+
+def percent(share: float) -> str:
+    """Such as "2.5%"."""
+    return f"{round(100 * share, 6):g}%"
 
 
 def p_value(p: float) -> str:
@@ -137,6 +140,7 @@ def name_rows(axes: Axes, animals: pd.DataFrame) -> None:
         axes.set_yticks(np.flatnonzero(~converged), labels=[])
         axes.set_ylabel("Animals")
     axes.tick_params(axis="y", length=0 if named else 4, color=ALERT, width=1.2)
+    axes.spines["left"].set_visible(False)
     axes.set_ylim(len(animals) - 0.5, -0.5)
 
 
@@ -147,7 +151,8 @@ def dots(
     colour = np.where(animals["converged"], BLUE, ALERT)
     face = np.where(censored, "white", colour)
     size = 14 if len(animals) < 50 else 7
-    axes.scatter(x, y, size, facecolors=face, edgecolors=colour, lw=0.7, alpha=0.75, clip_on=False)
+    look: dict[str, Any] = {"lw": 0.7, "alpha": 0.75, "clip_on": False, "zorder": 3}
+    axes.scatter(x, y, size, facecolors=face, edgecolors=colour, **look)
 
 
 def beside(centre: float, n: int, width: float = 0.4) -> np.ndarray:
@@ -165,7 +170,7 @@ def mean_curve(axes: Axes, x: ArrayLike, rows: pd.DataFrame, colour: str = INK) 
 
 def whiskers(axes: Axes, x: ArrayLike, rows: pd.DataFrame, name: str, colour: str = INK) -> None:
     """The credible interval of the column `name`, which need not hold the point estimate."""
-    axes.vlines(x, rows[f"{name}_low"], rows[f"{name}_high"], color=colour, lw=0.7)
+    axes.vlines(x, rows[f"{name}_low"], rows[f"{name}_high"], color=colour, lw=0.7, zorder=2)
 
 
 def whole_ticks(*axis: Any) -> None:
@@ -180,7 +185,7 @@ def percent_ticks(*axis: Any) -> None:
     """For shares."""
     for each in axis:
         each.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
-        each.set_major_formatter(PercentFormatter(1))
+        each.set_major_formatter(lambda share, _: percent(share))
 
 
 def guide(axes: Axes, x: float | None = None, y: float | None = None) -> None:

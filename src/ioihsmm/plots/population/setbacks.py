@@ -4,13 +4,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..style import FAINT
+from ...wording import counted
 from .page import (
+    LIGHT,
     MEAN_BANDS,
     TIMELINE,
     Page,
     beside,
-    counted,
     dots,
     guide,
     lettered,
@@ -23,19 +23,22 @@ from .page import (
 
 def regressions(page: Page) -> tuple[Figure, str]:
     """How many regressions each animal has, how deep they are, and when they come."""
-    figure = page.figure(2.3)
+    figure = page.figure(2.3, mark="orange")
     count, depth, when = panels = figure.subplots(1, 3)
     animals = page["regressions"]
     x = animals["sessions"] + beside(0, len(animals))
-    whiskers(count, x, animals, "regressions", FAINT)
+    whiskers(count, x, animals, "regressions", LIGHT)
     dots(count, x, animals["regressions"], animals, ~animals["learned"])
     count.set(xlabel="Sessions", ylabel="Regressions", xlim=(0, 1.05 * x.max() + 1))
     count.set_ylim(-0.3, max(count.get_ylim()[1], 1))
     whole_ticks(count.xaxis, count.yaxis, depth.yaxis)
 
     shortfall = page["sessions"].query("regression")["shortfall"]
-    depth.hist(shortfall, 20, (0, max(0.2, shortfall.max())), alpha=0.7)
-    depth.set(xlabel="Performance below the best so far", ylabel="Sessions")
+    margin = page.thresholds.regression_margin
+    depth.hist(
+        shortfall, 15, range=(margin, max(margin + 0.15, shortfall.max())), alpha=0.7, rwidth=0.92
+    )
+    depth.set(xlabel="Performance below the best so far", ylabel="Sessions", xlim=(0, None))
     depth.set_ylim(0, max(depth.get_ylim()[1], 1))
 
     rows = page["timeline_means"].query("quantity == 'regression'")
@@ -50,10 +53,12 @@ def regressions(page: Page) -> tuple[Figure, str]:
     lettered(panels, ["How many", "How deep", "When"])
     return figure, page.caption(
         "Regressions: sessions whose dominant state (the one with most trials) performs over "
-        f"{page.thresholds.regression_margin:g} below the best dominant state so far. There are "
-        f"{len(shortfall)} among {counted(animals['sessions'].sum(), 'session')}. (a) A dot per "
+        f"{margin:g} below the best dominant state so far. There are {len(shortfall)} among "
+        f"{counted(int(animals['sessions'].sum()), 'session')}. (a) A dot per "
         "animal, with its 95% credible interval; open if it never reached stage 3. (b) The size of "
-        f"each regression. (c) The share of animals in a regression over training. {MEAN_BANDS}",
+        f"each regression. (c) The share of animals in a regression over training. {MEAN_BANDS} "
+        "Performance near chance wavers by more than the margin, so an animal that has not yet "
+        "learned can have regressions too.",
         *("regressions", "sessions", "timeline_means"),
     )
 
@@ -63,7 +68,7 @@ def disengagement(page: Page) -> tuple[Figure, str]:
     animals = page["disengagement"].query("sessions > 0")
     if animals.empty:
         return page.blank("No animal ends training with a good state to disengage from.")
-    figure = page.figure(2.3)
+    figure = page.figure(2.3, mark="orange")
     often, worse, where = panels = figure.subplots(1, 3)
     _ranked(often, animals, "trial_share")
     often.set(xlabel="Animals, sorted", ylabel="Disengaged trials")
@@ -84,7 +89,7 @@ def disengagement(page: Page) -> tuple[Figure, str]:
     limits = page.thresholds
     return figure, page.caption(
         f"Disengagement in the last {counted(limits.late_sessions, 'session')}, as far as they are "
-        "in stage 3 and have a good state in use. Another state in use is disengaged if it performs "
+        "in stage 3 and have a good state in use. Another in use is disengaged if it performs "
         f"over {limits.disengagement_margin:g} below the session's best, or is more biased by over "
         f"{limits.bias_margin:g}. It was found in {len(affected)} of the "
         f"{counted(len(animals), 'animal')} with such sessions. (a) Each animal's share of trials, "
@@ -96,6 +101,6 @@ def disengagement(page: Page) -> tuple[Figure, str]:
 
 def _ranked(axes: Axes, animals: pd.DataFrame, name: str) -> None:
     animals = animals.sort_values(name)
-    whiskers(axes, range(len(animals)), animals, name, FAINT)
+    whiskers(axes, range(len(animals)), animals, name, LIGHT)
     dots(axes, range(len(animals)), animals[name], animals)
     axes.set(xticks=[], xlim=(-1, len(animals)))

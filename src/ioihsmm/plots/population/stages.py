@@ -3,21 +3,19 @@
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
+from matplotlib.patheffects import withStroke
 
-from ..style import GREY, INK
+from ..style import INK
 from .page import (
-    MEAN_BANDS,
     MOST_NAMES,
     TIMELINE,
     TYPE_COLOURS,
-    TYPE_NAMES,
     Page,
     correlation_text,
     dots,
     lettered,
-    mean_curve,
     name_rows,
+    percent,
     percent_ticks,
     rows_height,
     whole_ticks,
@@ -29,7 +27,7 @@ def types(page: Page) -> tuple[Figure, str]:
     figure = page.figure(2.5)
     histogram, course = panels = figure.subplots(1, 2)
     states, means = page["types"], page["timeline_means"].set_index("quantity")
-    by_type = [states[states["type"] == k] for k in TYPE_NAMES]
+    by_type = [states[states["type"] == k] for k in TYPE_COLOURS]
     histogram.hist(
         [rows["performance"] for rows in by_type],
         np.linspace(0, 1, 51),
@@ -43,22 +41,27 @@ def types(page: Page) -> tuple[Figure, str]:
     left = min(0.4, states["performance"].min() - 0.02)
     histogram.set(xlim=(left, 1), xlabel="Performance on easy stimuli", ylabel="Trials")
 
-    for k, colour in (TYPE_COLOURS | {1: GREY}).items():
-        rows = means.loc[f"share_type_{k}"]
-        mean_curve(course, rows["position"], rows, colour)
-    course.set(xlim=(0, 1), ylim=(-0.02, 1.02), xlabel=TIMELINE, ylabel="Trials")
+    shares = [means.loc[f"share_type_{k}", "mean"] for k in TYPE_COLOURS]
+    spans = f"under {low:g}", f"{low:g} to {high:g}", f"from {high:g}"
+    course.stackplot(
+        means.loc["share_type_1", "position"],
+        shares,
+        labels=[f"Type {k}: {span}" for k, span in enumerate(spans, 1)],
+        colors=list(TYPE_COLOURS.values()),
+        step="mid",
+        lw=0,
+    )
+    course.set(xlim=(0, 1), ylim=(0, 1), xlabel=TIMELINE, ylabel="Trials")
+    course.legend(loc="center left", bbox_to_anchor=(1, 0.5), reverse=True, handlelength=1)
     percent_ticks(histogram.yaxis, course.xaxis, course.yaxis)
-    key = [
-        Patch(color=TYPE_COLOURS[k], label=f"Type {k}: {name}") for k, name in TYPE_NAMES.items()
-    ]
-    figure.legend(handles=key, loc="outside right center")
     lettered(panels, ["Performance of states", "Types over training"])
     return figure, page.caption(
         "Types of states. A state's performance in a session is its probability of a correct "
         f"choice on the easy stimuli, with history set aside: under {low:g} it is of type 1, under "
-        f"{high:g} of type 2, and otherwise of type 3. The names describe the usual psychometric "
-        "function; only performance decides the type. (a) All trials, by their state's "
-        f"performance. (b) The share of trials in each type, in the mean over animals. {MEAN_BANDS}",
+        f"{high:g} of type 2, and otherwise of type 3. In IBL's mice these are usually flat, "
+        "one-sided and good psychometric functions, but only performance decides the type. "
+        "(a) All trials, by their state's performance. (b) The share of trials in each type, in "
+        "the mean over animals.",
         *("types", "timeline_means"),
     )
 
@@ -67,7 +70,7 @@ def lengths(page: Page) -> tuple[Figure, str]:
     """A bar per animal, cut into its stages."""
     animals = page.animals.assign(before=lambda a: a["sessions"] - a["stage_3_sessions"])
     animals = animals.sort_values(["final_stage", "before"], ascending=[False, True], kind="stable")
-    figure = page.figure(rows_height(len(animals)) + 0.5)
+    figure = page.figure(rows_height(len(animals)) + 0.5, mark="orange")
     axes, row = figure.subplots(), np.arange(len(animals))
     named = len(animals) <= MOST_NAMES
 
@@ -82,33 +85,42 @@ def lengths(page: Page) -> tuple[Figure, str]:
         # A stage begins one session before its first has ended, or else after the last one.
         low = time["value_low"] - (time["p_censored"] < 0.975)
         high = time["value_high"] - (time["p_censored"] <= 0.025)
-        axes.hlines(row + offset, low, high, color="#e69f00", lw=0.9 if named else 0.4)
-    never = ~animals["learned"].to_numpy()
-    (arrow,) = axes.plot(
-        start[never] + 0.012 * start.max(), row[never], ">", color=INK, ms=3 if named else 1.5
-    )
+        halo = [withStroke(linewidth=1.5 if named else 0.8, foreground="white")]
+        unsure = (low < high).to_numpy()
+        ends = (row + offset)[unsure], low[unsure], high[unsure]
+        axes.hlines(*ends, color=INK, lw=0.7 if named else 0.4, path_effects=halo)
     key = [
         *axes.get_legend_handles_labels()[0],
-        Line2D([], [], color="#e69f00", label="95% interval of a stage's start"),
-        Line2D([], [], ls="", marker=arrow.get_marker(), color=INK, label="Never reached stage 3"),
+        Line2D([], [], color=INK, lw=0.7, label="95% interval of a stage's start"),
     ]
+    if (never := ~animals["learned"].to_numpy()).any():
+        tips = start[never] + 0.012 * start.max(), row[never]
+        key += axes.plot(
+            *tips, ">", color=INK, ms=3 if named else 1.5, label="Never reached stage 3"
+        )
     axes.legend(handles=key, loc="lower left", bbox_to_anchor=(0, 1), ncols=5)
     axes.set(xlabel="Sessions", xlim=(0, 1.03 * start.max()))
     whole_ticks(axes.xaxis)
     name_rows(axes, animals)
+    limits = page.thresholds
+    first = (
+        "session" if limits.stage_sessions == 1 else f"of {limits.stage_sessions} sessions in a row"
+    )
     return figure, page.caption(
-        "Stages of learning, a row per animal. Stage 2 or 3 starts in the first session in which "
-        f"states of that type or better hold over {100 * page.thresholds.stage_share:g}% of the "
-        "trials, and a stage never goes back. The last stage of each animal is censored: it lasted "
-        "at least this long. Thin lines are 95% credible intervals of the starts of stage 2 "
-        "(upper) and stage 3 (lower); a certain start has none.",
+        f"Stages of learning, a row per animal. Stage 2 starts in the first {first} in which over "
+        f"{percent(limits.stage_share)} of the trials are in states that perform at "
+        f"{limits.type_2_performance:g} or better on easy stimuli, and stage 3 likewise at "
+        f"{limits.type_3_performance:g} (analysis.type_2_performance and type_3_performance: set "
+        "them to suit the task). A stage never goes back. The last stage of each animal is "
+        "censored: it lasted at least this long. Thin lines are 95% credible intervals of the "
+        "starts of stage 2 (upper) and stage 3 (lower); a certain start has none.",
         *("subjects", "stage_lengths", "measures"),
     )
 
 
 def correlations(page: Page) -> tuple[Figure, str]:
     """Each stage's length against each other's."""
-    figure = page.figure(2.6)
+    figure = page.figure(2.6, mark="orange")
     animals, pairs = page.animals, page["stage_correlations"]
     for axes, pair in zip(figure.subplots(1, 3), pairs.itertuples(), strict=True):
         x, y = (

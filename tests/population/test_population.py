@@ -1,0 +1,113 @@
+"""From fits to all tables, with the animals that are easily lost."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from population.handmade import fit, members_of, staged, tables_of
+
+import ioihsmm
+from ioihsmm.analysis.population import BY_ANIMAL, BY_GROUP, SUMMARIES, TABLES, Unfitted
+from ioihsmm.posterior.storage import write_posterior
+
+
+@pytest.fixture(scope="module")
+def fits():
+    return [
+        fit(staged(2, 1, 2), subject="m10"),
+        fit(staged(1, 0, 3), subject="m9"),
+        fit(staged(4, 0, 0), subject="never"),
+        fit(staged(1, 4, 1), subject="unsure", converged=False),
+    ]
+
+
+MEMBERS = members_of(m10="a", m9="b", never="a", unsure="b", broken="b")
+
+
+@pytest.fixture(scope="module")
+def tables(fits):
+    return tables_of(*fits, members=MEMBERS, unfitted=[Unfitted("broken", "no responses", 2, 80)])
+
+
+def test_every_animal_of_the_input_has_its_row(tables):
+    columns = ["subject", "sessions", "trials", "states", "converged"]
+    columns += ["stage_1_sessions", "stage_2_sessions", "stage_3_sessions", "final_stage", "reason"]
+    assert tables["subjects"][columns].to_csv(index=False, header=False).splitlines() == [
+        "broken,2,80,,,,,,,no responses",
+        "m9,4,400,2,True,1,0,3,3,",
+        "m10,5,500,3,True,2,1,2,3,",
+        "never,4,400,1,True,4,0,0,1,",
+        "unsure,6,600,3,False,1,4,1,3,",
+    ]
+    assert [name for name, table in tables.items() if len(table)] == list(TABLES)
+
+
+@pytest.mark.parametrize("name", ["subjects", "timeline", *BY_ANIMAL])
+def test_an_animal_that_never_learns_is_in_every_table(tables, name):
+    rows = tables[name].query("subject == 'never'")
+    assert len(rows) > 0
+    assert not rows["learned"].any()
+
+
+def test_an_animal_that_never_learns_is_censored(tables):
+    times = tables["measures"].query("censored")
+    assert times[["subject", "value"]].to_numpy().tolist() == [["never", 4]] * 2
+    curve = tables["time_to_stage"].query("stage == 3")
+    assert curve["reached"].tolist() == pytest.approx([0, 0, 0.25, 0.25, 0.5, 0.5, 1])
+    tests = tables["group_tests"].query("test == 'log_rank'")
+    assert tests[["animals", "censored"]].to_numpy().tolist() == [[4, 1]] * 2
+
+
+def test_leaving_out_the_unconverged_is_like_never_having_had_them(fits, tables):
+    without = tables_of(*fits, members=MEMBERS, include_unconverged=False)
+    never_had = tables_of(*reversed(fits[:3]), members=MEMBERS)
+    for name in (*SUMMARIES, *BY_GROUP):
+        pd.testing.assert_frame_equal(without[name], never_had[name])
+    assert not without["time_to_stage"].equals(tables["time_to_stage"])
+    assert without["subjects"]["included"].tolist() == [True, True, True, False]
+    assert "unsure" in set(without["measures"]["subject"])
+
+
+def test_two_fits_of_one_animal_are_refused(fits):
+    with pytest.raises(ioihsmm.InputError, match="several of 'm10'"):
+        tables_of(fits[0], fits[0])
+
+
+def test_slower_learning_is_found_from_the_states():
+    rng, groups, fits = np.random.default_rng(0), {}, []
+    for i, (group, pace) in enumerate([("control", 2), ("mutant", 6)] * 7):
+        groups[f"m{i}"] = group
+        sessions = staged(1 + rng.poisson(2), rng.poisson(pace), 12)[:11]
+        fits.append(ioihsmm.Fit(fit(sessions, subject=f"m{i}")))
+    frame = pd.Series(groups, name="genotype").rename_axis("subject").reset_index()
+    tables = ioihsmm.Population(fits, groups=frame).tables
+    p = tables["group_tests"].set_index("measure")["p_holm"]
+    assert p["sessions_to_stage_3"] < 0.05 < p["sessions_to_stage_2"]
+    effect = tables["group_effects"].set_index("measure").loc["sessions_to_stage_3"]
+    assert 0 < effect["ci_low"] < 4 < effect["ci_high"]
+
+
+def test_a_saved_fit_gives_the_same_tables(small_fit, tmp_path):
+    write_posterior(small_fit, tmp_path / "a mouse")
+    with pytest.warns(ioihsmm.ConvergenceWarning, match="1 simulated animal.* 1 NOT converged"):
+        held, saved = (ioihsmm.Population(x) for x in (ioihsmm.Fit(small_fit), tmp_path))
+    for name in TABLES:
+        pd.testing.assert_frame_equal(held.tables[name], saved.tables[name])
+    assert "The data are simulated." in saved.caption("stages")
+    with pytest.raises(ioihsmm.InputError, match="figure3, types"):
+        saved.plot("figure4")
+
+
+def test_a_folder_without_fits_is_refused(tmp_path):
+    for nothing in (tmp_path, []):
+        with pytest.raises(ioihsmm.InputError, match="fit"):
+            ioihsmm.Population(nothing)
+
+
+def test_the_stages_of_ks014_are_the_published_ones(real_data):
+    columns = {"session": "session_num", "stimulus": "contrast", "side": "position"}
+    data = {"columns": columns | {"choice": "response_choice"}, "full_strength": 100}
+    config = {"data": data | {"choice": {"left": -1, "right": 1}}}
+    with pytest.warns(ioihsmm.ConvergenceWarning):
+        mouse = ioihsmm.fit(real_data / "ibl/KS014_train.csv", config, chains=2, sweeps=600)
+    lengths = tables_of(mouse.posterior)["stage_lengths"]["sessions"]
+    assert lengths.tolist() == pytest.approx([6, 3, 6], abs=1)
