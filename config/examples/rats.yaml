@@ -18,3 +18,6 @@ regressors:
   # At one strength, `right` and `left` add up to `bias`, so the signed stimulus replaces them.
   # Some rats alternate sides, which takes the last choice on its own.
   use: [stimulus, choice_1, history, bias]
+
+analysis:
+  stage_sessions: 2  # a few rats have one lucky session at the very start

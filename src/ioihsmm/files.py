@@ -79,7 +79,6 @@ def read_table(path: Path | str) -> "pd.DataFrame":
         dtype=dict.fromkeys(_NAME_COLUMNS, "str"),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
         low_memory=False,
         skip_blank_lines=False,
     )

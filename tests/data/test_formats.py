@@ -152,6 +152,18 @@ def test_other_columns_are_kept(read):
     assert animal.trials["note"].tolist() == ["ok", "7"]
 
 
+def test_keys_and_time_stamps_lose_no_digit(read):
+    (animal,) = read(
+        "session,stimulus,choice,n,ns,box,id\n"
+        "1,1,left,12,1565087749367000001,007,123456789012345678901\n"
+        "1,1,left,13,,8,1\n"
+    )
+    assert animal.trials[["n", "ns", "box", "id"]].to_csv(index=False, header=False).split() == [
+        "12,1565087749367000001,007,123456789012345678901",
+        "13,,8,1",
+    ]
+
+
 def test_a_side_table_stays_text(save):
     table = read_text_table(save("Our mice\nSubject;Line\n007; wt\nNA;\n"), key="subject")
     assert table.fillna("?").to_dict("list") == {"Subject": ["007", "NA"], "Line": ["wt", "?"]}

@@ -53,8 +53,9 @@ def read_cells(source: Path | pd.DataFrame, wanted: Collection[str], data: DataS
         raise
     except UnicodeError:
         raise InputError(
-            f"{source} is not text in the encoding {data.encoding}. Save it as CSV UTF-8, or set "
-            "data.encoding: Excel on Windows writes cp1252, and utf-16 for Unicode Text."
+            f"{source} is not text in the encoding {data.encoding}. Save it as CSV UTF-8.\nFor a "
+            "table of trials, you can set data.encoding instead: Excel on Windows writes cp1252, "
+            "and utf-16 for Unicode Text."
         ) from None
     except (OSError, pa.ArrowException, *_DAMAGED) as error:
         reason = getattr(error, "strerror", None)

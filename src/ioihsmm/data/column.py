@@ -1,6 +1,5 @@
 """One column's cells as names, numbers or coded values, with errors that point at the row."""
 
-import unicodedata
 from collections.abc import Mapping
 
 import numpy as np
@@ -51,8 +50,8 @@ class Column:
     def names(self) -> pd.Series:
         """(rows,) text, which must not be empty."""
         self.refuse(self.spread(self.texts == ""), "a name on every row", NOT_A_TRIAL)
-        names = pd.array([unicodedata.normalize("NFC", text) for text in self.texts], dtype="str")
-        return pd.Series(names.take(self._codes))
+        names = self.texts.str.normalize("NFC").str.replace(r"\r\n?", "\n", regex=True)
+        return pd.Series(names.array.take(self._codes))
 
     def numbers(self, hundred_percent: float = 1.0) -> NDArray[np.float64]:
         """(rows,) with NaN for what is no number. `hundred_percent` is the value of `100%`."""

@@ -21,18 +21,18 @@ Dates = dict[str, datetime]
 
 def _forms() -> Iterator[dict[str, str]]:
     """Ways to write a date, the most telling first: each is a pattern per order of its parts."""
-    for year in (r"(?P<y>(?:19|20)\d\d)", r"(?P<y>\d\d)"):
-        for day, month, gap in (
-            (_DAY, _NAMED_MONTH, r"[-/._, ]*"),
-            (_DAY, r"(?P<m>\d\d?)", r"(?:[-/._ ]|\. )"),
-            (r"(?P<d>\d\d)", r"(?P<m>\d\d)", ""),
+    loose = r"[-/._, ]*(?!(?<=\d)\d)"  # may be empty, but not between two digits
+    not_a_name = r"(?!(?<=[a-z])\d+([-/._ ]\d+){3})"  # the 1 of m1_25_08_19 is no day
+    for year, start in ((r"(?P<y>(?:19|20)\d\d)", ""), (r"(?P<y>\d\d)", not_a_name)):
+        for day, month, first_gap, second_gap in (
+            (_DAY, _NAMED_MONTH, loose, loose),
+            (_DAY, r"(?P<m>\d\d?)", r"(?P<gap>[-/._ ]|\. )", "(?P=gap)"),
+            (r"(?P<d>\d\d)", r"(?P<m>\d\d)", "", ""),
         ):
             parts = {"d": day, "m": month, "y": year}
-            # Next to a month's name, 25 must not be taken for the day 2 of the year 5.
-            between = gap + (r"(?!(?<=\d)\d)" if gap else "")
             yield {
-                order: between.join(parts[part] for part in order)
-                for order in ("ymd", "dmy", "mdy")
+                a + b + c: start + parts[a] + first_gap + parts[b] + second_gap + parts[c]
+                for a, b, c in map(tuple, ("ymd", "dmy", "mdy"))
             }
     yield {"dmy": rf"{_DAY}[-/._ ]*{_NAMED_MONTH}", "mdy": rf"{_NAMED_MONTH}[-/._ ]*{_DAY}"}
     for digits, gap in ((r"\d\d?", "/"), (r"\d\d", "[.-]")):

@@ -177,12 +177,19 @@ def _regressor(cells: Cells, name: str, layout: Layout) -> NDArray[np.float64]:
 
 
 def _other(column: pd.Series, decimal: str) -> NDArray | pd.api.extensions.ExtensionArray:
-    """A column that is only carried along: numbers if that is all that it holds."""
+    """A column that is only carried along: as numbers if that loses nothing, not even of `007`."""
     if column.dtype.kind in "iuf":
-        return column.to_numpy(np.float64)
+        return column.to_numpy()
     codes, distinct = pd.factorize(column)
     texts = pd.Series(distinct)
+    missing = texts.str.lower().isin(MISSING)
+    if not missing.all() and (missing | texts.str.fullmatch("0|-?[1-9][0-9]*")).all():
+        whole = [None if gap else int(text) for text, gap in zip(texts, missing, strict=True)]
+        if all(abs(number or 0) < 2**63 for number in whole):
+            values = pd.array(whole, dtype="Int64").take(codes)
+            return values if missing.any() else values.to_numpy(np.int64)
     numbers, ambiguous = read_numbers(texts, decimal)
-    if (np.isfinite(numbers) & ~ambiguous | texts.str.lower().isin(MISSING)).all():
+    identifiers = texts.str.fullmatch("0[0-9]+|-?[0-9]{16,}")
+    if (missing | (np.isfinite(numbers) & ~ambiguous & ~identifiers)).all():
         return numbers[codes]
     return column.array

@@ -44,7 +44,10 @@ def read_config(path: Path | str) -> dict[str, Any]:
     except OSError as error:
         raise InputError(f"Cannot read the configuration {path}: {error.strerror}.") from None
     except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"{path} is not valid YAML: {error}") from None
+        raise InputError(
+            f"{path} is not valid YAML: {error}\nIndent with spaces, and put a value that starts "
+            "with * or %, or holds a colon, in quotes."
+        ) from None
     if not isinstance(content, dict | None):
         raise InputError(f"{path}: expected lines of `key: value`, found {reprlib.repr(content)}.")
     return content or {}
