@@ -7,13 +7,14 @@ from .errors import ConvergenceWarning, InputError, InputWarning
 
 if TYPE_CHECKING:
     from .api import fit, load
+    from .population import Population
     from .result import Fit
 
 __version__ = "0.1.0"
-__all__ = ["ConvergenceWarning", "Fit", "InputError", "InputWarning", "fit", "load"]
+__all__ = ["ConvergenceWarning", "Fit", "InputError", "InputWarning", "Population", "fit", "load"]
 
 # Imported on first use: Snakemake and `ioihsmm --help` should not wait for pandas.
-_HOMES = {"fit": ".api", "load": ".api", "Fit": ".result"}
+_HOMES = {"fit": ".api", "load": ".api", "Fit": ".result", "Population": ".population"}
 
 
 def __getattr__(name: str) -> Any:

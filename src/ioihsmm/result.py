@@ -13,8 +13,9 @@ from .posterior.folder import check_replaceable, claimed, replacing
 from .posterior.posterior import Posterior
 from .posterior.storage import write_posterior
 from .posterior.tables import cooccupancy_table, session_table, trial_table
-from .posterior.verdict import counted, verdict
+from .posterior.verdict import verdict
 from .settings.load import load_settings
+from .wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -12,7 +12,7 @@ from .animal import HEADING, OTHER, Heading, StimulusScale, place, shortened, st
 from .style import ALERT, FAINT, GREY, WIDTH, styled
 
 LEFT, SPAN = 0.72, 5.4
-STRIP, LINES, DOTS, GAP = 0.14, 1.45, 1.45, 0.14
+STRIP, LINES, GAP = 0.14, 1.6, 0.14
 """The above are inches."""
 MIN_PROBABILITY = 0.05
 """A state that never gets more probable than this has no line of its own."""
@@ -32,16 +32,16 @@ def plot_session(
     """The figure of `excerpt`, some trials of one session, and its caption."""
     looks, session = state_looks(states), excerpt["session"].iloc[0]
     first, last = excerpt["trial"].iloc[[0, -1]]
-    top = HEADING + 0.06
+    scale, top = StimulusScale(excerpt["stimulus"]), HEADING + 0.06
+    height = 1.3 if scale.continuum else np.clip(0.15 * len(scale.levels), 0.7, 1.8)
     figure = heading.figure(
-        top + STRIP + LINES + DOTS + 1.5 * GAP + 0.42, f"session {shortened(session, 36)}"
+        top + STRIP + LINES + height + 1.5 * GAP + 0.42, f"session {shortened(session, 36)}"
     )
     strip = place(figure, LEFT, top, SPAN, STRIP)
     lines = place(figure, LEFT, top + STRIP + GAP / 2, SPAN, LINES)
-    dots = place(figure, LEFT, top + STRIP + LINES + 1.5 * GAP, SPAN, DOTS)
+    dots = place(figure, LEFT, top + STRIP + LINES + 1.5 * GAP, SPAN, height)
     _draw_estimate(strip, excerpt, looks)
     _draw_probabilities(lines, excerpt, looks)
-    scale = StimulusScale(excerpt["stimulus"])
     _draw_responses(dots, excerpt, scale)
     for axes in (strip, lines, dots):
         axes.set_xlim(first - 0.5, last + 0.5)
@@ -89,7 +89,8 @@ def _draw_estimate(axes: Axes, excerpt: pd.DataFrame, looks: pd.DataFrame) -> No
 def _draw_probabilities(axes: Axes, excerpt: pd.DataFrame, looks: pd.DataFrame) -> None:
     trial, rest, drawn = excerpt["trial"], np.ones(len(excerpt)), list[tuple[float, int]]()
     marker = "o" if len(excerpt) <= 20 else ""
-    for state, bias, colour in looks.itertuples():
+    mass = [excerpt[f"p_state_{state}"].sum() for state in looks.index]
+    for state, bias, colour in looks.iloc[np.argsort(mass)[::-1]].itertuples():
         p = excerpt[f"p_state_{state}"].to_numpy()
         if p.max() > MIN_PROBABILITY or state in excerpt["state"].to_numpy():
             taken = [dash for other, dash in drawn if abs(other - bias) < ALIKE]
@@ -115,7 +116,8 @@ def _draw_responses(axes: Axes, excerpt: pd.DataFrame, scale: StimulusScale) -> 
     trial, height = excerpt["trial"].to_numpy(), scale(excerpt["stimulus"])
     size = np.clip(60 / np.sqrt(len(excerpt)), 1.2, 4)
     # The two responses sit a little apart, so that neither hides the other.
-    offset = 0 if scale.continuum else min(0.4 / len(scale.levels), 0.07)
+    spacing = 0.2 if scale.continuum else 2 / max(len(scale.levels) - 1, 1)
+    offset = 0 if scale.continuum else spacing / 5
     for name, (colour, side) in _RESPONSES.items():
         own = (excerpt["choice"] == name).to_numpy()
         y = height[own] + side * offset
@@ -123,7 +125,7 @@ def _draw_responses(axes: Axes, excerpt: pd.DataFrame, scale: StimulusScale) -> 
     if (none := excerpt["choice"].isna().to_numpy()).any():
         axes.plot(trial[none], height[none], "x", c=GREY, ms=size, mew=0.6, label="None")
     scale.label(axes.yaxis, 13)
-    axes.set(ylim=(-1.2, 1.2), xlabel="Trial", axisbelow=True)
+    axes.set(ylim=(-1 - 0.6 * spacing, 1 + 0.6 * spacing), xlabel="Trial", axisbelow=True)
     axes.yaxis.set_label_coords(-0.085, 0.5)
     axes.grid(axis="y", color=FAINT, lw=0.4)
     axes.legend(

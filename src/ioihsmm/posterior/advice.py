@@ -37,7 +37,10 @@ def advise(
     if share > limits.max_brief_share:
         affected = brief / np.diff(animal.session_starts) > limits.max_brief_share
         missing = missing_regressors(animal, np.flatnonzero(affected), settings)
-        advice["brief_states"] = _on_brief_states(animal, share, missing, settings)
+        advice["brief_states"] = _on_brief_states(share, bool(missing), settings)
+    elif not diagnostics["converged"]:  # the chains may be slow to find such states
+        missing = missing_regressors(animal, np.arange(len(brief)), settings)
+    advice["regressors"] = _on_regressors(animal, missing)
     return {
         "brief_share": round(share, 4),
         "missing_regressors": missing,
@@ -105,19 +108,23 @@ def _on_labels(samples: Samples, settings: Settings) -> str | None:
     )
 
 
-def _on_brief_states(
-    animal: Animal, share: float, missing: dict[str, float], settings: Settings
-) -> str:
+def _on_brief_states(share: float, explained: bool, settings: Settings) -> str:
     longest = settings.diagnostics.brief_trials
     finding = (
         f"States that last under {longest:g} trials at a time hold up to {share:.1%} of the "
         "trials. Such states usually imitate a regressor that the model lacks."
     )
+    if explained:
+        return finding
+    return (
+        f"{finding} None of the last three choices or their feedback explains them: try a "
+        f"column of your own, or rule them out with model.durations.min_mean: {2 * longest:g}."
+    )
+
+
+def _on_regressors(animal: Animal, missing: dict[str, float]) -> str | None:
     if not missing:
-        return (
-            f"{finding} None of the last three choices or their feedback explains them: try a "
-            f"column of your own, or rule them out with model.durations.min_mean: {2 * longest:g}."
-        )
+        return None
     gains = ", ".join(f"{name} (+{gain:,.0f} nats)" for name, gain in missing.items())
     use = ", ".join([*animal.regressors, *missing])
-    return f"{finding} Likely missing: {gains}. Try regressors.use: [{use}]."
+    return f"Likely missing from the model: {gains}. Try regressors.use: [{use}]."

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..sampler.samples import OCCUPANCY
+from ..wording import counted
 
 
 def verdict(diagnostics: dict[str, Any]) -> str:
@@ -21,12 +22,3 @@ def _worst(name: str, values: list[Any], pick: Callable[..., float], form: str) 
     if None in values:  # as when chains stand still apart: the other values must not reassure
         return [f"{name} undefined"]
     return [f"worst {name} {pick(values):{form}}"] if values else []
-
-
-def counted(number: int, noun: str) -> str:
-    """A number of things.
-
-    >>> counted(1, "state"), counted(1200, "trial")
-    ('1 state', '1,200 trials')
-    """
-    return f"{number:,} {noun}{'s' * (number != 1)}"

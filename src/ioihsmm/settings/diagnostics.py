@@ -9,7 +9,7 @@ class DiagnosticSettings(Section):
     """When a fit comes with advice. None of these changes the states or the verdict."""
 
     max_disagreement: float = Field(0.25, gt=0, le=1)
-    """A session is disputed if a chain assigns more of its trials differently from the others."""
+    """A session is disputed if one chain and the others differ on more than this share of it."""
     brief_trials: float = Field(10.0, ge=1)
     """A state that keeps returning is brief if its visits average fewer trials than this."""
     max_brief_share: float = Field(0.01, ge=0, le=1)

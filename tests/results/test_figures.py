@@ -1,0 +1,134 @@
+import numpy as np
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgb
+from matplotlib.text import Text
+from results.made import posterior, runs, table
+
+import ioihsmm
+from ioihsmm.description import Description
+
+TABLE = table([100, 100, 100])
+THREE = runs((0, 130), (1, 40), (2, 130))
+WEIGHTS = {0: (0, 0, 0, -2), 1: (0, 0, 0, 2), 2: (3, -3, 0, 0)}
+
+
+@pytest.fixture(scope="module")
+def fit():
+    return ioihsmm.Fit(posterior(TABLE, [[(THREE, WEIGHTS)]] * 2))
+
+
+def texts(figure):
+    return [text.get_text().strip() for text in figure.findobj(Text)]
+
+
+def assert_legible(figure):
+    """Every text that is drawn lies on the page, and no two upright ones overlap."""
+    drawn, draw = {}, Text.draw
+
+    def record(text, renderer):
+        draw(text, renderer)
+        if text.get_visible() and text.get_text().strip():
+            drawn[text] = text.get_window_extent(renderer).padded(-1.5)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Text, "draw", record)
+        FigureCanvasAgg(figure).draw()
+    assert drawn
+    assert [t for t, box in drawn.items() if figure.bbox.count_contains(box.corners()) < 4] == []
+    upright = {text: box for text, box in drawn.items() if text.get_rotation() % 90 == 0}
+    boxes = list(upright.values())
+    assert [text for text, box in upright.items() if box.count_overlaps(boxes) > 1] == []
+
+
+def test_rows_are_sorted_and_coloured_by_bias_and_filled_where_the_state_is(fit):
+    figure = fit.plot_overview()
+    rows = figure.axes[1]
+    assert [t.get_text() for t in rows.texts][::2] == ["State 2", "State 3", "State 1"]
+    rightward, _, leftward = rows.collections[:3]
+    (filled,) = rightward.get_paths()
+    inside = filled.contains_points([(x, 2.4) for x in (1.25, 1.35, 1.65, 1.75)])
+    assert inside.tolist() == [False, True, True, False]
+    assert np.argmax(rightward.get_facecolor()[0, :3]) == 0
+    assert np.argmax(leftward.get_facecolor()[0, :3]) == 2
+    assert "Chains disagree" not in texts(figure)
+
+
+def test_a_new_strength_is_marked_at_its_first_trial():
+    frame = TABLE.assign(stimulus=[-1, 1] * 75 + [-0.25, 1] * 75)
+    upper = Description(posterior(frame, [[THREE]] * 2)).overview()[0].axes[0]
+    assert {t.get_text().strip(): t.get_position()[0] for t in upper.texts} == {
+        "100%": 0,
+        "25%": 1.5,
+    }
+
+
+def test_an_unconverged_fit_says_so_on_every_figure_and_hatches_its_sessions():
+    found = posterior(TABLE, [[THREE], [runs((0, 130), (1, 70), (0, 100))]], converged=False)
+    description = Description(found, session=3)
+    drawn = description.overview(), description.session(), description.diagnostics()
+    for figure, caption in drawn:
+        assert "NOT converged" in caption
+        assert any(text.startswith("NOT converged") for text in texts(figure))
+        assert_legible(figure)
+    (hatched,) = (patch for patch in drawn[0][0].axes[1].patches if patch.get_hatch())
+    assert (hatched.get_x(), hatched.get_width()) == (1, 2)
+    assert "The chains disagree on this session." in texts(drawn[1][0])
+
+
+def test_the_default_session_has_most_states_in_the_overviews_colours(fit):
+    figure = fit.plot_session()
+    assert "m: session 2" in texts(figure)
+    lines = {line.get_label(): line for line in figure.axes[1].lines}
+    np.testing.assert_array_equal(lines["State 2"].get_ydata(), THREE[100:200] == 1)
+    row = fit.plot_overview().axes[1].collections[0]
+    assert to_rgb(lines["State 2"].get_color()) == tuple(row.get_facecolor()[0, :3])
+
+
+def test_any_trials_can_be_shown_with_their_responses(fit):
+    dots = fit.plot_session(3, trials=(11, 40)).axes[2]
+    shown = TABLE[210:240]
+    right = next(line for line in dots.lines if line.get_label() == "Right")
+    assert right.get_xdata().tolist() == (shown.index[shown["choice"] == "right"] - 199).tolist()
+    with pytest.raises(ioihsmm.InputError, match="run from 1 to 3"):
+        fit.plot_session(4)
+
+
+def test_simulated_data_is_stamped(small_fit, fit):
+    assert "Simulated data" in texts(ioihsmm.Fit(small_fit).plot_session())
+    assert "Simulated data" not in texts(fit.plot_session())
+
+
+def test_fifteen_states_and_200_long_named_sessions_stay_legible():
+    frame = table([15] * 200, subject="$x^$ " + "long " * 20)
+    frame["session"] = frame["session"].map("a $rather^$ long name, day {}".format)
+    frame.loc[:1000, "stimulus"] = 1
+    description = Description(posterior(frame, [[np.arange(3000) % 15]] * 2))
+    for figure, _ in (description.overview(), description.session(), description.diagnostics()):
+        assert_legible(figure)
+
+
+def silent(frame, session):
+    return frame.assign(choice=frame["choice"].where(frame["session"] != session))
+
+
+ODD = {
+    "one session of two trials": table([2]),
+    "a session without a response": silent(table([40, 2, 30, 40]), 3),
+    "one side, at one strength": table([40, 40], (-1, 1), lambda stimulus: 1),
+    "perfect, 0% on one side": table([40, 40], (-1, -0.5, 0, 1), lambda stimulus: stimulus >= 0),
+    "5,000 trials of a continuum": table([5000], np.linspace(-0.8, 0.9, 999)),
+}
+
+
+@pytest.mark.filterwarnings(
+    "error", "ignore::ioihsmm.ConvergenceWarning", "ignore::ioihsmm.InputWarning"
+)
+@pytest.mark.parametrize("name", ODD)
+def test_an_odd_animal_fits_and_plots(name):
+    fit = ioihsmm.fit(ODD[name], chains=2, sweeps=40, progress=False)
+    assert len(fit.trials) == fit.states["trials"].sum() == len(ODD[name])
+    for frame in (fit.trials, fit.states, fit.psychometrics):
+        assert frame.notna().all(axis=None)
+    assert_legible(fit.plot_overview())
+    assert_legible(fit.plot_session())

@@ -1,0 +1,102 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+
+import ioihsmm
+from ioihsmm.files import read_table
+from ioihsmm.posterior.folder import POSTERIOR_FILES
+from ioihsmm.posterior.storage import load_posterior, write_posterior
+
+STORED = sorted((Path(__file__).parent / "stored").glob("format_*"))
+"""A fit of simulated data in each format that was ever released. Add to them; never change one."""
+
+
+@pytest.fixture(scope="module")
+def saved(small_fit, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("saved")
+    write_posterior(small_fit, folder)
+    return folder
+
+
+@pytest.fixture
+def copy(saved, tmp_path):
+    return shutil.copytree(saved, tmp_path / "fit")
+
+
+def test_loading_gives_back_every_draw(small_fit, saved):
+    loaded = load_posterior(saved)
+    assert {path.name for path in saved.iterdir()} == set(POSTERIOR_FILES)
+    assert loaded.diagnostics == small_fit.diagnostics
+    assert loaded.settings.model_dump() == small_fit.settings.model_dump()
+    assert loaded.animal.simulated
+    pd.testing.assert_frame_equal(loaded.animal.trials, small_fit.animal.trials)
+    for name in ("state", "probabilities", "p_right", "weights"):
+        np.testing.assert_array_equal(getattr(loaded, name), getattr(small_fit, name))
+    for before, after in zip(small_fit.samples.pooled, loaded.samples.pooled, strict=True):
+        np.testing.assert_equal(vars(after), vars(before))
+
+
+def test_arviz_finds_the_same_rhat_in_the_file(small_fit, saved):
+    arviz = pytest.importorskip("arviz_stats.base").array_stats
+    with xr.open_datatree(saved / "posterior.nc") as tree:
+        traces = tree["posterior"].to_dataset().load()
+    assert {"largest_state", "log_likelihood", "segments", "alpha", "gamma"} <= set(traces)
+    assert traces["log_likelihood"].dims == ("chain", "draw")
+    stated = small_fit.diagnostics["quantities"]["log_likelihood"]["rhat"]
+    assert arviz.rhat(traces["log_likelihood"].to_numpy()) == pytest.approx(stated)
+
+
+def test_there_is_a_stored_fit_in_the_format_that_is_written(saved):
+    version = json.loads((saved / "provenance.json").read_text())["format_version"]
+    assert f"format_{version}" in [folder.name for folder in STORED]
+
+
+@pytest.mark.parametrize("folder", STORED, ids=lambda folder: folder.name)
+def test_a_stored_fit_opens_with_the_tables_that_it_was_saved_with(folder):
+    fit = ioihsmm.load(folder)
+    for name in ("trials", "states"):
+        then = read_table(folder / f"{name}.csv")
+        pd.testing.assert_frame_equal(getattr(fit, name)[list(then)], then, check_dtype=False)
+    assert "sim_01 (simulated)" in repr(fit)
+    assert fit.plot_overview().axes
+
+
+def edit_record(folder, change):
+    path = folder / "provenance.json"
+    record = json.loads(path.read_text())
+    change(record)
+    path.write_text(json.dumps(record))
+
+
+def test_a_newer_format_is_refused(copy):
+    edit_record(copy, lambda record: record.update(format_version=record["format_version"] + 1))
+    with pytest.raises(ioihsmm.InputError, match="Upgrade ioihsmm"):
+        ioihsmm.load(copy)
+
+
+def test_settings_that_came_or_went_since_do_not_matter(copy):
+    edit_record(copy, lambda record: record["settings"].update(sampler={"chains": 2, "gone": 1}))
+    assert ioihsmm.load(copy).settings["sampler"]["chains"] == 2
+
+
+@pytest.mark.parametrize("name", ["posterior.nc", "input.parquet", "diagnostics.json"])
+def test_a_file_that_was_cut_short_is_reported(copy, name):
+    (copy / name).write_bytes((copy / name).read_bytes()[:500])
+    with pytest.raises(ioihsmm.InputError, match="incomplete or damaged"):
+        ioihsmm.load(copy)
+
+
+def test_another_animals_input_is_noticed(copy):
+    shutil.copy(STORED[0] / "input.parquet", copy)
+    with pytest.raises(ioihsmm.InputError, match="not all from the same fit"):
+        ioihsmm.load(copy)
+
+
+def test_the_folder_above_a_fit_points_to_the_fit(copy):
+    with pytest.raises(ioihsmm.InputError, match=r"such as .*fit\.$"):
+        ioihsmm.load(copy.parent)
