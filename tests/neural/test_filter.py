@@ -88,3 +88,9 @@ def test_the_export_keeps_the_users_columns(small_fit):
     assert filtered[states].sum(axis=1).to_numpy() == pytest.approx(1)
     assert (filtered["state"] == smoothed["state"]).mean() > 0.7
     assert not np.allclose(filtered[states], smoothed[states], atol=0.05)
+
+
+def test_draws_side_by_side_are_filtered_as_alone(small_fit, monkeypatch):
+    together = filtered_probabilities(small_fit, 6)
+    monkeypatch.setattr("ioihsmm.analysis.neural.filter.BATCH", 1)
+    assert np.allclose(filtered_probabilities(small_fit, 6), together, rtol=0, atol=1e-12)

@@ -157,7 +157,10 @@ def test_tables_and_figure_of_a_study(small_fit, tmp_path):
 
     figure, caption = plot_signals(tests, effects, simulated=True)
     figure.savefig(tmp_path / "figure.png", dpi=40)
-    assert "Of 21 tests, one per animal and signal, 1 " in caption and "no fit: 1" in caption
+    assert (
+        "21 tests, one per animal and signal. The states differ in 1," in caption
+        and "no fit: 1" in caption
+    )
     assert "$x^$" in figure.axes[0].get_yticklabels()[0].get_text()
     _, caption = plot_signals(tests[tests["p"].isna()], effects[:0])
     assert caption.startswith("No signal could be tested")

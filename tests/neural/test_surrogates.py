@@ -24,7 +24,7 @@ def test_durations_and_order_are_the_animals_own(mean):
     opening = (surrogates != surrogates[:, :1]).argmax(axis=1)[surrogates[:, 0] == 2]
     assert len(opening) > 0.95 * len(surrogates)
     assert 1 < opening.mean() / lengths.mean() < 1.25  # the shortest ones are rejected
-    assert opening.std() == pytest.approx(lengths.std(), rel=0.25)
+    assert 1 < opening.std() / lengths.std() < 1.6  # never tighter than the real ones
 
 
 def test_each_session_visits_the_states_that_it_did_for_half_as_long_or_more():

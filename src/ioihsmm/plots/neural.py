@@ -7,7 +7,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .style import FAINT, GREY, INK, PALETTE, new_figure, styled
+from ..wording import counted
+from .style import ALERT, FAINT, GREY, INK, PALETTE, new_figure, styled
 
 _MOST_ROWS = 16
 _LEVEL = 0.05
@@ -41,7 +42,8 @@ def plot_signals(
     tested = tests.dropna(subset="p").sort_values(["p", "r_squared"], ascending=[True, False])
     reasons = tests["reason"].value_counts()
     untested = "".join(f" Not tested, because {why}: {n}." for why, n in reasons.items())
-    figure = new_figure(3.9 if len(tested) else 1.2, simulated=simulated)
+    height = np.clip(2.4 + 0.1 * len(tested), 3.2, 4.0) if len(tested) else 1.2
+    figure = new_figure(height, simulated=simulated)
     figure.suptitle("Signals against the states, within sessions", x=0.01, ha="left")
     if tested.empty:
         caption = f"No signal could be tested against the states.{untested}"
@@ -59,19 +61,21 @@ def plot_signals(
     _p_values(upper, tested["p"])
     _differences(lower, effects.merge(shown[["subject", "signal"]].head(1)), names.iloc[0])
 
-    found, doubtful = (tested["q"] <= _LEVEL).sum(), (~tested["converged"]).sum()
+    found, doubtful = (tested["q"] <= _LEVEL).sum(), int((~tested["converged"]).sum())
     caption = (
-        f"Signals against the states. Of {len(tested)} tests, one per animal and signal, {found} "
-        f"find a difference between states at a false discovery rate of {_LEVEL:.0%}. "
+        f"Signals against the states. {counted(len(tested), 'test')}, one per animal and signal. "
+        f"The states differ in {found}, at a false discovery rate of {_LEVEL:.0%}. "
         "(a) The share of a signal's variance within sessions, after the covariates, that the "
         "states explain (dots; filled if found). Grey bars reach the 95th percentile of surrogate "
         "state sequences, and ticks mark their median. (b) All p-values; signals unrelated to the "
         "states lie on or below the diagonal. (c) The first signal's difference between states "
-        "that share a session, in standard deviations within sessions. Differences between "
-        f"sessions are not tested, since one animal cannot tell them from drift.{untested}"
+        "that share a session (the ten commonest pairs at most), in standard deviations within "
+        "sessions. Differences between sessions are not tested, since one animal cannot tell them "
+        f"from drift.{untested}"
     )
     if doubtful:
-        caption += f" † The animal's chains have not converged ({doubtful} tests)."
+        figure.supxlabel("† Chains not converged", x=0.01, ha="left", color=ALERT)
+        caption += f" † The animal's chains have not converged ({counted(doubtful, 'test')})."
     return figure, caption
 
 
@@ -84,7 +88,7 @@ def _variance(axes: Axes, shown: pd.DataFrame, names: pd.Series, total: int) -> 
         style = {"edgecolors": PALETTE[0], "zorder": 3, "clip_on": False}
         axes.scatter(x, y[rows], 20, fill, label=f"States, q {label} {_LEVEL}", **style)
     axes.set_yticks(y, names)
-    margin = max(0, 6 - len(y)) / 2
+    margin = max(0, 5 - len(y)) / 2
     axes.set(xlim=(0, None), ylim=(len(y) - 0.4 + margin, -0.6 - margin))
     axes.set_xlabel("Variance explained within sessions (%)")
     axes.set_title("a  " + (f"The {len(y)} smallest p of {total}" if total > len(y) else "Signals"))

@@ -1,5 +1,8 @@
 """State probabilities from the earlier choices of a session: the semi-Markov forward filter."""
 
+from collections import defaultdict
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
@@ -9,30 +12,33 @@ from ...posterior.partitions import spread
 from ...posterior.posterior import Posterior
 from .transitions import Transitions
 
+BATCH = 64
+"""Draws that are filtered side by side."""
+
 
 def forward_filter(
     likelihood: NDArray, first: NDArray, following: NDArray, hazard: NDArray
 ) -> NDArray[np.float64]:
-    """(trials, states) the probability of each state, given the choices before that trial.
+    """(draws, trials, states) the probability of each state, given the choices before that trial.
 
     Args:
-        likelihood: (trials, states) of each trial's choice.
-        first: (states,) probabilities of the first state.
-        following: (states, states) probabilities of the next state, by row.
-        hazard: (states, trials) `P(duration = d | duration ≥ d)`, by d from 1.
+        likelihood: (draws, trials, states) of each trial's choice.
+        first: (draws, states) probabilities of the first state.
+        following: (draws, states, states) probabilities of the next state, by row.
+        hazard: (draws, states, trials) `P(duration = d | duration ≥ d)`, by d from 1.
     """
-    trials, states = likelihood.shape
-    filtered = np.empty((trials, states))
+    filtered, trials = np.empty(likelihood.shape), likelihood.shape[1]
     # Newest segments come first, so that column j of `running` has lasted j + 1 trials.
-    mass = np.zeros((states, trials))
+    mass = np.zeros(hazard.shape)
     survival, entering = 1 - hazard, first
     for t in range(trials):
-        running = mass[:, trials - 1 - t :]
-        running[:, 0] = entering
-        filtered[t] = running.sum(axis=1)
-        running *= (likelihood[t] / (likelihood[t] @ filtered[t]))[:, None]
-        entering = np.vecdot(running, hazard[:, : t + 1]) @ following
-        running *= survival[:, : t + 1]
+        running = mass[..., trials - 1 - t :]
+        running[..., 0] = entering
+        filtered[:, t] = running.sum(axis=2)
+        evidence = np.vecdot(likelihood[:, t], filtered[:, t], keepdims=True)
+        running *= (likelihood[:, t] / evidence)[..., None]
+        entering = np.vecmat(np.vecdot(running, hazard[..., : t + 1]), following)
+        running *= survival[..., : t + 1]
     return filtered
 
 
@@ -41,33 +47,45 @@ def filtered_probabilities(posterior: Posterior, n_draws: int) -> NDArray[np.flo
 
     A draw's parameters in a session are those of the labels that have weights in it.
     """
-    animal, model = posterior.animal, posterior.settings.model
-    starts, choice = animal.session_starts, animal.choice
-    log_survival = duration_grid(model.durations).log_survival(int(np.diff(starts).max()) + 1)
-    draws = posterior.samples.pooled
-    chosen = spread(range(len(draws)), n_draws)
+    longest = int(np.diff(posterior.animal.session_starts).max())
+    log_survival = duration_grid(posterior.settings.model.durations).log_survival(longest + 1)
+    chosen = spread(range(len(posterior.matches)), n_draws)
+    batches = (chosen[start : start + BATCH] for start in range(0, len(chosen), BATCH))
+    return np.sum([_summed(posterior, batch, log_survival) for batch in batches], 0) / len(chosen)
 
+
+def _summed(posterior: Posterior, indices: list[int], log_survival: NDArray) -> NDArray[np.float64]:
+    """(trials, K + 1) the sum over these draws."""
+    animal, model, draws = posterior.animal, posterior.settings.model, posterior.samples.pooled
+    starts, choice = animal.session_starts, animal.choice
     total = np.zeros(posterior.probabilities.shape)
-    for index in chosen:
-        draw = draws[index]
-        transitions = Transitions.count(
-            draw.labels,
-            np.isin(draw.bounds[:-1], starts),
+    transitions = {
+        index: Transitions.count(
+            draws[index].labels,
+            np.isin(draws[index].bounds[:-1], starts),
             model.first_state_concentration / model.labels,
-            draw.alpha * np.exp(draw.log_popularity),
+            draws[index].alpha * np.exp(draws[index].log_popularity),
         )
-        steps = np.diff(log_survival[1:, draw.dwell].astype(float), axis=0)
-        hazard = -np.expm1(steps.T.clip(max=0))
-        columns = np.eye(total.shape[1])[posterior.matches[index] - 1]  # 0, `other`, is the last
-        sessions = draw.segment_sessions(starts)
-        for session, rows in enumerate(map(slice, starts[:-1], starts[1:])):
-            labels = np.unique(draw.labels[sessions == session])
+        for index in indices
+    }
+    for session, (start, stop) in enumerate(pairwise(starts)):
+        by_size = defaultdict(list)
+        for index in indices:
+            draw = draws[index]
+            labels = np.unique(draw.labels[slice(*np.searchsorted(draw.bounds, [start, stop]))])
+            # Matched to 0, `other`, is the last column.
+            columns = np.eye(total.shape[1])[posterior.matches[index, labels] - 1]
             if len(labels) == 1:
-                total[rows] += columns[labels]
+                total[start:stop] += columns
                 continue
+            logits = animal.x[start:stop] @ draw.weights[labels, session].T
             # No response is coded 0, which is equally likely in every state.
-            logits = choice[rows, None] * (animal.x[rows] @ draw.weights[labels, session].T)
-            likelihood = expit(logits.clip(min=-100))
-            filtered = forward_filter(likelihood, *transitions.among(labels), hazard[labels])
-            total[rows] += filtered @ columns[labels]
-    return total / len(chosen)
+            likelihood = expit((choice[start:stop, None] * logits).clip(min=-100))
+            lasting = log_survival[1 : stop - start + 2, draw.dwell[labels]].T.astype(float)
+            hazard = -np.expm1(np.diff(lasting).clip(max=0))
+            problem = likelihood, *transitions[index].among(labels), hazard
+            by_size[len(labels)].append((columns, *problem))
+        for alike in by_size.values():
+            columns, *parts = (np.ascontiguousarray(part) for part in zip(*alike, strict=True))
+            total[start:stop] += (forward_filter(*parts) @ columns).sum(axis=0)
+    return total

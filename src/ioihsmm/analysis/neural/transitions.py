@@ -28,7 +28,7 @@ class Transitions:
         return cls(first_prior + np.bincount(labels[opens], minlength=len(prior)), following)
 
     def among(self, labels: NDArray) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """Mean probabilities, (k,) and (k, k), within k labels. A lone one follows itself."""
+        """Mean probabilities, (k,) and (k, k), within two labels or more."""
         first, following = self.first[labels], self.following[np.ix_(labels, labels)]
-        np.fill_diagonal(following, len(labels) == 1)
+        np.fill_diagonal(following, 0)
         return first / first.sum(), following / following.sum(axis=1, keepdims=True)
