@@ -16,7 +16,7 @@ from ioihsmm.settings.load import load_settings, read_config
 def trials(subject, seed):
     """Three sessions of an animal that starts to follow the stimulus halfway."""
     rng = np.random.default_rng(seed)
-    stimulus = rng.choice([-1, -0.5, 0.5, 1], 240)
+    stimulus = rng.choice([-1, -0.25, 0, 0.25, 1], 240)
     right = np.where(np.arange(240) < 120, 2, 4 * stimulus) > rng.logistic(size=240)
     return pd.DataFrame(
         {
@@ -79,7 +79,7 @@ def finished(tmp_path_factory):
     """Every rule has run: on 007, on an odd name, and on an animal that never responds."""
     lab = _new_lab(tmp_path_factory.mktemp("a lab"))
     lab.write(lab.read(), trials(Lab.ODD, 1), trials("idle", 2).assign(choice=None))
-    (lab.folder / "groups.csv").write_text(f"subject,sex\n007,f\n{Lab.ODD},m\nidle,m\n")
+    (lab.folder / "groups.csv").write_text(f"subject,sex,lab\n007,f,A\n{Lab.ODD},m,A\nidle,m,A\n")
     signals = lab.read().query("subject == '007'")[["subject", "session", "trial"]]
     signals.assign(rate=np.sin(np.arange(240))).to_csv(lab.folder / "signals.csv", index=False)
     lab.configure(

@@ -7,6 +7,8 @@ import shutil
 from html import escape, unescape
 from urllib.parse import unquote
 
+import pytest
+
 import ioihsmm
 from ioihsmm.files import folder_name, read_table
 from ioihsmm.settings.load import load_settings
@@ -58,12 +60,14 @@ def test_a_name_stays_text(finished):
 def test_the_report_is_honest_and_needs_no_other_file(finished):
     page = (finished.out / "report.html").read_text()
     assert "The chains of 2 of 2 fitted animals have not converged" in " ".join(page.split())
+    assert unescape(page).count("column 'lab' is not compared") == 1
     assert "These data are simulated" not in page
     assert all(source.startswith("data:") for source in re.findall(r' src="(.*?)"', page))
     for link in re.findall(r' href="(.*?)"', page):
         assert f'id="{link[1:]}"' in page or (finished.out / unquote(link)).is_file(), link
 
 
+@pytest.mark.filterwarnings("ignore:.*NOT converged")
 def test_the_workflow_gives_the_result_of_fit(finished, tmp_path, monkeypatch):
     monkeypatch.chdir(finished.folder)
     fit = ioihsmm.fit(finished.read().query("subject == '007'"), finished.config, progress=False)
@@ -120,6 +124,7 @@ def test_a_changed_model_leaves_no_old_fit_even_without_snakemakes_records(moved
 def test_results_are_repeated_without_unconverged_animals(moved, monkeypatch):
     path = moved.out / "fits" / "007" / "diagnostics.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | {"converged": True}))
+    monkeypatch.setattr("ioihsmm.plots.population.FIGURES", ["figure3"])  # drawing is slow
     study = in_process(moved, monkeypatch)
     findings.population(study)
     report.report(study)

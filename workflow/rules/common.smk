@@ -99,6 +99,16 @@ def cohort_file(wildcards):
     return paths.trials(animal) if animal else paths.roster
 
 
+def after_cohort(files):
+    """An input that needs no data, but should not be begun while the data may hold a mistake."""
+
+    def resolve(wildcards):
+        await_cohort()
+        return files
+
+    return resolve
+
+
 def each_animal(patterns):
     """An input of the files `patterns`, for every animal that can be fitted."""
 

@@ -6,11 +6,10 @@ rule report:
     input:
         cohort_file,
         each_animal(rules.describe.output),
-        [file for part in study.parts for file in getattr(rules, part).output],
+        after_cohort([file for part in study.parts for file in paths.products(part)]),
         settings_of("report"),
     output:
         paths.report,
-        paths.record("."),
     log:
         paths.log("report"),
     conda:

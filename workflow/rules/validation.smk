@@ -111,7 +111,7 @@ rule recovery:
     """How well known states come back."""
     input:
         cohort_file,
-        expand(rules.recover_case.output, case=RECOVERY.names),
+        after_cohort(expand(rules.recover_case.output, case=RECOVERY.names)),
         each_animal(rules.recover_replay.output if RECOVERY.replay else []),
         settings_of("recovery"),
     output:

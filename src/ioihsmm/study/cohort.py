@@ -8,7 +8,7 @@ from pathlib import Path
 from ..data.store import write_trials
 from ..files import write_json
 from ..posterior.provenance import provenance, read_provenance
-from .layout import PARTS, RECORD
+from .layout import PARTS
 from .parts import withdraw
 from .roster import Roster
 from .source import read_input
@@ -39,11 +39,10 @@ def cohort(study: Study) -> None:
     for name, animal in zip(roster.fitted, animals, strict=True):
         if not paths.trials(name).exists():
             write_trials(animal, paths.trials(name))
-    write_json(provenance(study.settings, roster.input_hash), paths.cohort / RECORD)
+    write_json(provenance(study.settings, roster.input_hash), paths.record("."))
 
-    for member in roster.fitted.values():
-        for warning in member.warnings:
-            print(f"Warning: {warning}", file=sys.stderr)
+    for warning in roster.warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
     for member in roster.unfitted:
         print(f"Warning: {member.subject} is not fitted: {member.reason}", file=sys.stderr)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-RECORD = "provenance.json"
+from ..posterior.provenance import PROVENANCE
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class Layout:
         return self.root / "logs" / f"{'/'.join(names)}.log"
 
     def record(self, part: str) -> Path:
-        return self.root / part / RECORD
+        return self.root / part / PROVENANCE
 
     def table(self, part: str, name: str) -> Path:
         return self.root / part / f"{name}.csv"

@@ -33,7 +33,8 @@ def publish(
         write_caption(caption, paths.figure(name, ".txt"))
         drawn.append(name)
     record = provenance(study.settings, "" if part == "planning" else study.roster.input_hash)
-    write_json(record | {"tables": list(tables), "figures": drawn}, paths.record(part))
+    listed = {"tables": list(tables), "figures": drawn, "warnings": study.warnings}
+    write_json(record | listed, paths.record(part))
 
 
 def write_caption(caption: str, path: Path) -> None:
@@ -43,10 +44,10 @@ def write_caption(caption: str, path: Path) -> None:
 
 
 def contents(paths: Layout, part: str) -> dict[str, list[str]]:
-    """The names of the `tables` and `figures` that a part has now."""
+    """The names of the `tables` and `figures` that a part has now, and its `warnings`."""
     path = paths.record(part)
     record = json.loads(path.read_bytes()) if path.exists() else {}
-    return {kind: record.get(kind, []) for kind in ("tables", "figures")}
+    return {kind: record.get(kind, []) for kind in ("tables", "figures", "warnings")}
 
 
 def withdraw(paths: Layout, part: str) -> None:

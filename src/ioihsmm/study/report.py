@@ -13,7 +13,8 @@ from PIL import Image
 from .. import __version__
 from ..files import atomic, read_table, write_json
 from ..posterior.provenance import provenance
-from ..posterior.verdict import counted, verdict
+from ..posterior.verdict import verdict
+from ..wording import counted
 from .configuration import BUNDLE
 from .layout import CONVERGED, PARTS
 from .parts import contents
@@ -39,10 +40,12 @@ def report(study: Study) -> None:
     }
     environment.globals["embedded"] = _embedded
     record = provenance(study.settings, roster.input_hash)
+    warnings = [text for name in study.parts for text in contents(paths, name)["warnings"]]
     page = environment.get_template("report.html").render(
         version=__version__,
         record=record,
         roster=roster,
+        warnings=list(dict.fromkeys(roster.warnings + warnings)),
         animals=_animals(study),
         parts=[_part(study, name) for name in study.parts],
         converged=_part(study, CONVERGED),

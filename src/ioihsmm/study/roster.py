@@ -30,7 +30,6 @@ class Member:
     content: str | None = None
     digest: str | None = None
     reason: str | None = None
-    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -41,6 +40,7 @@ class Roster:
     unfitted: list[Member] = field(default_factory=list)
     simulated: bool = False
     fit_key: str = ""
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def input_hash(self) -> str:
@@ -66,4 +66,4 @@ class Roster:
         saved = json.loads(path.read_bytes())
         fitted = {animal: Member(**member) for animal, member in saved["fitted"].items()}
         unfitted = [Member(**member) for member in saved["unfitted"]]
-        return cls(fitted, unfitted, saved["simulated"], saved["fit_key"])
+        return cls(**saved | {"fitted": fitted, "unfitted": unfitted})

@@ -17,12 +17,20 @@ from ..model.cohort import simulate_mouse
 from ..posterior.excerpt import check_excerpts
 from ..settings import Settings
 from ..settings.load import load_settings
+from .notes import noted_warnings
 from .roster import Member, Roster, fingerprint
 from .study import FIT, Study
 
 
 def read_input(study: Study) -> tuple[Roster, list[Animal]]:
     """The roster, and its `fitted` animals. Refuses what would stop a later step."""
+    with noted_warnings() as noted:
+        roster, animals = _read_checked(study)
+    noted += [text for animal in animals for text in input_warnings(animal, study.settings)]
+    return replace(roster, warnings=noted), animals
+
+
+def _read_checked(study: Study) -> tuple[Roster, list[Animal]]:
     settings = study.settings
     if settings.data.source == "simulated":
         animals = [simulate_mouse(name, settings).animal for name in _mice(settings)]
@@ -108,5 +116,4 @@ def _member(animal: Animal, settings: Settings) -> Member:
         sessions=len(animal.sessions),
         trials=len(animal.trials),
         digest=animal.digest(),
-        warnings=input_warnings(animal, settings),
     )

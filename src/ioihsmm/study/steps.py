@@ -6,6 +6,7 @@ from importlib import import_module
 from ..errors import InputError
 from ..files import atomic
 from .configuration import inherited_settings
+from .notes import noted_warnings
 from .study import Study
 
 
@@ -15,9 +16,12 @@ def main() -> None:
     module, function = step.split(".")
     study = Study(inherited_settings())
     try:
-        getattr(import_module(f".{module}", __package__), function)(study, *arguments)
+        with noted_warnings() as study.warnings:
+            getattr(import_module(f".{module}", __package__), function)(study, *arguments)
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         with atomic(study.paths.mistake) as path:
             path.write_text(str(error), encoding="utf-8")
         sys.exit(2)
+    for text in study.warnings:
+        print(f"Warning: {text}", file=sys.stderr)

@@ -25,6 +25,8 @@ class Study:
         self.paths = Layout(settings.workflow.results.expanduser())
         self.foreseen: Roster | None = None
         """A roster that is not on disk yet."""
+        self.warnings: list[str] = []
+        """What the running step has warned of so far."""
 
     @property
     def roster(self) -> Roster:

@@ -1,0 +1,79 @@
+"""Ways to start the workflow, and mistakes that stop it before it starts."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from alyx import stand_in
+from alyx.database import TRAINING, native_trials
+
+from ioihsmm import InputError
+from ioihsmm.study.configuration import DEMO, choose_settings
+from ioihsmm.study.launch import launch
+from ioihsmm.study.roster import Roster
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+def snakemake(folder, *arguments):
+    command = [sys.executable, "-m", "snakemake", "--directory", folder, *arguments]
+    done = subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True)
+    return done.returncode, done.stdout + done.stderr
+
+
+def test_a_dry_run_plans_every_chain_and_writes_no_result(tmp_path):
+    (tmp_path / "many.yaml").write_text("data: {simulation: {animals: 30}}")
+    status, text = snakemake(tmp_path, "-n", "--configfile", tmp_path / "many.yaml")
+    assert status == 0 and re.search(r"^chain +120$", text, re.M)
+    assert not (tmp_path / "results").exists()
+
+
+def test_snakemake_names_a_mistaken_setting_without_a_traceback(tmp_path):
+    status, text = snakemake(tmp_path, "-n", "--config", "sampler={chians: 2}")
+    assert status == 2 and "sampler.chains" in text and "Traceback" not in text
+
+
+def test_the_demos_short_chains_never_apply_to_other_data(tmp_path):
+    demo, config = choose_settings([DEMO], {}), tmp_path / "mine.yaml"
+    config.write_text("data: {subjects: [010]}")
+    assert choose_settings([], {}) == demo
+    assert choose_settings([], {"seed": 3}).sampler == demo.sampler
+    assert choose_settings([], {"data": {"table": "mine.csv"}}).sampler != demo.sampler
+    assert choose_settings([config], {}).sampler != demo.sampler
+    assert choose_settings([config], {}).data.subjects == ("010",)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"data": {"table": "lost.csv"}}, "lost.csv"),
+        ({"data": {"columns": {"choice": "answer"}}}, "answer"),
+        ({"figures": {"subject": "008"}}, "figures.subject"),
+        ({"figures": {"session": "day3"}}, "no session day3"),
+        ({"analysis": {"groups": {"by": ["sex"]}}}, "analysis.groups.table"),
+        ({"neural": {"signals": "lost.csv"}}, "lost.csv"),
+    ],
+)
+def test_a_mistake_is_refused_before_anything_is_written(lab, monkeypatch, changes, message):
+    monkeypatch.chdir(lab.folder)
+    lab.configure(**changes)
+    with pytest.raises(InputError, match=message):
+        launch(None, lab.out, lab.config, 1, [])
+    assert not lab.out.exists()
+
+
+def test_mice_come_from_a_database_and_a_wrong_password_is_a_mistake(lab, monkeypatch):
+    lab.config.unlink()
+    with stand_in(lab.folder) as alyx:
+        days = [(f"2020-01-0{i}T10:00:00", TRAINING, native_trials(40, i)) for i in (1, 2)]
+        alyx.database.add_mouse("KS014", days)
+        lab.configure(data={"source": "ibl", "subjects": ["KS014"], "ibl": alyx.settings})
+        with monkeypatch.context() as wrong:
+            wrong.setenv("ALYX_PWD", "not the password")
+            text = lab.run(status=2)
+        assert "not the password" not in text and "Traceback" not in text
+        lab.run("--until", "cohort")
+    mouse = Roster.read(lab.out / "cohort" / "animals.json").fitted["KS014"]
+    assert (mouse.sessions, mouse.trials) == (2, 80)
