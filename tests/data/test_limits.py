@@ -2,15 +2,18 @@
 
 import gzip
 import json
+import re
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from ioihsmm.data import limits, sources
+from ioihsmm.settings.regressors import MAX_REGRESSORS
 
 HEADER = b"session,stimulus,choice\n"
 CAPPED = """
@@ -87,6 +90,13 @@ def test_regressors(read, refusal):
     lags = [f"choice_{lag}" for lag in range(1, 34)]
     assert read(trials(1, 3), use=lags[:32])[0].x.shape == (3, 32)
     assert "1 to 32 regressors, found 33" in refusal(trials(1, 3), use=lags)
+
+
+def test_the_manual_states_every_limit():
+    page = (Path(__file__).parents[2] / "docs" / "tables.md").read_text(encoding="utf-8")
+    stated = re.findall(r"\| ([\d,]+) \|", page.partition("## Limits")[2])
+    actual = [value for name, value in vars(limits).items() if name.startswith("MAX_")]
+    assert sorted(stated) == sorted(f"{limit:,}" for limit in [*actual, MAX_REGRESSORS])
 
 
 def test_files(save, refusal, tmp_path, monkeypatch):

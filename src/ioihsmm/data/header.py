@@ -2,18 +2,22 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
+from functools import lru_cache
 
 SEARCHED_ROWS = 200
 
 
-def name_key(name: object) -> str:
+@lru_cache(maxsize=4096, typed=True)  # a header is sought among many cells that repeat
+def name_key(name: Hashable) -> str:
     """What all spellings of a column's name share: `Session num` and `session_num`."""
     text = unicodedata.normalize("NFKC", str(name)).casefold()
     return "_".join(re.findall(r"[^\s_\-#\ufeff\u200b]+", text))
 
 
-def find_header(rows: Sequence[Sequence[object]], wanted: Collection[str]) -> tuple[int, int, int]:
+def find_header(
+    rows: Sequence[Sequence[Hashable]], wanted: Collection[str]
+) -> tuple[int, int, int]:
     """How many `wanted` names the likeliest header has, its filled cells, and its position.
 
     That is the first row with the most of those names or, if none has any, the first widest.

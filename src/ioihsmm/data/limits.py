@@ -26,3 +26,12 @@ def check_size(name: str, size: int = 0, rows: int = 0, columns: int = 0) -> Non
                 f"{name} is over the limit for one file of {limit:,} {unit}. "
                 "Leave out columns that are not needed, or save a file per animal."
             )
+
+
+def check_count(subject: str, count: int, what: str, limit: int) -> None:
+    """Refuse an animal that has too many of `what`."""
+    if count > limit:
+        raise InputError(
+            f"{subject} has {count:,} {what}, and the limit is {limit:,}. "
+            "Are data.columns.subject and data.columns.session the right columns?"
+        )

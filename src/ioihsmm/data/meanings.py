@@ -52,7 +52,8 @@ def _meanings(*spellings: tuple[tuple[str, ...], int]) -> dict[str, int]:
 
 def _stimulus(cells: Cells, layout: Layout, data: DataSettings) -> NDArray[np.float64]:
     if is_native(layout):
-        return _contrasts(*(Column(cells, layout[name]) for name in IBL_CONTRASTS), data)
+        left, right = (Column(cells, layout[name]) for name in IBL_CONTRASTS)
+        return _contrasts(left, right, data)
     if "stimulus" not in layout:
         return _side(Column(cells, layout["side"]), data, needed=np.True_)
     column = Column(cells, layout["stimulus"])

@@ -12,7 +12,7 @@ from ..files import folder_name
 from ..settings import Settings
 from ..wording import listed
 from .animal import Animal
-from .limits import MAX_ANIMAL_TRIALS, MAX_SESSION_TRIALS, MAX_SESSIONS
+from .limits import MAX_ANIMAL_TRIALS, MAX_SESSION_TRIALS, MAX_SESSIONS, check_count
 from .regressors import build_animal
 from .sessions import session_order
 from .table import Source, Table, read_rows
@@ -87,16 +87,10 @@ def _check_folders(subjects: list[str]) -> None:
 
 def _check_limits(subject: str, rows: pd.DataFrame) -> None:
     sizes = rows["session"].value_counts()
-    for count, limit, what in (
-        (len(rows), MAX_ANIMAL_TRIALS, "trials"),
-        (len(sizes), MAX_SESSIONS, "sessions"),
-        (sizes.iloc[0], MAX_SESSION_TRIALS, f"trials in the session {sizes.index[0]!r}"),
-    ):
-        if count > limit:
-            raise InputError(
-                f"{subject} has {count:,} {what}, and the limit is {limit:,}. "
-                "Are data.columns.subject and data.columns.session the right columns?"
-            )
+    check_count(subject, len(rows), "trials", MAX_ANIMAL_TRIALS)
+    check_count(subject, len(sizes), "sessions", MAX_SESSIONS)
+    longest = f"trials in the session {sizes.index[0]!r}"
+    check_count(subject, sizes.iloc[0], longest, MAX_SESSION_TRIALS)
 
 
 def _in_order(subject: str, rows: pd.DataFrame, sessions: list[str], table: Table) -> pd.DataFrame:

@@ -35,7 +35,7 @@ class _Trace:
 
     def over_session(self, choice: NDArray, reward: NDArray) -> list[float]:
         signal = self.signal(choice, reward)[: -self.lag].tolist()
-        values = list(accumulate(signal, self.step, initial=0.0))
+        values = list(accumulate(signal, self.step, initial=0.0)) if self.retention else signal
         return [0.0] * (len(choice) - len(values)) + values
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,10 +15,11 @@ from ..wording import listed
 from .cells import Cells, as_text, read_cells
 from .column import NOT_A_TRIAL, Column
 from .layout import Layout, find_layout, wanted_names
+from .limits import MAX_ANIMAL_TRIALS, check_count
 from .meanings import read_values
 from .sources import file_stem, find_files, session_names
 
-Source = Path | str | pd.DataFrame
+Source: TypeAlias = Path | str | pd.DataFrame
 UNNAMED_SUBJECT = "animal"
 
 
@@ -73,6 +75,8 @@ def read_rows(source: Source, settings: Settings) -> Table:
             cells, names = replace(cells, frame=cells.frame[keep]), names[keep]
             if names.empty:
                 continue
+        counts = names.value_counts()  # an early refusal saves the reading of millions of cells
+        check_count(counts.index[0], counts.iloc[0], "trials", MAX_ANIMAL_TRIALS)
         part = pd.DataFrame({"subject": names.array, "session": session, "trial": np.nan})
         if "session" in layout:
             part["session"] = _sessions(Column(cells, layout["session"]))
