@@ -11,8 +11,8 @@ def plot_plan(table: pd.DataFrame) -> tuple[Figure, str]:
     """The figure of the table of `plan_study`."""
     unchanged = table.iloc[0]
     design = f"{unchanged['sessions']} sessions of {unchanged['trials']} trials"
-    figure = new_figure(2.9, 4.4, simulated=True)
-    figure.suptitle(design, x=0.01, ha="left")
+    figure = new_figure(2.9, 4.8, simulated=True)
+    figure.suptitle(f"What {design} could detect", x=0.01, ha="left")
     axes = figure.subplots()
     axes.axhline(unchanged["wanted_power"], color=GREY, linewidth=0.6)
     axes.fill_between(table["size"], table["low"], table["high"], alpha=0.2, linewidth=0)
@@ -32,8 +32,13 @@ def plot_plan(table: pd.DataFrame) -> tuple[Figure, str]:
     )
     caption = (
         f"What {design} could detect. At each size, {unchanged['animals']} simulated animals "
-        f"change their {unchanged['change']} once, for good, near the middle of the study. The band "
-        f"is the 95% interval of the share whose fit has a new state there. {verdict} Of the "
-        f"animals without a change, {unchanged['split']:.0%} were split into several states."
+        f"change their {unchanged['change']} once, for good, near the middle of the study. The "
+        f"band is the 95% interval of the share whose fit has a new state there. {verdict} Of "
+        f"the animals without a change, {unchanged['split']:.0%} were split into several states."
     )
+    if (converged := table["converged"].mean()) < 1:
+        caption += (
+            f" The chains of {1 - converged:.0%} of the fits had not converged: see whether a "
+            "larger validation.planning.sweeps changes the curve."
+        )
     return figure, caption

@@ -5,9 +5,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
+from ..posterior.partitions import spread
 from .style import ALERT, FAINT, INK, PALETTE, new_figure, styled
 
 _COLUMNS = 8
+_MOST_PANELS = 48
 _MOST_NAMES = 40
 _SERIES = {"accuracy": "Accuracy", "lag1_correlation": "Lag-1 correlation\nof choices"}
 _FLAG = (
@@ -20,7 +22,10 @@ _FLAG = (
 def plot_checks(checks: pd.DataFrame, simulated: bool = False) -> tuple[Figure, str]:
     """The figure of one animal's table from `check_predictions`."""
     flagged = checks.groupby("session", sort=False)["flagged"].any()
-    heights = [2.4, 0.5 + 0.75 * np.ceil(len(flagged) / _COLUMNS)]
+    chosen = spread(list(flagged.index[flagged]), _MOST_PANELS)
+    chosen += spread(list(flagged.index[~flagged]), _MOST_PANELS - len(chosen))
+    shown = flagged[flagged.index.isin(chosen)]
+    heights = [2.4, 0.5 + 0.75 * np.ceil(len(shown) / _COLUMNS)]
     figure = new_figure(sum(heights) + 0.2, simulated=simulated)
     figure.suptitle(f"{checks['subject'].iloc[0]}: predictive checks", x=0.01, ha="left")
     upper, lower = figure.subfigures(2, height_ratios=heights)
@@ -37,13 +42,16 @@ def plot_checks(checks: pd.DataFrame, simulated: bool = False) -> tuple[Figure, 
     step = 1 + len(flagged) * max(4, *map(len, flagged.index)) // 90
     axes.set_xticks(x[::step], flagged.index[::step])
     axes.set_xlabel("Session")
-    _psychometrics(lower, checks[checks["statistic"] == "p_right"], flagged)
+    _psychometrics(lower, checks[checks["statistic"] == "p_right"], shown)
 
     names = f": {', '.join(flagged.index[flagged])}" if flagged.any() else ""
+    which = "each session"
+    if len(shown) < len(flagged):
+        which = f"{len(shown)} sessions, with a preference for flagged ones"
     caption = (
-        "Predictive checks. Dots are the data. Bands hold 95% of the choices simulated from the "
-        "posterior on the same stimuli, each fed back into the history. Below is each session's "
-        f"psychometric function. {_FLAG} Red marks those statistics, in {flagged.sum()} of "
+        "Predictive checks. Dots are the data. Bars hold 95% of the choices simulated from the "
+        "posterior on the same stimuli, each fed back into the history. Below is the psychometric "
+        f"function of {which}. {_FLAG} Red marks those statistics, in {flagged.sum()} of "
         f"{len(flagged)} sessions{names}."
     )
     return figure, caption
@@ -88,11 +96,13 @@ def _psychometrics(figure: SubFigure, pmfs: pd.DataFrame, flagged: pd.Series) ->
         axes = figure.add_subplot(n_rows, min(_COLUMNS, len(flagged)), position + 1)
         rows = pmfs[pmfs["session"] == session]
         x = np.searchsorted(levels, rows["stimulus"])
-        axes.fill_between(x, rows["low"], rows["high"], color=PALETTE[4], alpha=0.45, linewidth=0)
+        width = min(3.5, 36 / len(levels))
+        axes.vlines(x, rows["low"], rows["high"], PALETTE[4], alpha=0.6, linewidth=width)
+        axes.plot(x, rows["expected"], color=PALETTE[4], linewidth=0.5)
         _data(axes, x, rows, 4)
         axes.set_title(session, size=6.5, pad=2, color=ALERT if is_flagged else INK)
         axes.set(xlim=(-0.5, len(levels) - 0.5), ylim=(-0.05, 1.05), yticks=[0, 1])
-        axes.set_xticks(ends, [f"{level:.2g}" for level in levels[ends]])
+        axes.set_xticks(ends, [f"{level:.2g}".replace("-", "−") for level in levels[ends]])
         axes.tick_params(
             labelleft=position % _COLUMNS == 0, labelbottom=position + _COLUMNS >= len(flagged)
         )

@@ -90,7 +90,8 @@ def _caption(scores: pd.DataFrame) -> str:
         "not converged."
     )
     if (scores["case"] == "replay").any():
-        caption += " A replay is an animal's own fit, played again on its own stimuli; the worst are drawn."
+        caption += " A replay is an animal's own fit, played again on its own stimuli."
+        caption += " Those that were recovered worst are drawn."
     if (scores["case"] == "nearly_equal").any():
         caption += " The nearly equal states are there to show where recovery ends."
     clear = scores[scores["well_separated"]]

@@ -1,8 +1,8 @@
 """Settings: recovery, cross-validation, predictive checks and planning."""
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from .section import Section
 
@@ -57,6 +57,15 @@ class PredictiveSettings(Section):
     level: float = Field(0.05, gt=0, lt=1)
     """Bound on the chance that a session which the model describes is flagged."""
 
+    @model_validator(mode="after")
+    def _can_flag(self) -> Self:
+        if self.level < 1 / (self.replicates + 1):
+            raise ValueError(
+                f"{self.replicates} replicates can flag nothing at a level of {self.level:g}; "
+                "raise either"
+            )
+        return self
+
 
 class PlanningSettings(Section):
     """Recovery on a planned design, to see what size of change it could detect."""
@@ -71,7 +80,7 @@ class PlanningSettings(Section):
     """Planned signed stimuli, drawn equally often; repeat one to make it more frequent."""
     change: Literal["bias", "sensitivity"] = "bias"
     """What changes: the bias weight, or the weights of the stimulus on both sides."""
-    sizes: tuple[Annotated[float, Field(gt=0)], ...] = Field((0.5, 1.0, 1.5, 2.0), min_length=1)
+    sizes: tuple[Annotated[float, Field(gt=0)], ...] = Field((1.0, 1.5, 2.0, 3.0), min_length=1)
     """Sizes of the change to try, in log-odds. Animals without a change are always added."""
     replicates: int = Field(10, ge=1)
     """Animals per size."""

@@ -1,4 +1,4 @@
-"""Calibration: on animals drawn from the prior, is a trial given 0.8 in that state 80% of the time?"""
+"""Calibration: on animals drawn from the prior, is a probability of 0.8 right 80% of the time?"""
 
 import numpy as np
 import pandas as pd

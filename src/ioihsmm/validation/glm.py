@@ -13,7 +13,7 @@ PRIOR_VARIANCE = 8.0
 def glm_logits(
     x: NDArray[np.float64], choice: NDArray[np.int8], bounds: NDArray[np.int64]
 ) -> NDArray[np.float64]:
-    """(trials,) log-odds of a rightward choice, from one regression between each pair of `bounds`."""
+    """(trials,) log-odds of a rightward choice, from a regression per stretch of `bounds`."""
     return np.concatenate([x[a:b] @ _map_weights(x[a:b], choice[a:b]) for a, b in pairwise(bounds)])
 
 

@@ -47,7 +47,8 @@ def plan_study(settings: Settings, cores: int = 1) -> pd.DataFrame:
         for found in sizes["found"].sum()
     ]
     table[["low", "high"]] = intervals
-    table["detectable"] = (table["power"] >= plan.power)[::-1].cummin() & (table.index > 0)
+    largest_missed = table.index[table["power"] < plan.power].to_numpy().max(initial=0)
+    table["detectable"] = table.index > largest_missed
     design = {"change": plan.change, "sessions": plan.sessions, "trials": plan.trials}
     table = table.reset_index().assign(**design, animals=plan.replicates, wanted_power=plan.power)
     first = [*design, "animals", "size", "power", "low", "high"]

@@ -1,0 +1,136 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+from scipy.stats import ttest_1samp
+
+from ioihsmm.data.read import read_animals
+from ioihsmm.data.regressors import build_animal
+from ioihsmm.errors import InputError
+from ioihsmm.model.simulate import STANDARD, random_design, replay, trial_table
+from ioihsmm.settings.load import load_settings
+from ioihsmm.validation.ablations import ablate, variants
+from ioihsmm.validation.comparison import compare
+from ioihsmm.validation.crossval import assign_folds, crossvalidate, trial_scores
+from ioihsmm.validation.predictors import MODELS, Predictor
+
+
+def quick(**crossval):
+    options = {"folds": 2, "chains": 1, "sweeps": 100, **crossval}
+    return load_settings({"validation": {"crossval": options}})
+
+
+@pytest.fixture(scope="module")
+def switcher():
+    """Leftward for the first half of each session, and rightward for the second."""
+    rng = np.random.default_rng(0)
+    design = random_design("a", [200] * 3, [-1, -0.25, 0.25, 1], rng)
+    weights = np.repeat([[[2, -2, 0, -2.0]], [[2, -2, 0, 2.0]]], 3, axis=1)
+    return replay(design, np.tile(np.repeat([1, 2], 100), 3), weights, STANDARD, rng).animal
+
+
+def animal_of(choice):
+    return build_animal("a", trial_table([len(choice)], 1.0, choice, 1.0), STANDARD)
+
+
+def test_folds_follow_position_and_skip_missing_responses():
+    animal = animal_of([1, 1, 0, 1, 1, 1, 1])
+    assert assign_folds(animal, quick(folds=3)).tolist() == [0, 1, -1, 0, 1, 2, 0]
+    assert assign_folds(animal, quick(block_trials=3)).tolist() == [0, 0, -1, 1, 1, 1, 0]
+    with pytest.raises(InputError, match="block_trials of 7"):
+        assign_folds(animal, quick(block_trials=7))
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_no_model_sees_a_held_out_choice(switcher, model):
+    held_out = np.arange(len(switcher.x)) % 3 == 0
+
+    def logits(flipped):
+        choice = np.where(flipped, -switcher.choice, switcher.choice)
+        animal = replace(switcher, trials=switcher.trials.assign(choice=choice))
+        return MODELS[model].logits(animal, held_out, quick(sweeps=20))
+
+    np.testing.assert_array_equal(logits(held_out), logits(False))
+    assert not np.allclose(logits(~held_out), logits(False))
+
+
+def test_the_score_is_the_log_of_the_mean_probability(monkeypatch):
+    two_draws = Predictor(lambda _, held, __: np.outer([0, 3], np.ones(held.sum())), {})
+    monkeypatch.setitem(MODELS, "ioihsmm", two_draws)
+    scores = trial_scores(animal_of([1, -1, 0]), ["ioihsmm"], quick())["ioihsmm"]
+    p = (0.5 + expit(3)) / 2
+    np.testing.assert_allclose(scores, np.log([p, 1 - p, np.nan]))
+
+
+def test_states_predict_sudden_switches_best_whatever_the_cores(switcher):
+    scores = crossvalidate(switcher, quick())
+    assert list(scores) == ["subject", "model", "fold", "trials", "log_likelihood"]
+    assert scores["trials"].tolist() == [300] * 8
+    total = scores.groupby("model")["log_likelihood"].sum()
+    assert total["ioihsmm"] > total["psytrack"] > total["session_glm"]
+    pd.testing.assert_frame_equal(crossvalidate(switcher, quick(), cores=2), scores)
+
+
+def test_the_cache_is_used_only_for_the_same_data_and_settings(switcher, tmp_path):
+    def new_folds(animal=switcher, **changes):
+        before = set(tmp_path.rglob("*.npy"))
+        settings = load_settings(quick(sweeps=20), changes)
+        trial_scores(animal, ["ioihsmm", "psytrack"], settings, cache=tmp_path)
+        return {path.parent.name for path in set(tmp_path.rglob("*.npy")) - before}
+
+    both = {"ioihsmm", "psytrack"}
+    assert new_folds() == both
+    assert new_folds(sampler={"chains": 3}) == set()
+    assert new_folds(seed=1) == new_folds(model={"labels": 3}) == {"ioihsmm"}
+    assert new_folds(validation={"crossval": {"sweeps": 21}}) == {"ioihsmm"}
+    assert new_folds(validation={"crossval": {"session_steps": False}}) == {"psytrack"}
+    assert new_folds(validation={"crossval": {"block_trials": 5}}) == both
+    assert new_folds(replace(switcher, x=switcher.x / 2)) == both
+
+
+def test_the_regressions_score_as_known_on_ks014(real_data, pytestconfig):
+    settings = load_settings(pytestconfig.rootpath / "config" / "examples" / "ibl_mice.yaml")
+    (animal,) = read_animals(real_data / "ibl" / "KS014_train.csv", settings)
+    scores = trial_scores(animal, ["static_glm", "session_glm"], settings)
+    assert scores["static_glm"].mean() == pytest.approx(-0.5491, abs=1e-4)
+    assert scores["session_glm"].mean() == pytest.approx(-0.4728, abs=1e-4)
+
+
+def test_differences_are_paired_by_fold_and_animals_count_alike():
+    gains, sizes, rows = {"a": [1, 2, 6], "b": [-40, -10, -10]}, {"a": 10, "b": 100}, []
+    for subject, by_fold in gains.items():
+        for fold, gain in enumerate(by_fold):
+            rows.append((subject, "psytrack", fold, sizes[subject], -50.0 * fold))
+            rows.append((subject, "ioihsmm", fold, sizes[subject], gain - 50.0 * fold))
+    scores = pd.DataFrame(rows, columns=["subject", "model", "fold", "trials", "log_likelihood"])
+    ours = compare(scores).query("model == 'ioihsmm'")
+    assert ours["difference"].tolist() == pytest.approx([0.3, -0.2, 0.05])
+    for row, units in (0, [0.1, 0.2, 0.6]), (2, [0.3, -0.2]):
+        expected = ttest_1samp(units, 0).confidence_interval()
+        assert ours[["low", "high"]].iloc[row].tolist() == pytest.approx(expected)
+
+
+def test_the_ablation_that_hurts_is_the_part_that_the_animal_needs(switcher):
+    loss = compare(ablate(switcher, quick()), "ioihsmm").set_index("model")["difference"]
+    assert set(loss.index) == {
+        "ioihsmm", "without_drift", "one_state", "geometric_durations", "without_history",
+        "with_feedback",
+    }  # fmt: skip
+    assert loss["one_state"] < -0.04
+    assert loss.drop("one_state").abs().max() < 0.03
+
+
+def test_ablations_take_lagged_regressors_along_and_skip_what_changes_nothing():
+    use = ["stimulus", "choice_1", "history", "feedback_2"]
+    found = variants(load_settings({"regressors": {"use": use}, "model": {"labels": 1}}))
+    assert found["without_history"].regressors.use == ("stimulus", "feedback_2")
+    assert found["without_feedback"].regressors.use == ("stimulus", "choice_1", "history")
+    assert "one_state" not in found
+
+
+def test_one_state_without_drift_predicts_as_one_regression(small_mouse):
+    settings = load_settings(quick(chains=4), {"model": {"labels": 1, "drift_variance": 0}})
+    scores = trial_scores(small_mouse.animal, ["ioihsmm", "static_glm"], settings)
+    assert np.nanmean(np.abs(scores["ioihsmm"] - scores["static_glm"])) < 0.01

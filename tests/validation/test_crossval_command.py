@@ -1,0 +1,87 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from ioihsmm.cli import app
+from ioihsmm.errors import InputError
+from ioihsmm.files import read_table
+from ioihsmm.posterior.folder import claimed
+from ioihsmm.validation.predictors import MODELS, Predictor
+
+SUBJECTS = ["$x^$", "=1+1"]
+
+
+@pytest.fixture
+def crossval(tmp_path):
+    """Runs the command on two small animals, into a folder of `tmp_path`."""
+    rng = np.random.default_rng(0)
+    stimulus = rng.choice([-1, -0.25, 0.25, 1], 240)
+    choice = np.where(3 * stimulus > rng.logistic(size=240), "right", "left")
+    choice[:3] = ""
+    columns = {"subject": np.repeat(SUBJECTS, 120), "session": np.repeat([1, 2, 1, 2], 60)}
+    table, config = tmp_path / "trials.csv", tmp_path / "config.yaml"
+    pd.DataFrame({**columns, "stimulus": stimulus, "choice": choice}).to_csv(table, index=False)
+
+    def run(out, options="folds: 2"):
+        config.write_text(f"validation: {{crossval: {{chains: 1, sweeps: 20, {options}}}}}")
+        arguments = [table, "--out", tmp_path / out, "--config", config, "--seed", 3, "--cores", 1]
+        return CliRunner().invoke(app, ["crossval", *map(str, arguments)], catch_exceptions=False)
+
+    return run
+
+
+def test_every_response_is_scored_by_every_model(crossval, tmp_path):
+    assert "Mean of 2 animals" in crossval("out").stdout
+    scores = read_table(tmp_path / "out" / "scores.csv")
+    trials = scores.groupby(["subject", "model"])["trials"].sum().unstack()
+    assert set(trials) == {"ioihsmm", "psytrack", "session_glm", "static_glm"}
+    assert trials.eq(pd.Series([117, 120], SUBJECTS), axis=0).all(axis=None)
+    assert json.loads((tmp_path / "out" / "provenance.json").read_text())["seed"] == 3
+    assert (tmp_path / "out" / "crossval.png").read_bytes().startswith(b"\x89PNG")
+
+    crossval("out", "folds: 3")
+    assert set(read_table(tmp_path / "out" / "scores.csv")["fold"]) == {0, 1, 2}
+
+
+def test_an_interrupted_run_goes_on_to_the_same_scores(crossval, tmp_path, monkeypatch):
+    crossval("unbroken")
+    real, calls = MODELS["ioihsmm"], []
+
+    def logits(animal, *rest):
+        calls.append(animal.subject)
+        if len(calls) == 3:
+            raise KeyboardInterrupt
+        return real.logits(animal, *rest)
+
+    monkeypatch.setitem(MODELS, "ioihsmm", Predictor(logits, real.reads))
+    assert crossval("out").exit_code == 130
+    assert not (tmp_path / "out" / "scores.csv").exists()
+    assert crossval("out").exit_code == 0
+    assert len(calls) == 5  # four folds, one of them twice
+    resumed, unbroken = (
+        (tmp_path / out / "scores.csv").read_bytes() for out in ("out", "unbroken")
+    )
+    assert resumed == unbroken
+    assert not list((tmp_path / "out").rglob("*.npy"))
+
+
+@pytest.mark.parametrize("name", ["scores.csv", "provenance.json"])
+def test_files_of_others_are_not_overwritten(crossval, tmp_path, name):
+    (tmp_path / name).write_text("{}")
+    with pytest.raises(InputError, match=f"overwrite .*{name}"):
+        crossval(".")
+    assert (tmp_path / name).read_text() == "{}"
+
+
+def test_two_runs_do_not_share_a_folder(crossval, tmp_path):
+    with claimed(tmp_path / "out"), pytest.raises(InputError, match="Another run"):
+        crossval("out")
+
+
+def test_too_few_trials_are_refused_before_any_work(crossval, tmp_path):
+    with pytest.raises(InputError, match="at least two folds"):
+        crossval("out", "block_trials: 500")
+    assert not (tmp_path / "out").exists()

@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+
+from ioihsmm.plots.planning import plot_plan
+from ioihsmm.settings.load import load_settings
+from ioihsmm.validation.planning import plan_study, simulate_change
+
+
+def planned(**plan):
+    design = {"sessions": 6, "trials": 100, "stimuli": [-1, 0.25, 1], **plan}
+    return load_settings({"sampler": {"chains": 1}, "validation": {"planning": design}})
+
+
+@pytest.mark.parametrize(
+    ("change", "jump"), [("bias", [0, 0, 0, 2]), ("sensitivity", [2, -2, 0, 0])]
+)
+def test_the_animal_has_the_users_design_and_one_change(change, jump):
+    truth = simulate_change(2, 0, planned(change=change))
+    assert truth.animal.session_starts.tolist() == list(range(0, 601, 100))
+    assert set(truth.animal.trials["stimulus"]) == {-1, 0.25, 1}
+    assert np.count_nonzero(np.diff(truth.state)) == 1
+    np.testing.assert_allclose(truth.weights[1] - truth.weights[0], [jump] * 6)
+
+
+def test_a_large_change_is_detectable_and_a_tiny_one_is_not():
+    table = plan_study(planned(sizes=[4, 0.1], replicates=4, sweeps=200, power=0.75))
+    assert table["size"].tolist() == [0, 0.1, 4]
+    assert table["detectable"].tolist() == [False, False, True]
+    assert table["power"].iloc[:2].max() <= 0.25
+    assert table["power"].between(table["low"], table["high"]).all()
+    assert "is 4 log-odds" in plot_plan(table)[1]
+    assert "try larger sizes" in plot_plan(table.iloc[:2])[1]

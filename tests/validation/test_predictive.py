@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+
+from ioihsmm.data.regressors import build_animal
+from ioihsmm.errors import InputError
+from ioihsmm.files import read_table, write_table
+from ioihsmm.model.simulate import STANDARD, random_design, trial_table
+from ioihsmm.plots.predictive import plot_checks, plot_flagged
+from ioihsmm.settings.load import load_settings
+from ioihsmm.validation.predictive import check_predictions
+from ioihsmm.validation.recovery import fit_blind
+
+SETTINGS = load_settings(
+    {"sampler": {"chains": 1}, "model": {"labels": 1, "drift_variance": 8}}
+)  # a GLM per session
+
+
+def checks_of(trials):
+    animal = build_animal("$x^$", trials, STANDARD)
+    return check_predictions(fit_blind(animal, SETTINGS, 200), SETTINGS)
+
+
+def test_sessions_that_the_model_made_are_seldom_flagged(small_fit):
+    checks = check_predictions(small_fit, SETTINGS)
+    assert checks.groupby("session")["flagged"].any().sum() <= 1
+    responded = small_fit.animal.trials.query("choice != 0")
+    accuracy = responded.groupby("session", sort=False)["reward"].mean()
+    np.testing.assert_allclose(checks.query("statistic == 'accuracy'")["observed"], accuracy)
+
+
+def test_each_misfit_flags_its_session_and_statistic():
+    rng = np.random.default_rng(0)
+    stimulus = random_design("a", [400] * 4, [-1, -0.5, 0.5, 1], rng).trials["stimulus"].to_numpy()
+    choice = rng.choice([-1, 1], 1600)
+    choice[:400] = np.cumprod(rng.choice([-1, 1], 400, p=[0.85, 0.15]))
+    choice[800:1200] = np.where(np.abs(stimulus[800:1200]) == 1, 1, -1)
+    checks = checks_of(trial_table([400] * 4, stimulus, choice, choice == np.sign(stimulus)))
+    flags = set(checks.loc[checks["flagged"], ["session", "statistic"]].itertuples(index=False))
+    assert flags == {("1", "lag1_correlation"), ("3", "p_right")}
+    assert "2 of 4 sessions: 1, 3." in plot_checks(checks)[1]
+    assert "2 flagged sessions of 4" in plot_flagged(checks)[1]
+
+
+def test_odd_sessions_are_kept_and_drawn(tmp_path):
+    choice = [1, 0, 0, 0, *[1] * 30]
+    trials = trial_table([1, 3, 30], np.linspace(-1, 1, 34), choice, np.nan)
+    write_table(checks_of(trials), tmp_path / "checks.csv")
+    checks = read_table(tmp_path / "checks.csv")
+    assert checks["session"].unique().tolist() == ["1", "2", "3"]
+    assert checks.loc[checks["trials"] == 0, ["observed", "p_value"]].isna().all(axis=None)
+    assert not checks["flagged"].any()
+    plot_checks(checks)[0].savefig(tmp_path / "checks.png")
+
+
+def test_a_level_that_could_flag_nothing_is_refused():
+    with pytest.raises(InputError, match="can flag nothing"):
+        load_settings({"validation": {"predictive": {"replicates": 50, "level": 0.01}}})
