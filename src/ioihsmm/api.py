@@ -19,12 +19,11 @@ from .result import Fit
 from .settings import Settings
 from .settings.load import load_settings
 
-Table = pd.DataFrame | Path | str
 Config = Mapping[str, Any] | Path | str | None
 
 
 def fit(
-    table: Table,
+    table: pd.DataFrame | Path | str,
     config: Config = None,
     *,
     subject: str | None = None,

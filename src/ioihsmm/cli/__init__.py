@@ -10,6 +10,7 @@ import os
 import signal
 import sys
 import warnings
+from functools import cache
 from importlib import import_module
 from typing import Annotated, Any, NoReturn
 
@@ -84,7 +85,12 @@ def _interrupt(number: int, frame: object) -> NoReturn:
 
 
 def _show_warning(message: Warning | str, *args: Any, **kwargs: Any) -> None:
-    print(f"Warning: {message}", file=sys.stderr)
+    _print_once(f"Warning: {message}")
+
+
+@cache
+def _print_once(line: str) -> None:
+    print(line, file=sys.stderr)
 
 
 def _leave(code: int, message: str) -> NoReturn:

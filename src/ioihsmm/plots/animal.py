@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -97,7 +98,9 @@ def label_sessions(axes: Axes, names: Sequence[str], centres: ArrayLike, width: 
     if stride > 2:
         stride = 5 * math.ceil(stride / 5)
     shown = slice(stride - 1 if labels[0] == "1" else 0, None, stride)  # 5, 10, … if numbered
-    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+    slant: dict[str, Any] = (
+        {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+    )
     axes.set_xticks(np.asarray(centres)[shown], labels[shown], **slant)
     axes.set_xlabel("Session")
 

@@ -117,7 +117,7 @@ def _draw_responses(axes: Axes, excerpt: pd.DataFrame, scale: StimulusScale) -> 
     size = np.clip(60 / np.sqrt(len(excerpt)), 1.2, 4)
     # The two responses sit a little apart, so that neither hides the other.
     spacing = 0.2 if scale.continuum else 2 / max(len(scale.levels) - 1, 1)
-    offset = 0 if scale.continuum else spacing / 5
+    offset = 0 if scale.continuum else spacing / 7
     for name, (colour, side) in _RESPONSES.items():
         own = (excerpt["choice"] == name).to_numpy()
         y = height[own] + side * offset

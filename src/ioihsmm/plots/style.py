@@ -27,6 +27,8 @@ _LOOK: dict[Any, Any] = {
     "text.color": INK,
     "font.family": "DejaVu Sans",
     "font.size": 7.5,
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
     "figure.titlesize": 9,
     "figure.labelsize": 7.5,
     "axes.titlesize": 8,
@@ -37,7 +39,7 @@ _LOOK: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.formatter.use_mathtext": False,
-    "axes.prop_cycle": matplotlib.cycler(color=PALETTE),
+    "axes.prop_cycle": f"cycler(color={PALETTE})",
     "lines.linewidth": 1.2,
     "lines.markersize": 3.5,
     "legend.frameon": False,
@@ -87,7 +89,7 @@ def new_figure(
     height: float, width: float = WIDTH, *, simulated: bool = False, constrained: bool = True
 ) -> Figure:
     """An empty figure, sized in inches, and stamped if it will show simulated data."""
-    figure = _StyledFigure((width, height), layout="constrained" if constrained else "none")
+    figure = _StyledFigure((width, height), layout="constrained" if constrained else None)
     if simulated:
         top = 1 - 0.03 / height
         figure.text(0.995, top, "Simulated data", ha="right", va="top", color=GREY, style="italic")

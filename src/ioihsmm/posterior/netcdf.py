@@ -98,7 +98,8 @@ def unpack_draws(group: Group) -> list[list[Draw]]:
     weights[active] = group["weights"]
     stops = group["segments"].cumsum().reshape(group["segments"].shape)
 
-    def unpack(*at: int) -> Draw:
+    def unpack(chain: int, kept: int) -> Draw:
+        at = chain, kept
         segments = slice(stops[at] - group["segments"][at], stops[at])
         return Draw(
             bounds=np.append(0, group["segment_length"][segments].cumsum()).astype(np.int32),
@@ -107,4 +108,4 @@ def unpack_draws(group: Group) -> list[list[Draw]]:
             **{name: group[name][at] for name in _PER_DRAW},
         )
 
-    return [[unpack(chain, kept) for kept in range(stops.shape[1])] for chain in range(len(stops))]
+    return [[unpack(chain, kept) for kept in range(len(row))] for chain, row in enumerate(stops)]

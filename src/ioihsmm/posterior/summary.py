@@ -82,7 +82,8 @@ def _disagreement(
 
 
 def _mean_p_right(animal: Animal, draws: list[Draw]) -> NDArray[np.float64]:
-    x, total = animal.x.astype(np.float32), np.zeros(len(animal.x))  # as precise as the weights
+    x: NDArray = animal.x.astype(np.float32)  # as precise as the weights, and much quicker
+    total = np.zeros(len(x))
     for draw in draws:
         total += np.tanh(draw.logits(x, animal.session_starts) / 2)
     return (1 + total / len(draws)) / 2
