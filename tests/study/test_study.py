@@ -32,7 +32,7 @@ def test_every_analysis_has_a_record_tables_and_a_captioned_figure(finished):
     page = unescape((finished.out / "report.html").read_text())
     for part in PARTS.keys() - {CONVERGED}:
         record = json.loads((finished.out / part / "provenance.json").read_text())
-        assert record["format_version"] == 1 and record["settings"]["sampler"]["sweeps"] == 60
+        assert record["format_version"] == 1 and record["settings"]["sampler"]["max_sweeps"] == 60
         assert record["tables"] and record["figures"]
         assert all((finished.out / part / f"{name}.csv").exists() for name in record["tables"])
         for name in record["figures"]:

@@ -1,7 +1,7 @@
 # The smallest study that runs every default rule.
 data:
   simulation: {animals: 2, sessions: 4, trials: 80}
-sampler: {chains: 2, sweeps: 60}
+sampler: {chains: 2, first_sweeps: 40, max_sweeps: 60}
 validation:
   crossval: {folds: 2, chains: 1, sweeps: 20}
   recovery: {cases: [one_drifting], sessions: 5, trials: 100, sweeps: 20, replay: false}

@@ -12,9 +12,8 @@ rule report:
         paths.report,
     log:
         paths.log("report"),
+    localrule: True
     conda:
         ENVIRONMENT
-    resources:
-        **needs(),
     shell:
-        "step report.report &> {log:q}"
+        "step report.report 2>&1 | tee {log:q}"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..data.store import write_trials
 from ..files import write_json
-from ..posterior.provenance import provenance, read_provenance
+from ..posterior.provenance import PROVENANCE, provenance, read_provenance
 from .layout import PARTS
 from .parts import withdraw
 from .roster import Roster
@@ -39,7 +39,8 @@ def cohort(study: Study) -> None:
     for name, animal in zip(roster.fitted, animals, strict=True):
         if not paths.trials(name).exists():
             write_trials(animal, paths.trials(name))
-    write_json(provenance(study.settings, roster.input_hash), paths.record("."))
+    for folder in (paths.root, paths.cohort, paths.work):  # none is ever taken for trial tables
+        write_json(provenance(study.settings, roster.input_hash), folder / PROVENANCE)
 
     for warning in roster.warnings:
         print(f"Warning: {warning}", file=sys.stderr)

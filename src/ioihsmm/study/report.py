@@ -14,7 +14,7 @@ from .. import __version__
 from ..files import atomic, read_table, write_json
 from ..posterior.provenance import provenance
 from ..posterior.verdict import verdict
-from ..wording import counted
+from ..wording import counted, listed
 from .configuration import BUNDLE
 from .layout import CONVERGED, PARTS
 from .parts import contents
@@ -41,12 +41,13 @@ def report(study: Study) -> None:
     environment.globals["embedded"] = _embedded
     record = provenance(study.settings, roster.input_hash)
     warnings = [text for name in study.parts for text in contents(paths, name)["warnings"]]
+    animals = _animals(study)
     page = environment.get_template("report.html").render(
         version=__version__,
         record=record,
         roster=roster,
         warnings=list(dict.fromkeys(roster.warnings + warnings)),
-        animals=_animals(study),
+        animals=animals,
         parts=[_part(study, name) for name in study.parts],
         converged=_part(study, CONVERGED),
         changed=_yaml(study.settings.model_dump(mode="json", exclude_defaults=True)),
@@ -55,6 +56,14 @@ def report(study: Study) -> None:
     write_json(record, paths.record("."))
     with atomic(paths.report) as temporary:
         temporary.write_text(page, encoding="utf-8")
+
+    doubtful = [each["member"].subject for each in animals if not each["diagnostics"]["converged"]]
+    print(f"Fitted {counted(len(animals), 'animal')}{' (simulated)' * roster.simulated}.")
+    if doubtful:
+        print(f"NOT converged: {listed(doubtful)}.")
+    if roster.unfitted:
+        print(f"Not fitted: {listed([member.subject for member in roster.unfitted])}.")
+    print(f"The report is {paths.report.resolve()}")
 
 
 def _animals(study: Study) -> list[dict[str, Any]]:
