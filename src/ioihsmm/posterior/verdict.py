@@ -14,7 +14,7 @@ def verdict(diagnostics: dict[str, Any]) -> str:
     sizes = [varying[name]["ess_bulk"] for name in OCCUPANCY if name in varying]
     outcome = "converged" if diagnostics["converged"] else "NOT converged"
     run = f"{counted(diagnostics['chains'], 'chain')} of {diagnostics['sweeps']:,} sweeps"
-    numbers = _worst("R-hat", rhats, max, ".3f") + _worst("ESS", sizes, min, ",.0f")
+    numbers = _worst("R-hat", rhats, max, ".3f") + _worst("occupancy ESS", sizes, min, ",.0f")
     return f"{outcome} after {run}" + f" ({', '.join(numbers)})" * bool(numbers)
 
 
