@@ -1,7 +1,7 @@
 """Step 2's acceptance, for any proposal that moves trials between two labels."""
 
 cimport cython
-from libc.math cimport copysign, fabs
+from libc.math cimport copysign, fabs, isnan
 from libc.stdlib cimport abs
 
 from .state cimport EXACT_STAGE
@@ -9,20 +9,19 @@ from .variates cimport accept, normal, uniform
 
 import numpy as np
 
-# How many nats the priors may plausibly add to a proposal, and to each segment that it changes.
-cdef double PRIOR_REACH = 15, REACH_PER_SEGMENT = 10
-
 
 @cython.final
 cdef class Judge:
-    """Accepts or rejects `proposal` in stages, whose ratios multiply to the exact one.
+    """Accepts or rejects `proposal`, adding up its log ratio term by term, the cheapest first.
 
-    1. The change in the weights' evidence, as far as it exceeds what the priors could make up.
-       Most proposals end here.
-    2. The rest of the approximate posterior, with weights and durations integrated out.
-    3. The change in residual, with the two labels' weights remade from the same noise.
+    1. The change in the weights' evidence. Most proposals end here.
+    2. The labels' prior, and the ratio of the proposal's probabilities.
+    3. The durations' prior, with their grid points summed out.
+    4. The change in residual, with the two labels' weights remade from the same noise.
 
-    Each stage's log ratio changes sign in the reverse move, which keeps detailed balance.
+    After each term comes a Metropolis test of as much of the sum as the later terms are unlikely
+    to make up. The tests' log ratios add up to the exact one, and each changes sign in the reverse
+    move, which keeps detailed balance.
     """
 
     def __init__(self, State state, Path path_a, Path path_b):
@@ -44,59 +43,68 @@ cdef class Judge:
         for label in range(self.state.problem.n_labels):
             self.state.dwell[label] = self.dwell.draw(self.state.segments, label, self.state.rng)
 
-    cdef bint decide(self, Move move, int a, int b, double log_hastings) noexcept nogil:
+    cdef void decide(self, Move move, int a, int b, double log_hastings) noexcept nogil:
         """`log_hastings` is the log of the reverse over the forward proposal probability."""
-        cdef bint accepted = (
-            not self.proposal.repeats_a_label() and self._decide(a, b, log_hastings)
-        )
+        self.state.count(move, self.screen(a, b) and self.conclude(log_hastings))
         self.swapped_from = self.swapped_to = 0
-        return self.state.count(move, accepted)
 
-    cdef bint _decide(self, int a, int b, double log_hastings) noexcept nogil:
+    cdef bint screen(self, int a, int b) noexcept nogil:
+        """The first test, of a proposal that changes labels a and b alone."""
+        cdef int added = abs(self.proposal.n - self.state.segments.n)
+        if self.proposal.repeats_a_label():
+            return False
+        self.a, self.b, self.log_ratio, self.tested = a, b, 0, 0
         self.path_a.gather(self.proposal, a)
         self.path_b.gather(self.proposal, b)
-        cdef double evidence_a = self.path_a.integrate(), evidence_b = self.path_b.integrate()
-        cdef double gain = evidence_a + evidence_b - self.state.evidence[a] - self.state.evidence[b]
-        cdef double reach = (
-            PRIOR_REACH + REACH_PER_SEGMENT * abs(self.proposal.n - self.state.segments.n)
+        self.evidence_a, self.evidence_b = self.path_a.integrate(), self.path_b.integrate()
+        return self._stage(
+            self.evidence_a + self.evidence_b - self.state.evidence[a] - self.state.evidence[b],
+            12 + 8 * min(added, 2) + 2 * added,
         )
-        cdef double excess = copysign(max(fabs(gain) - reach, 0), gain)
-        if not accept(self.state.rng, excess):
-            return False
 
-        cdef double dwell_a = self.dwell.integrate(self.proposal, a)
-        cdef double dwell_b = self.dwell.integrate(self.proposal, b)
-        cdef double log_ratio = (
-            gain - excess + log_hastings
-            + dwell_a + dwell_b - self.dwell_evidence[a] - self.dwell_evidence[b]
-        )
-        # A label that nothing leads into has a popularity near 0, so half the moves bring their own.
+    cdef bint conclude(self, double log_hastings) noexcept nogil:
+        """The other tests. If they pass, the proposal becomes the chain's state."""
+        cdef int a = self.a, b = self.b, added = abs(self.proposal.n - self.state.segments.n)
+        cdef double gain
+        # A label that nothing leads into has a popularity near 0, so half the moves bring theirs.
         cdef bint new_popularity = uniform(self.state.rng) < 0.5
         if new_popularity:
             self.transitions.copy(self.state.transitions)
             self.transitions.propose_popularity(self.proposal, self.state.rng)
-            log_ratio += self.transitions.log_proposal_weight(self.proposal)
-            log_ratio -= self.state.transitions.log_proposal_weight(self.state.segments)
+            gain = self.transitions.log_proposal_weight(self.proposal)
+            gain -= self.state.transitions.log_proposal_weight(self.state.segments)
         else:
-            log_ratio += self.state.transitions.log_prior(self.proposal)
-            log_ratio -= self.state.transitions.log_prior(self.state.segments)
-        if not accept(self.state.rng, log_ratio):
+            gain = self.state.transitions.log_prior(self.proposal)
+            gain -= self.state.transitions.log_prior(self.state.segments)
+        if not self._stage(gain + log_hastings, 4 + 7 * added):
+            return False
+
+        cdef double dwell_a = self.dwell.integrate(self.proposal, a)
+        cdef double dwell_b = self.dwell.integrate(self.proposal, b)
+        gain = dwell_a + dwell_b - self.dwell_evidence[a] - self.dwell_evidence[b]
+        if not self._stage(gain, 0.5 * added):
             return False
 
         cdef double residual_a = self._redraw(self.path_a, a, b)
         cdef double residual_b = self._redraw(self.path_b, b, a)
-        log_ratio = residual_a + residual_b - self.state.residual[a] - self.state.residual[b]
-        if not self.state.count(EXACT_STAGE, accept(self.state.rng, log_ratio)):
+        gain = residual_a + residual_b - self.state.residual[a] - self.state.residual[b]
+        if not self.state.count(EXACT_STAGE, self._stage(gain, 0)):
             return False
 
-        self.path_a.store(a, evidence_a, residual_a)
-        self.path_b.store(b, evidence_b, residual_b)
+        self.path_a.store(a, self.evidence_a, residual_a)
+        self.path_b.store(b, self.evidence_b, residual_b)
         self.dwell_evidence[a], self.dwell_evidence[b] = dwell_a, dwell_b
-        self.state.segments.clear()
-        self.state.segments.extend(self.proposal, 0, self.proposal.n)
+        self.state.segments.copy(self.proposal)
         if new_popularity:
             self.state.transitions.copy(self.transitions)
         return True
+
+    cdef bint _stage(self, double term, double reach) noexcept nogil:
+        """Add a term, and test what is untested of the sum beyond ±`reach` nats."""
+        cdef double before = self.tested
+        self.log_ratio += term
+        self.tested = copysign(max(fabs(self.log_ratio) - reach, 0), self.log_ratio)
+        return not isnan(term) and accept(self.state.rng, self.tested - before)
 
     cdef double _redraw(self, Path path, int label, int other) noexcept nogil:
         """Give a proposed path weights, and return their residual.

@@ -9,13 +9,21 @@ from .state cimport State
 cdef class Messages:
     cdef State state
     cdef Problem problem
-    cdef int n
-    cdef int[::1] cuts
-    cdef float[::1] log_opening, scores, scratch
-    cdef float[:, ::1] weights, into, log_pmf, blocks, censored, starting, after
+    cdef int n, n_labels, width
+    cdef int[::1] cuts, dwell
+    cdef float[::1] log_boundary, log_opening, scores, scratch
+    cdef float[:, ::1] weights, into, log_pmf, blocks, last, starting, after
 
-    cdef void tabulate_durations(self) noexcept nogil
-    cdef double draw_cuts(self, Segments present, int first, int stop, double wanted) noexcept nogil
-    cdef void backward(self, double log_boundary) noexcept nogil
+    cdef inline void open(self, int trial) noexcept nogil:
+        self.n, self.cuts[0] = 0, trial
+
+    cdef inline void cut(self, int trial, double log_boundary) noexcept nogil:
+        """Add a candidate boundary with the log of its factor, or at last the end."""
+        self.n += 1
+        self.cuts[self.n], self.log_boundary[self.n] = trial, log_boundary
+
+    cdef void set_durations(self, int label, int point) noexcept nogil
+    cdef void backward(self, const double *log_closing) noexcept nogil
     cdef void forward(self, int session, Segments out) noexcept nogil
+    cdef double log_probability(self, Segments segments, int first, int stop) noexcept nogil
     cdef int _choose(self, int n) noexcept nogil

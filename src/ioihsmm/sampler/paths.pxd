@@ -20,6 +20,7 @@ cdef class Path:
     cdef double integrate(self) noexcept nogil
     cdef void factor(self) noexcept nogil
     cdef void whiten(self, int label) noexcept nogil
+    cdef void smooth(self) noexcept nogil
     cdef double colour(self) noexcept nogil
     cdef void store(self, int label, double evidence, double residual) noexcept nogil
     cdef void _centre(self, int i, double *out) noexcept nogil

@@ -119,6 +119,12 @@ cdef class Path:
                     - dot(&self.root[i, d * size], &self.noise[i, 0], d)
                 ) / self.root[i, d * size + d]
 
+    cdef void smooth(self) noexcept nogil:
+        """Set the weights to the Gaussian's mean."""
+        cdef int i
+        for i in range(self.n - 1, -1, -1):
+            self._centre(i, &self.weights[i, 0])
+
     cdef double colour(self) noexcept nogil:
         """Turn the noise into weights, and return their residual."""
         cdef int i, d, size = self.problem.n_regressors

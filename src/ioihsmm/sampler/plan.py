@@ -9,15 +9,15 @@ class Plan:
 
     Attributes:
         relabels, swaps, splits, shifts: Collapsed moves of each kind; `splits` includes merges.
+        joint_splits: Splits and merges over many sessions. A fraction is a probability.
         cuts: Expected candidate boundaries per session in step 3; 0 skips its message passing.
         window: Trials over which a boundary is drawn again; 0 skips that.
-        concentrations: Whether step 4 runs.
     """
 
     relabels: int = 20
     swaps: int = 50
     splits: int = 20
     shifts: int = 5
+    joint_splits: float = 1
     cuts: float = 24
     window: int = 64
-    concentrations: bool = True

@@ -16,6 +16,6 @@ cdef class Problem:
     cdef bint infer_drift
 
     cdef int n_shapes, n_means, n_points
-    cdef const double[::1] dwell_prior, dwell_prior_cdf, dwell_base, dwell_slope
+    cdef const double[::1] dwell_prior, dwell_prior_cdf, dwell_base, dwell_slope, dwell_means
     cdef const double[:, ::1] coefficients
     cdef const float[:, ::1] log_survival

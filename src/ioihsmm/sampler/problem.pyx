@@ -67,7 +67,7 @@ cdef class Problem:
         grid = duration_grid(model.durations)
         self.n_shapes, self.n_means = len(grid.shapes), len(grid.means)
         self.n_points = len(grid.log_prior)
-        self.dwell_prior = grid.log_prior
+        self.dwell_prior, self.dwell_means = grid.log_prior, grid.means
         self.dwell_prior_cdf = np.cumsum(np.exp(grid.log_prior))
         self.dwell_base = grid.shape * np.log(grid.success)
         self.dwell_slope = np.log1p(-grid.success)

@@ -50,9 +50,9 @@ cdef class Quadratics:
         return &self.values[slot, 0]
 
     cdef void _expand(self, const int *ranges, int n, double *out) noexcept nogil:
-        """Expand near the trials' own MAP under a new state's prior, by Newton's method from 0."""
+        """Expand near the trials' own MAP under a weak prior, by Newton's method from 0."""
         cdef int i, step, size = self.problem.n_regressors
-        cdef double precision = 1 / self.problem.initial_variance, value = 0, bend
+        cdef double precision = 2 / self.problem.initial_variance, value = 0, bend
         cdef double w[MAX_REGRESSORS]
         cdef double pull[MAX_REGRESSORS]
         cdef double change[MAX_REGRESSORS]

@@ -8,10 +8,12 @@ cdef void relabel(Judge judge) noexcept nogil:
     """Give one segment another label."""
     cdef int i = below(judge.state.rng, judge.state.segments.n), a = judge.state.segments.label[i]
     cdef int b = other_than(judge.state.rng, judge.state.problem.n_labels, a)
-    judge.proposal.clear()
-    judge.proposal.extend(judge.state.segments, 0, judge.state.segments.n)
+    judge.proposal.copy(judge.state.segments)
     judge.proposal.label[i] = b
-    judge.decide(RELABEL, a, b, 0)
+    if judge.proposal.uses(a, 0, judge.proposal.n) or judge.state.segments.uses(
+        b, 0, judge.proposal.n
+    ):  # or it would only rename a state
+        judge.decide(RELABEL, a, b, 0)
 
 
 cdef void swap(Judge judge) noexcept nogil:
@@ -20,6 +22,7 @@ cdef void swap(Judge judge) noexcept nogil:
     cdef int b = other_than(judge.state.rng, judge.state.problem.n_labels, a)
     cdef int first = judge.state.segments.session[i], stop = first + 1
     cdef int kind = below(judge.state.rng, 4)
+    cdef bint only_renames = True
     if kind == 1:
         stop = judge.state.problem.n_sessions
     elif kind == 2:
@@ -27,13 +30,13 @@ cdef void swap(Judge judge) noexcept nogil:
     elif kind == 3:
         stop += 1 + below(judge.state.rng, 3)
 
-    judge.proposal.clear()
-    judge.proposal.extend(judge.state.segments, 0, judge.state.segments.n)
+    judge.proposal.copy(judge.state.segments)
     for i in range(judge.proposal.n):
-        if first <= judge.proposal.session[i] < stop:
-            if judge.proposal.label[i] == a:
-                judge.proposal.label[i] = b
-            elif judge.proposal.label[i] == b:
-                judge.proposal.label[i] = a
-    judge.swapped_from, judge.swapped_to = first, stop
-    judge.decide(SWAP, a, b, 0)
+        if judge.proposal.label[i] == a or judge.proposal.label[i] == b:
+            if first <= judge.proposal.session[i] < stop:
+                judge.proposal.label[i] = a + b - judge.proposal.label[i]
+            else:
+                only_renames = False
+    if not only_renames:
+        judge.swapped_from, judge.swapped_to = first, stop
+        judge.decide(SWAP, a, b, 0)

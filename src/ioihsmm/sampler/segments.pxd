@@ -17,6 +17,10 @@ cdef class Segments:
         """Whether segment i is its session's last, and so right-censored."""
         return self.session[i + 1] != self.session[i]
 
+    cdef inline bint leads(self, int i, int a, int b) noexcept nogil:
+        """Whether segment i ends in a transition from label a to label b."""
+        return self.label[i] == a and not self.closes(i) and self.label[i + 1] == b
+
     cdef inline void clear(self) noexcept nogil:
         self.n = 0
 
@@ -28,6 +32,17 @@ cdef class Segments:
         self.start[self.n] = end
         self.session[self.n] = -1
 
+    cdef inline void join(self, int end, int label, int session) noexcept nogil:
+        """Like `append`, but lengthen the last segment if it has this label and session."""
+        if self.n and self.label[self.n - 1] == label and self.session[self.n - 1] == session:
+            self.n -= 1
+        self.append(end, label, session)
+
+    cdef inline void copy(self, Segments source) noexcept nogil:
+        self.clear()
+        self.extend(source, 0, source.n)
+
     cdef void extend(self, Segments source, int first, int stop) noexcept nogil
     cdef bint repeats_a_label(self) noexcept nogil
+    cdef bint uses(self, int label, int first, int stop) noexcept nogil
     cdef int containing(self, int trial) noexcept nogil

@@ -33,8 +33,17 @@ cdef class Segments:
             )
         return repeats
 
+    cdef bint uses(self, int label, int first, int stop) noexcept nogil:
+        """Whether any of segments first … stop − 1 has this label."""
+        cdef int i
+        for i in range(first, stop):
+            if self.label[i] == label:
+                return True
+        return False
+
     cdef int containing(self, int trial) noexcept nogil:
-        cdef int low = 0, high = self.n, middle
+        """The trial's segment; n for one past the last trial."""
+        cdef int low = 0, high = self.n + 1, middle
         while high - low > 1:
             middle = (low + high) // 2
             if self.start[middle] <= trial:

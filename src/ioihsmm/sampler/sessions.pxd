@@ -17,6 +17,7 @@ cdef class SessionStep:
 
     cdef void run(self, double cuts) noexcept nogil
     cdef void _update(self, int session, int first, int stop, double cuts) noexcept nogil
+    cdef void _draw_cuts(self, Segments present, int first, int stop, double wanted) noexcept nogil
     cdef void _bridge(self, int label, int session, int d, double *out) noexcept nogil
     cdef void _fill_weights(self, int session) noexcept nogil
     cdef double _log_presence(self, int label, int session) noexcept nogil

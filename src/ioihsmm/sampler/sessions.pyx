@@ -1,10 +1,10 @@
 """Step 3: each session's segments at once, given the weights and the durations' grid points."""
 
 cimport cython
-from libc.math cimport exp, log, sqrt
+from libc.math cimport exp, log, log1p, sqrt
 
 from .state cimport SESSION
-from .variates cimport accept, normal
+from .variates cimport accept, exponential, normal
 
 import numpy as np
 
@@ -29,7 +29,7 @@ cdef class SessionStep:
 
     def __init__(self, State state):
         self.state, self.problem = state, state.problem
-        self.messages = Messages(state)
+        self.messages = Messages(state, self.problem.n_labels)
         self.result = Segments(self.problem.n_trials)
         self.previous, self.following = np.zeros((2, self.problem.n_labels), np.intc)
         self.proposed = np.zeros(self.problem.n_labels, np.uint8)
@@ -37,7 +37,8 @@ cdef class SessionStep:
     cdef void run(self, double cuts) noexcept nogil:
         """`cuts` is the expected number of new candidate boundaries in a session."""
         cdef int session, k, first, stop = 0, n_sessions = self.problem.n_sessions
-        self.messages.tabulate_durations()
+        for k in range(self.problem.n_labels):
+            self.messages.set_durations(k, self.state.dwell[k])
         self.state.transitions.log_prior(self.state.segments)
         self.result.clear()
         for k in range(self.problem.n_labels):
@@ -54,8 +55,7 @@ cdef class SessionStep:
             while self.state.segments.session[stop] == session:
                 stop += 1
             self._update(session, first, stop, cuts)
-        self.state.segments.clear()
-        self.state.segments.extend(self.result, 0, self.result.n)
+        self.state.segments.copy(self.result)
 
     cdef void _update(self, int session, int first, int stop, double cuts) noexcept nogil:
         """Append to `result` what becomes of the session's segments, first … stop − 1."""
@@ -63,7 +63,8 @@ cdef class SessionStep:
         self.state.transitions.withdraw(self.state.segments, first, stop)
         self._fill_weights(session)
         self._predict_transitions()
-        self.messages.backward(self.messages.draw_cuts(self.state.segments, first, stop, cuts))
+        self._draw_cuts(self.state.segments, first, stop, cuts)
+        self.messages.backward(NULL)
         self.messages.forward(session, self.result)
 
         cdef double log_ratio = (
@@ -85,6 +86,21 @@ cdef class SessionStep:
             self.result.n = done
             self.result.extend(self.state.segments, first, stop)
         self.state.transitions.observe(self.result, done, self.result.n)
+
+    cdef void _draw_cuts(self, Segments present, int first, int stop, double wanted) noexcept nogil:
+        """Keep a session's boundaries, and add each other position with probability ρ.
+
+        A boundary is a cut for certain, so it carries a factor 1 / ρ.
+        """
+        cdef int i, at = present.start[first], end
+        cdef double rho = min(1, wanted / (present.start[stop] - at)), log_boundary = -log(rho)
+        cdef double spacing = -1 / log1p(-rho) if rho < 1 else 0
+        self.messages.open(at)
+        for i in range(first, stop):
+            end = present.start[i + 1]
+            while at < end:
+                at = <int>min(at + 1 + spacing * exponential(self.state.rng), end)
+                self.messages.cut(at, log_boundary)
 
     cdef void _bridge(self, int label, int session, int d, double *out) noexcept nogil:
         cdef int before = self.previous[label], after = self.following[label]
@@ -139,9 +155,7 @@ cdef class SessionStep:
         cdef int j, k, n = self.problem.n_labels
         cdef double scale, probability
         for j in range(n):
-            self.messages.log_opening[j] = log(
-                self.problem.first_state_concentration / n + self.state.transitions.opening[j]
-            )
+            self.messages.log_opening[j] = log(self.state.transitions.opening_weight(j))
             scale = 1 / (self.state.transitions.row_mass[j] + self.state.transitions.leaving[j])
             for k in range(n):
                 if k == j:

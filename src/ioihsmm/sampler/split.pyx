@@ -83,9 +83,9 @@ cdef void split_or_merge(Judge judge) noexcept nogil:
 
 
 cdef void shift(Judge judge) noexcept nogil:
-    """Move one boundary by a log-uniform distance.
+    """Move one boundary, or all that lead from its label to the next, by a log-uniform distance.
 
-    Given its grid point, a state with few segments holds their lengths nearly fixed.
+    Given its grid point, a state holds the lengths of its segments nearly fixed.
     """
     cdef int i = below(judge.state.rng, judge.state.segments.n)
     if judge.state.segments.closes(i):
@@ -93,11 +93,13 @@ cdef void shift(Judge judge) noexcept nogil:
     cdef int first = judge.state.segments.start[i], end = judge.state.segments.start[i + 2]
     cdef int step = <int>pow(end - first, 0.4 + 0.6 * uniform(judge.state.rng))
     step = 1 + below(judge.state.rng, step)
-    cdef int cut = judge.state.segments.start[i + 1]
-    cut += step if uniform(judge.state.rng) < 0.5 else -step
-    if not first < cut < end:
-        return
-    judge.proposal.clear()
-    judge.proposal.extend(judge.state.segments, 0, judge.state.segments.n)
-    judge.proposal.start[i + 1] = cut
-    judge.decide(SHIFT, judge.proposal.label[i], judge.proposal.label[i + 1], 0)
+    step *= 1 if uniform(judge.state.rng) < 0.5 else -1
+    cdef bint together = uniform(judge.state.rng) < 0.5
+    cdef int j, a = judge.state.segments.label[i], b = judge.state.segments.label[i + 1]
+    judge.proposal.copy(judge.state.segments)
+    for j in range(judge.proposal.n):
+        if j == i or (together and judge.proposal.leads(j, a, b)):
+            judge.proposal.start[j + 1] += step
+            if min(judge.proposal.length(j), judge.proposal.length(j + 1)) < 1:
+                return
+    judge.decide(SHIFT, a, b, 0)

@@ -16,6 +16,7 @@ cpdef enum Move:
     SHIFT
     JOINT_SPLIT
     JOINT_MERGE
+    LAUNCH
     EXACT_STAGE
     SESSION
     CONCENTRATIONS

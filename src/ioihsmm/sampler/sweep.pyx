@@ -5,6 +5,7 @@ cimport cython
 from .boundaries cimport move_boundaries
 from .collapsed cimport Judge
 from .concentrations cimport ConcentrationStep
+from .joint cimport JointMove
 from .paths cimport Path
 from .problem cimport Problem
 from .quadratics cimport Quadratics
@@ -13,6 +14,7 @@ from .segments cimport Segments
 from .sessions cimport SessionStep
 from .split cimport shift, split_or_merge
 from .state cimport State
+from .variates cimport uniform
 from .weights cimport WeightStep
 
 import numpy as np
@@ -30,11 +32,12 @@ cdef class Sweeper:
     cdef Problem problem
     cdef WeightStep weights
     cdef Judge judge
+    cdef JointMove joint
+    cdef double joint_splits
     cdef SessionStep sessions
     cdef ConcentrationStep concentrations
     cdef int relabels, swaps, splits, shifts, window
     cdef double cuts
-    cdef bint move_concentrations
     cdef int[::1] occupancy
 
     def __init__(self, State state, plan):
@@ -43,27 +46,29 @@ cdef class Sweeper:
         self.state, self.problem = state, state.problem
         self.weights = WeightStep(state, path)
         self.judge = Judge(state, path, Path(state, quadratics))
+        self.joint = JointMove(self.judge, quadratics)
         self.sessions = SessionStep(state)
         self.concentrations = ConcentrationStep(state)
         self.occupancy = np.zeros(self.problem.n_labels, np.intc)
-        self.move_concentrations = plan.concentrations
         if self.problem.n_labels > 1:
             self.relabels, self.swaps = plan.relabels, plan.swaps
             self.splits, self.shifts = plan.splits, plan.shifts
+            self.joint_splits = plan.joint_splits
             self.cuts, self.window = plan.cuts, plan.window
 
     def run(self, long done, long stop, long stride=1):
         """Sweeps done + 1 … stop, without the GIL. Returns `QUANTITIES` at each `stride`."""
         trace = np.zeros((stop // stride - done // stride, len(QUANTITIES)))
         cdef double[:, ::1] rows = trace
-        cdef long sweep
+        cdef long sweep, row = 0
         cdef int step
         with nogil:
             for sweep in range(done + 1, stop + 1):
                 for step in range(4):
                     self._step(step)
                 if sweep % stride == 0:
-                    self._measure(self.state.segments, &rows[(sweep - 1) // stride - done // stride, 0])
+                    self._measure(self.state.segments, &rows[row, 0])
+                    row += 1
         return trace
 
     def step(self, name):
@@ -77,6 +82,8 @@ cdef class Sweeper:
             self.weights.run()
         elif step == 1:
             self.judge.begin()
+            for _move in range(<int>(self.joint_splits + uniform(self.state.rng))):
+                self.joint.run()
             for _move in range(self.splits):
                 split_or_merge(self.judge)
             for _move in range(self.shifts):
@@ -91,7 +98,7 @@ cdef class Sweeper:
                 self.sessions.run(self.cuts)
             if self.window:
                 move_boundaries(self.state, self.state.segments, self.window)
-        elif self.move_concentrations:
+        else:
             self.concentrations.run()
 
     cdef void _measure(self, Segments segments, double *row) noexcept nogil:

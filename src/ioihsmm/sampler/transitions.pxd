@@ -13,6 +13,13 @@ cdef class Transitions:
     cdef int[:, ::1] counts
     cdef int[::1] leaving, entering, opening
 
+    cdef inline double opening_weight(self, int label) noexcept nogil:
+        """Proportional to the probability that a further session starts in this label."""
+        return self.problem.first_state_concentration / self.problem.n_labels + self.opening[label]
+
+    cdef inline void count(self, Segments segments) noexcept nogil:
+        self.log_prior(segments)
+
     cdef void refresh(self) noexcept nogil
     cdef void copy(self, Transitions source) noexcept nogil
     cdef void forget(self) noexcept nogil

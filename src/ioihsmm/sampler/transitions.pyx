@@ -86,13 +86,12 @@ cdef class Transitions:
 
         The first states' denominator is left out: it is the same for every sequence.
         """
-        cdef double share = self.problem.first_state_concentration / self.problem.n_labels
         cdef double total = 0, product = 1
         cdef int i, j, k
         for i in range(first, stop):
             k = segments.label[i]
             if segments.opens(i):
-                product *= share + self.opening[k]
+                product *= self.opening_weight(k)
                 self.opening[k] += 1
             else:
                 j = segments.label[i - 1]

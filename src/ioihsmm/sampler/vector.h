@@ -37,8 +37,8 @@ typedef struct {
     /* out[k] sums, in logs, over every end of a segment of label k that starts at cuts[0]:
      * its blocks, and then log_pmf[length] + after[end - 1], or `censored` at cuts[n]. */
     void (*segment_message)(const int *cuts, int n, const float *blocks, const float *log_pmf,
-                            const float *after, const float *censored, int width, float *scratch,
-                            float *out);
+                            const float *after, const float *censored, int labels, int width,
+                            float *scratch, float *out);
 
     /* out[j] = offset + log sum_k into[k, j] exp(message[k]), where into[j, j] is 0. */
     void (*transition_message)(const float *into, const float *message, float offset, int labels,

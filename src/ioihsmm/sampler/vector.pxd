@@ -16,7 +16,7 @@ cdef extern from "vector.h" nogil:
         void blocks(const Design *, const int *, int, const float *, int, int, float *) nogil
         void segment_message(
             const int *, int, const float *, const float *, const float *, const float *, int,
-            float *, float *) nogil
+            int, float *, float *) nogil
         void transition_message(const float *, const float *, float, int, int, float *) nogil
         void affine(
             const double *, const double *, const double *, double, double, double, int,

@@ -124,9 +124,9 @@ static TARGET void NAME(blocks)(const Design *design, const int *cuts, int n, co
 
 static TARGET void NAME(segment_message)(const int *cuts, int n, const float *blocks,
                                          const float *log_pmf, const float *after,
-                                         const float *censored, int width, float *scratch,
-                                         float *out) {
-    for (int k = 0; k < width; k += LANES) {
+                                         const float *censored, int labels, int width,
+                                         float *scratch, float *out) {
+    for (int k = 0; k < labels; k += LANES) {
         floats fit = AT(blocks + k), best = ALL(LOG_ZERO);
         for (int j = 1; j < n; j++) {
             const long length = cuts[j] - cuts[0];
@@ -155,11 +155,11 @@ static TARGET void NAME(transition_message)(const float *into, const float *mess
         best = message[k] > best ? message[k] : best;
     }
     float rest[width];
-    for (int k = 0; k < width; k += LANES) {
+    for (int k = 0; k < labels; k += LANES) {
         ints others = NAME(first)(labels - k) & (NAME(first)(top - k) | ~NAME(first)(top - k + 1));
         AT(rest + k) = ONLY(others, NAME(exp)(NAME(minus_abs)(AT(message + k) - second)));
     }
-    for (int j = 0; j < width; j += LANES) {
+    for (int j = 0; j < labels; j += LANES) {
         floats total = ALL(0);
         for (int k = 0; k < labels; k++) total += AT(into + k * width + j) * rest[k];
         ints is_top = NAME(first)(top - j + 1) & ~NAME(first)(top - j);

@@ -1,0 +1,89 @@
+"""The collapsed move that splits a state in many sessions at once, or merges two."""
+
+cimport cython
+from libc.math cimport log
+
+from .launch cimport launch
+from .quadratics cimport Quadratics
+from .state cimport JOINT_MERGE, JOINT_SPLIT
+from .variates cimport below, other_than, uniform
+
+
+@cython.final
+cdef class JointMove:
+    """Works on a random range of sessions, which holds trials begin … end − 1.
+
+    A split gives some of label a's trials there to a label b that has none there. A merge gives
+    all of b's there to a.
+    """
+
+    def __init__(self, Judge judge, Quadratics quadratics):
+        self.state, self.judge = judge.state, judge
+        self.allocation = Allocation(self.state, quadratics)
+        self.trial = Segments(self.state.problem.n_trials)
+
+    cdef void run(self) noexcept nogil:
+        cdef int n = self.state.problem.n_sessions
+        cdef int span = 1 + below(self.state.rng, min(n, 32))
+        cdef int first = below(self.state.rng, n + span - 1) - span + 1
+        if uniform(self.state.rng) < 0.25 and n <= 32:
+            first, span = 0, n
+        self.begin = self.state.problem.session_starts[max(first, 0)]
+        self.end = self.state.problem.session_starts[min(first + span, n)]
+        if uniform(self.state.rng) < 0.5:
+            self._split(self.state.segments)
+        else:
+            self._merge(self.state.segments)
+
+    cdef void _split(self, Segments present) noexcept nogil:
+        cdef int i = present.containing(self.begin + below(self.state.rng, self.end - self.begin))
+        cdef int a = present.label[i]
+        cdef int b = other_than(self.state.rng, self.state.problem.n_labels, a)
+        self._aim(present, a, b)
+        if present.uses(b, self.allocation.first, self.allocation.stop):
+            return
+        if not launch(self.allocation, present, self.trial):
+            return
+        cdef double log_proposal = self.allocation.draw(self.judge.proposal)
+        cdef double log_choice = self._log_merge_over_split(self.judge.proposal)
+        if log_choice > -1e300:
+            self.judge.decide(JOINT_SPLIT, a, b, log_choice - log_proposal)
+
+    cdef void _merge(self, Segments present) noexcept nogil:
+        cdef int first = present.containing(self.begin), stop = present.containing(self.end)
+        cdef int i = first + below(self.state.rng, stop - first), side = below(self.state.rng, 2)
+        if present.closes(i):
+            return
+        cdef int a = present.label[i + side], b = present.label[i + 1 - side], label
+        self.judge.proposal.clear()
+        for i in range(present.n):
+            label = a if first <= i < stop and present.label[i] == b else present.label[i]
+            self.judge.proposal.join(present.start[i + 1], label, present.session[i])
+        self._aim(self.judge.proposal, a, b)
+        if self.judge.screen(a, b) and launch(self.allocation, present, self.trial):
+            self.state.count(
+                JOINT_MERGE,
+                self.judge.conclude(
+                    self.allocation.log_probability(present) - self._log_merge_over_split(present)
+                ),
+            )
+
+    cdef void _aim(self, Segments merged, int a, int b) noexcept nogil:
+        self.allocation.merged.copy(merged)
+        self.allocation.labels[0], self.allocation.labels[1] = a, b
+        self.allocation.first = merged.containing(self.begin)
+        self.allocation.stop = merged.containing(self.end)
+
+    cdef double _log_merge_over_split(self, Segments split) noexcept nogil:
+        """A merge picks its labels by a boundary between them; a split by a trial, and at will."""
+        cdef int i, a = self.allocation.labels[0], b = self.allocation.labels[1]
+        cdef int first = split.containing(self.begin), stop = split.containing(self.end)
+        cdef double boundaries = 0, trials = 0
+        for i in range(first, stop):
+            boundaries += split.leads(i, a, b) or split.leads(i, b, a)
+            if split.label[i] == a or split.label[i] == b:
+                trials += split.length(i)
+        return log(
+            boundaries / (2 * (stop - first))
+            * (self.end - self.begin) / trials * (self.state.problem.n_labels - 1)
+        )

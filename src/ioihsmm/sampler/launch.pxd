@@ -1,0 +1,5 @@
+from .allocation cimport Allocation
+from .segments cimport Segments
+
+
+cdef bint launch(Allocation allocation, Segments present, Segments trial) noexcept nogil

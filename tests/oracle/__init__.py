@@ -1,0 +1,1 @@
+"""Slow, plain computations against which the sampler is tested."""

@@ -1,0 +1,96 @@
+"""The posterior of a tiny problem with one regressor, by listing every state sequence."""
+
+from functools import cache
+from itertools import groupby, pairwise, product
+
+import numpy as np
+from scipy import special, stats
+
+from ioihsmm.model.durations import duration_grid
+
+
+def canonical(labels):
+    """The sequence with its labels numbered by first appearance."""
+    seen = {}
+    return tuple(seen.setdefault(label, len(seen)) for label in labels)
+
+
+def runs(sequence, starts):
+    """For each session, its (label, length) in order."""
+    return [
+        [(label, len(list(run))) for label, run in groupby(sequence[first:stop])]
+        for first, stop in pairwise(starts)
+    ]
+
+
+def enumerate_posterior(x, choice, starts, model):
+    """The probability of each canonical sequence."""
+    label_prior = _label_prior(model)
+    grid = duration_grid(model.durations)
+    duration = stats.nbinom(grid.shape, grid.success, loc=1)
+    w = np.linspace(-14, 14, 141)
+    likelihood = np.where(choice[:, None], special.expit((choice * x[:, 0])[:, None] * w), 1)
+    session = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+    drifts, drift_mass = [model.drift_variance], [1.0]
+    if model.infer_drift:
+        nodes, drift_mass = np.polynomial.hermite_e.hermegauss(9)
+        drifts = model.drift_variance * np.exp(model.drift_spread * nodes)
+
+    @cache
+    def durations(completed, censored):
+        terms = [duration.pmf(d) for d in completed] + [duration.sf(d - 1) for d in censored]
+        return np.exp(grid.log_prior) @ np.prod(terms, axis=0)
+
+    @cache
+    def step(variance):
+        return stats.norm.pdf(w[:, None], w, np.sqrt(variance)) * (w[1] - w[0])
+
+    @cache
+    def evidence(trials, drift):
+        belief, last = stats.norm.pdf(w, 0, np.sqrt(model.initial_variance)) * (w[1] - w[0]), None
+        for t in trials:
+            if last is not None and session[t] != last:
+                belief = step(drift * min(session[t] - last, model.max_gap)) @ belief
+            belief, last = belief * likelihood[t], session[t]
+        return belief.sum()
+
+    posterior = {}
+    for sequence in product(range(model.labels), repeat=len(choice)):
+        if sequence != canonical(sequence):
+            continue
+        sessions, states = runs(sequence, starts), range(max(sequence) + 1)
+        mass = special.perm(model.labels, len(states))
+        mass *= label_prior(tuple(tuple(label for label, _ in s) for s in sessions))
+        for k in states:
+            mass *= durations(
+                tuple(d for s in sessions for label, d in s[:-1] if label == k),
+                tuple(s[-1][1] for s in sessions if s[-1][0] == k),
+            )
+        owned = [tuple(np.flatnonzero(np.equal(sequence, k))) for k in states]
+        fits = [np.prod([evidence(trials, drift) for trials in owned]) for drift in drifts]
+        posterior[sequence] = mass * np.dot(drift_mass, fits)
+    total = sum(posterior.values())
+    return {sequence: mass / total for sequence, mass in posterior.items()}
+
+
+def _label_prior(model):
+    """P(each session's labels), by Pólya urns, over quasi-random draws of α, γ and β."""
+    n = model.labels
+    u = stats.qmc.Sobol(2 + n, rng=0).random(2**13).T
+    alpha, gamma = stats.gamma.ppf(u[:2], model.concentration_shape) / model.concentration_rate
+    popularity = stats.gamma.ppf(u[2:], gamma / n)
+    mass = alpha * popularity / popularity.sum(axis=0)
+
+    @cache
+    def probability(sessions):
+        total, counts = np.ones_like(alpha), np.zeros((n, n))
+        openings = np.full(n, model.first_state_concentration / n)
+        for labels in sessions:
+            total *= openings[labels[0]] / openings.sum()
+            openings[labels[0]] += 1
+            for j, k in pairwise(labels):
+                total *= (mass[k] + counts[j, k]) / (np.delete(mass, j, 0).sum(0) + counts[j].sum())
+                counts[j, k] += 1
+        return total.mean()
+
+    return probability

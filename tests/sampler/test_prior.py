@@ -1,0 +1,80 @@
+"""The chain against forward simulation: without data, and with data that is simulated anew."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from oracle.chains import TOLERANCE, standard_scores, sweeper_at, visits
+
+from ioihsmm.model.durations import duration_grid
+from ioihsmm.model.prior import draw_prior
+from ioihsmm.sampler.plan import Plan
+from ioihsmm.settings.model import ModelSettings
+
+BRISK = ModelSettings(
+    labels=4,
+    concentration_rate=2,
+    initial_variance=1.5,
+    drift_variance=0.7,
+    infer_drift=True,
+    drift_spread=0.7,
+    durations={"min_shape": 2, "max_shape": 6},
+)
+SHORT = np.cumsum([0, 12, 5, 9, 14, 3])
+PLAN = replace(Plan(), relabels=5, swaps=5, splits=5, joint_splits=2, cuts=3, window=4)
+
+
+def features(draw, model):
+    labels, grid = draw.trial_labels(), duration_grid(model.durations)
+    first = draw.weights[labels[0], :, -1]
+    first = first[~np.isnan(first)]
+    return [
+        np.log(len(draw.labels)),
+        len(set(draw.labels)),
+        np.bincount(labels).max() / len(labels),
+        labels[0] == labels[-1],
+        np.log(draw.bounds[1]),
+        np.log(draw.bounds[-1] - draw.bounds[-2]),
+        np.log(draw.alpha),
+        np.log(draw.gamma),
+        np.exp(draw.log_popularity[labels[-1]]),
+        np.exp(draw.log_popularity.max()),
+        np.log(grid.mean[draw.dwell[labels[0]]]),
+        np.log(grid.shape[draw.dwell[labels[0]]]),
+        np.log(draw.drift[0]),
+        abs(first[0]),
+        abs(first[-1] - first[0]),
+    ]
+
+
+def assert_follows_prior(draws, starts, model, rng):
+    chain = [features(draw, model) for draw in draws]
+    prior = np.array([features(draw_prior(starts, 2, model, rng), model) for _ in range(4000)])
+    error = prior.std(axis=0) / np.sqrt(len(prior))
+    assert standard_scores(chain, prior.mean(axis=0), error).max() < TOLERANCE
+
+
+@pytest.mark.parametrize(
+    ("model", "starts", "plan"),
+    [(BRISK, SHORT, PLAN), (ModelSettings(), np.cumsum([0, 150, 60, 200]), Plan())],
+    ids=["brisk", "default"],
+)
+def test_without_responses_the_chain_draws_from_the_prior(model, starts, plan):
+    rng = np.random.default_rng(1)
+    x, choice = rng.normal(size=(starts[-1], 2)), np.zeros(starts[-1])
+    sweeper = sweeper_at(draw_prior(starts, 2, model, rng), x, choice, starts, model, plan, rng)
+    assert_follows_prior(visits(sweeper, 5000, stride=3), starts, model, rng)
+
+
+def test_simulating_the_choices_between_sweeps_keeps_the_prior():
+    """Geweke (2004)."""
+    rng = np.random.default_rng(2)
+    x = rng.normal(size=(SHORT[-1], 2))
+
+    def alternate(draw):
+        for _ in range(5000):
+            choice = np.where(draw.logits(x, SHORT) > rng.logistic(size=len(x)), 1, -1)
+            (draw,) = visits(sweeper_at(draw, x, choice, SHORT, BRISK, PLAN, rng), 1, stride=3)
+            yield draw
+
+    assert_follows_prior(alternate(draw_prior(SHORT, 2, BRISK, rng)), SHORT, BRISK, rng)
