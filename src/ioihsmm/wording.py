@@ -9,7 +9,7 @@ def counted(number: int, noun: str) -> str:
     >>> counted(1, "state"), counted(1200, "trial")
     ('1 state', '1,200 trials')
     """
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def listed(texts: Collection[str], most: int = 15) -> str:

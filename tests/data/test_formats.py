@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from ioihsmm.data.cells import read_text_table
@@ -77,6 +78,7 @@ HELD = {
     "as it is": lambda f: f,
     "nullable": lambda f: f.convert_dtypes(),
     "arrow": lambda f: f.convert_dtypes(dtype_backend="pyarrow"),
+    "a column of durations": lambda f: f.assign(rt=pd.to_timedelta(f["trial"], "s")),
     "objects": lambda f: f.astype(object),
     "categories": lambda f: f.astype("category"),
     "floats": lambda f: f.astype({"session": float, "trial": float, "stimulus": np.float32}),
@@ -95,6 +97,11 @@ def test_frames_and_parquet(way, frame, read, assert_clean, tmp_path):
     pd.testing.assert_frame_equal(frame, before)
     frame.to_parquet(tmp_path / "t.pqt")
     assert_clean(read(tmp_path / "t.pqt"))
+
+
+def test_a_column_of_arrow_lists(frame, read, assert_clean):
+    licks = pd.array([[0.1]] * len(frame), dtype=pd.ArrowDtype(pa.list_(pa.float64())))
+    assert_clean(read(frame.assign(licks=licks)))
 
 
 def test_workbook_with_a_title_and_a_sheet_of_notes(frame, read, assert_clean, tmp_path):

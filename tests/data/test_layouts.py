@@ -20,6 +20,12 @@ def test_defaults_of_the_optional_columns(read):
     assert np.array_equal(animal.trials["reward"], [1, 0, np.nan, 0, 1], equal_nan=True)
 
 
+def test_a_frame_without_subjects_takes_the_name_that_is_asked_for(frame, read):
+    frame = frame.drop(columns="subject")
+    assert read(frame)[0].subject == "animal"
+    assert read(frame, subjects="m7")[0].subject == "m7"
+
+
 def test_a_configured_layout(read):
     (animal,) = read(
         "Day No,contrast,pos,resp,outcome\n1,100,2,0,hit\n1,12.5,1,1.0,miss\n1,0,,9,\n",

@@ -80,8 +80,9 @@ def as_text(column: pd.Series) -> pd.Series:
     """Cells of any type as a person would have typed them."""
     if isinstance(column.dtype, pd.StringDtype):
         return column.astype("str").fillna("").str.strip(_BLANKS)
-    if column.dtype == object:  # may hold lists, or both 1 and True, which factorize cannot take
-        return as_text(column.map(_typed, na_action="ignore").astype("str"))
+    if column.dtype.kind == "O" and not isinstance(column.dtype, pd.CategoricalDtype):
+        # It may hold lists, or both 1 and True, which factorize cannot take.
+        return as_text(column.astype(object).map(_typed, na_action="ignore").astype("str"))
     codes, values = pd.factorize(column)
     texts = pd.array([*map(_typed, np.asarray(values)), ""], dtype="str")
     return as_text(pd.Series(texts.take(codes), column.index, name=column.name))

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InputError
 from ..settings.text import value_key
-from ..wording import listed
+from ..wording import counted, listed
 from .cells import Cells, as_text
 from .numerals import read_numbers, to_numbers
 
@@ -43,7 +43,7 @@ class Column:
         raise InputError(
             f"{self._cells.name}, row {self._cells.frame.index[first]}, column {self.name!r}: "
             f"expected {expected}, found {listed([text]) if text else 'an empty cell'}"
-            + (f" (and {others:,} more such row{'s' * (others > 1)})." if others else ".")
+            + (f" (and {counted(others, 'more such row')})." if others else ".")
             + (f"\n{advice}" if advice else "")
         )
 

@@ -48,20 +48,9 @@ class Table:
 
 def read_rows(source: Source, settings: Settings) -> Table:
     """Rows of subjects outside `data.subjects` are not looked at, so they may be faulty."""
-    if not isinstance(source, Source):
-        raise InputError(
-            f"Expected a path or a DataFrame of trials, found {type(source).__name__}."
-        )
-    files = [source] if isinstance(source, pd.DataFrame) else find_files(source)
-    among_files = not isinstance(source, pd.DataFrame) and (
-        len(files) > 1 or files[0].name != Path(source).name
-    )
-    wanted = wanted_names(settings)
-    tables = [read_cells(file, wanted, settings.data) for file in files]
-    layouts = [find_layout(cells, settings, among_files) for cells in tables]
-    defaults = _default_names(files, tables, layouts)
-
     asked = [unicodedata.normalize("NFC", name) for name in settings.data.subjects]
+    tables, layouts, defaults = _open(source, settings)
+
     subjects: dict[str, None] = {}
     parts, origins = [], []
     for number, (cells, layout) in enumerate(zip(tables, layouts, strict=True)):
@@ -97,6 +86,24 @@ def read_rows(source: Source, settings: Settings) -> Table:
     return Table(rows, origin, [cells.name for cells in tables], layouts)
 
 
+def _open(
+    source: Source, settings: Settings
+) -> tuple[list[Cells], list[Layout], list[tuple[str, str]]]:
+    """Each file's cells and layout, and its subject and session for where it has no such column."""
+    data, wanted = settings.data, wanted_names(settings)
+    if isinstance(source, pd.DataFrame):
+        cells = read_cells(source, wanted, data)
+        subject = data.subjects[0] if data.subjects else UNNAMED_SUBJECT
+        return [cells], [find_layout(cells, settings, among_files=False)], [(subject, "1")]
+    if not isinstance(source, Path | str):
+        raise InputError(f"Expected trials as a path or DataFrame, found {type(source).__name__}.")
+    paths = find_files(source)
+    among_files = len(paths) > 1 or paths[0].name != Path(source).name
+    tables = [read_cells(path, wanted, data) for path in paths]
+    layouts = [find_layout(cells, settings, among_files) for cells in tables]
+    return tables, layouts, _default_names(paths, tables, layouts)
+
+
 def _sessions(column: Column) -> pd.Series:
     names = column.names()
     summary = column.texts.str.fullmatch(r"(?i)(totals?|sum|mean|average):?")
@@ -105,12 +112,8 @@ def _sessions(column: Column) -> pd.Series:
 
 
 def _default_names(
-    files: list[Path] | list[pd.DataFrame], tables: list[Cells], layouts: list[Layout]
+    paths: list[Path], tables: list[Cells], layouts: list[Layout]
 ) -> list[tuple[str, str]]:
-    """Each file's subject and session, for where it has no such column."""
-    paths = [file for file in files if isinstance(file, Path)]
-    if not paths:
-        return [(UNNAMED_SUBJECT, "1")]
     names = [session_names(path) for path in paths]
     unnamed = [
         number
