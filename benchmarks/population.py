@@ -70,11 +70,11 @@ def true_posterior(mouse: Simulated, fit: Posterior) -> Posterior:
     )
 
 
-def cohorts(sweeps: int, splits: int) -> None:
-    """Fit mice of which half take twice as long, and compare the findings with the truth."""
+def cohorts(sessions: list[int], sweeps: int, splits: int) -> None:
+    """Fit mice of which half learn more slowly, and compare the findings with the truth."""
     found, true = [], []
     for number, slow in enumerate(MUTANT):
-        simulation = {"sessions": 18 if slow else 9, "trials": 600}
+        simulation = {"sessions": sessions[int(slow)], "trials": 600}
         settings = load_settings(
             {"data": {"simulation": simulation}, "sampler": {"chains": 2, "sweeps": sweeps}}
         )
@@ -86,7 +86,8 @@ def cohorts(sweeps: int, splits: int) -> None:
     members = pd.DataFrame(columns).assign(grouping="pace")
     fitted, truth = (population_tables(each, settings, members) for each in (found, true))
     print(f"Converged: {fitted['subjects']['converged'].sum()} of {len(found)}")
-    print(fitted["group_tests"].round(4).to_string())
+    tests = fitted["group_tests"].set_index("measure")[["p", "p_holm"]]
+    print(tests.assign(p_from_truth=truth["group_tests"]["p"].to_numpy()).round(4))
 
     estimate, actual = (
         t["measures"].query("measure.str.contains('stage')") for t in (fitted, truth)
@@ -109,10 +110,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["tests", "cohorts"])
     parser.add_argument("--repeats", type=int, default=1000, help="studies without a difference")
+    parser.add_argument("--sessions", type=int, nargs=2, default=[6, 18], help="each group's mean")
     parser.add_argument("--sweeps", type=int, default=800)
     parser.add_argument("--splits", type=int, default=300, help="of the mice into random groups")
     arguments = parser.parse_args()
     if arguments.part == "tests":
         error_rates(arguments.repeats)
     else:
-        cohorts(arguments.sweeps, arguments.splits)
+        cohorts(arguments.sessions, arguments.sweeps, arguments.splits)

@@ -15,6 +15,7 @@ from .page import (
     dots,
     guide,
     lettered,
+    name_columns,
     p_value,
     short,
     whiskers,
@@ -47,7 +48,11 @@ def sudden_and_gradual(page: Page) -> tuple[Figure, str]:
     for axes, k in ((grid["c"], 2), (grid["d"], 3)):
         rows = counts.loc[k].loc[list(ROUTES)]
         axes.bar(
-            ROUTES.values(), rows["animals"], 0.6, color=[PALETTE[0]] * 2 + [GREY] * 2, alpha=0.7
+            list(ROUTES.values()),
+            rows["animals"],
+            0.6,
+            color=[PALETTE[0]] * 2 + [GREY] * 2,
+            alpha=0.7,
         )
         whiskers(axes, range(len(rows)), rows, "animals")
         axes.set(ylabel="Animals", ylim=(0, 1.03 * len(page.animals)))
@@ -89,9 +94,7 @@ def _weight_changes(axes: Axes, page: Page, quantity: str) -> list:
         spread = beside(offset, len(animals), 0.22)
         dots(axes, animals["regressor"].map(place) + spread, animals[quantity], animals)
         axes.vlines(x, mean["mean"] - mean["sem"], mean["mean"] + mean["sem"], INK, lw=1, zorder=4)
-    slant = {"rotation": 40, "ha": "right"} if len("".join(place)) > 36 else {}
-    axes.set_xticks(list(place.values()), [short(name) for name in place], **slant)
-    axes.set_xlim(-0.6, len(place) - 0.4)
+    name_columns(axes, [short(name) for name in place], slanted=len("".join(place)) > 36)
     return bars
 
 

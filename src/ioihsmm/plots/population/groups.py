@@ -11,7 +11,17 @@ from natsort import natsorted
 
 from ...wording import counted
 from ..style import INK, PALETTE
-from .page import Page, beside, dots, number, p_value, percent_ticks, short, whole_ticks
+from .page import (
+    Page,
+    beside,
+    dots,
+    name_columns,
+    number,
+    p_value,
+    percent_ticks,
+    short,
+    whole_ticks,
+)
 
 MEASURES = {
     "sessions_to_stage_2": "Sessions to stage 2",
@@ -38,8 +48,7 @@ def time_to_stage(page: Page) -> tuple[Figure, str]:
         _curve(top, curve, band=True, color=INK)
         top.set_title("All animals")
         halfway = curve.loc[curve["reached"] >= 0.5 - 1e-9, "session_number"]
-        median = f"by session {halfway.iloc[0]}" if len(halfway) else "in no session observed"
-        medians.append(f"stage {stage} {median}")
+        medians.append(f"{halfway.iloc[0] if len(halfway) else 'not reached'} for stage {stage}")
         for axes, grouping in zip(lower, groupings, strict=True):
             _group_curves(axes, page, grouping, stage)
         top.set_xlim(0, 1.03 * curve["session_number"].max())
@@ -57,7 +66,7 @@ def time_to_stage(page: Page) -> tuple[Figure, str]:
     return figure, page.caption(
         "Time to each stage, as Kaplan-Meier curves with 95% confidence bands. An animal whose "
         "training ended before the stage counts until its last session, where a tick marks it as "
-        f"censored. Half of the animals reach {' and '.join(medians)}. The curves assume that "
+        f"censored. The median session is {' and '.join(medians)}. The curves assume that "
         "training was not stopped because an animal seemed unlikely to learn."
         + (tests if groupings else ""),
         *(["time_to_stage", "group_time_to_stage", "group_tests"][: 3 if groupings else 1]),
@@ -105,8 +114,8 @@ def comparison(page: Page) -> tuple[Figure, str]:
     heights = [2.1 * rows for rows, _ in shapes]
     figure = page.figure(sum(heights), mark="orange")
     blocks = figure.add_gridspec(len(shapes), height_ratios=heights)
-    for block, shape, (grouping, animals) in zip(blocks, shapes, by_grouping.items(), strict=True):
-        *panels, key = block.subgridspec(*shape).subplots().flat
+    for block, (grouping, animals) in enumerate(by_grouping.items()):
+        *panels, key = blocks[block].subgridspec(*shapes[block]).subplots().flat
         groups = natsorted(animals["group"].unique())
         for axes, (measure, label) in zip(panels, MEASURES.items(), strict=True):
             _strips(axes, animals[animals["measure"] == measure].dropna(subset="value"), groups)
@@ -151,10 +160,10 @@ def _strips(axes: Axes, animals: pd.DataFrame, groups: list[str]) -> None:
         if not own["measure"].str.startswith("sessions_to").any():
             axes.hlines(own["value"].mean(), place - 0.3, place + 0.3, color=INK, lw=1.2)
         labels.append(f"{short(group, 14)}{' ' if slanted else chr(10)}({len(own)})")
-    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
-    axes.set_xticks(range(len(groups)), labels, **slant)
-    axes.set_xlim(-0.6, len(groups) - 0.4)
-    if len(animals) and (animals["value"] % 1 == 0).all():
+    name_columns(axes, labels, slanted=slanted)
+    if animals.empty:
+        axes.set_yticks([])
+    elif (animals["value"] % 1 == 0).all():
         whole_ticks(axes.yaxis)
 
 
@@ -171,10 +180,11 @@ def _verdict(page: Page, grouping: str, measure: str) -> str:
 
 
 def _difference(page: Page, grouping: str, measure: str) -> str:
-    """The effect, if there is just one pair of groups."""
-    effects = _rows(page, "group_effects", grouping, measure).dropna(subset="difference")
-    if len(effects) != 1 or _rows(page, "group_tests", grouping, measure)["groups"].item() != 2:
+    """The effect, if there is just one pair of groups and it could be tested."""
+    (test,) = _rows(page, "group_tests", grouping, measure).itertuples()
+    if test.groups != 2 or np.isnan(test.p):
         return ""
+    effects = _rows(page, "group_effects", grouping, measure)
     ends = effects[["difference", "ci_low", "ci_high"]].iloc[0]
     spec = ".1f" if ends.abs().max() >= 2 else ".2f" if ends.abs().max() >= 0.2 else ".3f"
     difference, low, high = (number(end, spec) for end in ends)

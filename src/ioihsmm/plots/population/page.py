@@ -96,7 +96,7 @@ class Page:
 
 def number(value: float, spec: str = ".2f") -> str:
     """With a proper minus sign."""
-    return format(value, spec).replace("-", "−")
+    return format(value, f"z{spec}").replace("-", "−")
 
 
 def percent(share: float) -> str:
@@ -144,6 +144,13 @@ def name_rows(axes: Axes, animals: pd.DataFrame) -> None:
     axes.set_ylim(len(animals) - 0.5, -0.5)
 
 
+def name_columns(axes: Axes, labels: Sequence[str], *, slanted: bool) -> None:
+    """Label the places 0, 1, … along x."""
+    look: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(range(len(labels)), labels, **(look if slanted else {}))
+    axes.set_xlim(-0.6, len(labels) - 0.4)
+
+
 def dots(
     axes: Axes, x: ArrayLike, y: ArrayLike, animals: pd.DataFrame, censored: Any = False
 ) -> None:
@@ -152,7 +159,7 @@ def dots(
     face = np.where(censored, "white", colour)
     size = 14 if len(animals) < 50 else 7
     look: dict[str, Any] = {"lw": 0.7, "alpha": 0.75, "clip_on": False, "zorder": 3}
-    axes.scatter(x, y, size, facecolors=face, edgecolors=colour, **look)
+    axes.scatter(x, y, size, facecolors=face, edgecolors=colour.tolist(), **look)
 
 
 def beside(centre: float, n: int, width: float = 0.4) -> np.ndarray:

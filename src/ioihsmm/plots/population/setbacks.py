@@ -53,7 +53,7 @@ def regressions(page: Page) -> tuple[Figure, str]:
     lettered(panels, ["How many", "How deep", "When"])
     return figure, page.caption(
         "Regressions: sessions whose dominant state (the one with most trials) performs over "
-        f"{margin:g} below the best dominant state so far. There are {len(shortfall)} among "
+        f"{margin:g} below the best dominant state so far. That holds for {len(shortfall)} of "
         f"{counted(int(animals['sessions'].sum()), 'session')}. (a) A dot per "
         "animal, with its 95% credible interval; open if it never reached stage 3. (b) The size of "
         f"each regression. (c) The share of animals in a regression over training. {MEAN_BANDS} "
@@ -91,7 +91,7 @@ def disengagement(page: Page) -> tuple[Figure, str]:
         f"Disengagement in the last {counted(limits.late_sessions, 'session')}, as far as they are "
         "in stage 3 and have a good state in use. Another in use is disengaged if it performs "
         f"over {limits.disengagement_margin:g} below the session's best, or is more biased by over "
-        f"{limits.bias_margin:g}. It was found in {len(affected)} of the "
+        f"{limits.bias_margin:g}. It was found in {len(affected)} of "
         f"{counted(len(animals), 'animal')} with such sessions. (a) Each animal's share of trials, "
         "with its 95% credible interval. (b) Each animal's disengaged states against the best. "
         f"(c) The mean over animals, along the session. {MEAN_BANDS}",

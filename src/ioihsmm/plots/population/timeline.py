@@ -31,7 +31,7 @@ def states_in_use(page: Page) -> tuple[Figure, str]:
     heights = [rows_height(len(animals)), 1.4, 1.5]
     figure = page.figure(sum(heights) + 0.3, mark="orange")
     heat, mean, share = panels = figure.subplots(
-        3, sharex=True, height_ratios=np.subtract(heights, 0.3)
+        3, sharex=True, height_ratios=[height - 0.3 for height in heights]
     )
 
     levels = np.arange(min(counts.min(axis=None), 1), max(counts.max(axis=None), 3) + 1)
