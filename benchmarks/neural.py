@@ -24,11 +24,13 @@ def signals(animal: Animal, state: np.ndarray, rng: np.random.Generator) -> dict
     """A signal of each kind. Noise has an SD of 1; the states' means are drawn with a given SD."""
     noise, steps = rng.normal(size=(2, len(state)))
     background, levels = noise + 0.03 * steps.cumsum(), rng.normal(size=state.max())[state - 1]
+    trial = animal.trials["trial"].to_numpy()
     return {
         "random walk": steps.cumsum(),
         "white noise": noise,
         "reward + noise": animal.trials["reward"].fillna(0).to_numpy() + noise,
-        "time in session + noise": animal.trials["trial"].to_numpy() / 300 + noise,
+        "linear trend + noise": trial / 300 + noise,
+        "exponential decay + noise": 2 * np.exp(-trial / 100) + noise,
         "states, 0.5 SD + drift + noise": 0.5 * levels + background,
         "states, 1 SD + drift + noise": levels + background,
     }
@@ -46,7 +48,6 @@ def rates(animal: Animal, state: np.ndarray, alpha: float, repeats: int) -> Iter
     variants = {
         "default": (everything, usual),
         "no covariates": (everything, ()),
-        "with trial": (everything, (*usual, "trial")),
         "one session": (
             sequences.session == rng.choice(sequences.session[sequences.varies]),
             usual,

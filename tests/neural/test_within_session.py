@@ -93,7 +93,8 @@ def test_a_difference_that_a_covariate_mimics_is_left_empty():
 def test_drift_is_not_taken_for_states_and_states_are_found(mice):
     rng, false, found = np.random.default_rng(3), [], []
     for mouse in mice:
-        test, _ = prepared(mouse.state, mouse.animal.session_starts)
+        covariates = covariates_of(mouse.animal, load_settings().neural.covariates)
+        test, _ = prepared(mouse.state, mouse.animal.session_starts, covariates=covariates)
         walks, noise = rng.normal(size=(2, 100, len(mouse.state)))
         false.append(rejected(test, walks.cumsum(axis=1)))
         found.append(rejected(test, mouse.state + (noise + 0.03 * walks.cumsum(axis=1))[:20]))
@@ -112,6 +113,14 @@ def test_a_signal_of_reward_is_not_taken_for_one_of_states(mice):
             test, _ = prepared(mouse.state, animal.session_starts, covariates=covariates)
             rates.append(rejected(test, signals))
     assert np.mean(rates[::2]) < 0.1 and np.mean(rates[1::2]) > 0.2
+
+
+def test_a_trend_within_sessions_changes_nothing(mice):
+    animal, state = mice[0].animal, mice[0].state
+    covariates = covariates_of(animal, load_settings().neural.covariates)
+    test, _ = prepared(state, animal.session_starts, covariates=covariates)
+    noise = np.random.default_rng(6).normal(size=len(state))
+    assert test(noise + animal.trials["trial"].to_numpy())[0] == pytest.approx(test(noise)[0])
 
 
 @pytest.mark.parametrize("mode", ["mode_1", "mode_2", "mode_3"])

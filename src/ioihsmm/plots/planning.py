@@ -34,7 +34,8 @@ def plot_plan(table: pd.DataFrame) -> tuple[Figure, str]:
         f"What {design} could detect. At each size, {unchanged['animals']} simulated animals "
         f"change their {unchanged['change']} once, for good, near the middle of the study. The "
         f"band is the 95% interval of the share whose fit has a new state there. {verdict} Of "
-        f"the animals without a change, {unchanged['split']:.0%} were split into several states."
+        f"the animals without a change, {unchanged['split']:.0%} were split into several states, "
+        f"and {unchanged['power']:.0%} just there."
     )
     if (converged := table["converged"].mean()) < 1:
         caption += (

@@ -87,7 +87,7 @@ class PlanningSettings(Section):
     power: float = Field(0.8, gt=0, le=1)
     """Share of animals in which a change must be found for its size to count as detectable."""
     min_overlap: float = Field(0.8, gt=0.5, le=1)
-    """Share of the trials on each side of the change that must fall in the right state."""
+    """Share of the trials on each side of the change that must fall in states of that side."""
     sweeps: int = Field(1000, ge=20)
     """Sweeps of each of the `sampler.chains` chains."""
 

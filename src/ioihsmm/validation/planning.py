@@ -4,13 +4,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.stats import binomtest
 
 from ..model.simulate import STANDARD, Simulated, random_design, replay
 from ..posterior.partitions import adjusted_rand
 from ..settings import Settings
 from ..streams import stream
-from .recovery import fit_blind, match_states
+from .recovery import fit_blind
 
 # In the order of the `STANDARD` regressors: right, left, history, bias.
 _BEFORE = np.array([1.0, -1.0, 0.5, 0.0])
@@ -29,10 +30,9 @@ def plan_study(settings: Settings, cores: int = 1) -> pd.DataFrame:
     def recover(job: tuple[float, int]) -> dict[str, float]:
         truth = simulate_change(*job, settings)
         posterior = fit_blind(truth.animal, settings, plan.sweeps)
-        right = match_states(truth.state, posterior.state) == truth.state
         return {
             "size": job[0],
-            "found": min(right[truth.state == k].mean() for k in (1, 2)) >= plan.min_overlap,
+            "found": separation(truth.state, posterior.state) >= plan.min_overlap,
             "split": posterior.n_states > 1,
             "adjusted_rand": adjusted_rand(truth.state, posterior.state),
             "converged": posterior.diagnostics["converged"],
@@ -53,6 +53,16 @@ def plan_study(settings: Settings, cores: int = 1) -> pd.DataFrame:
     table = table.reset_index().assign(**design, animals=plan.replicates, wanted_power=plan.power)
     first = [*design, "animals", "size", "power", "low", "high"]
     return table[[*first, *table.columns.drop(first)]]
+
+
+def separation(side: NDArray[np.int64], state: NDArray[np.int64]) -> float:
+    """The share of trials whose `state` lies mostly on their own `side`, for the worse side.
+
+    Further states within a side do not count against it. Both arguments are (trials,).
+    """
+    counts = pd.crosstab(state, side).to_numpy()
+    at_home = counts.argmax(axis=1)[:, None] == np.arange(counts.shape[1])
+    return float(((counts * at_home).sum(axis=0) / counts.sum(axis=0)).min())
 
 
 def simulate_change(size: float, replicate: int, settings: Settings) -> Simulated:
