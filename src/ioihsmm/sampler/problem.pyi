@@ -1,0 +1,15 @@
+from numpy.typing import NDArray
+
+from ..settings.model import ModelSettings
+
+def instruction_sets() -> list[str]: ...
+
+class Problem:
+    def __init__(
+        self,
+        x: NDArray,
+        choice: NDArray,
+        session_starts: NDArray,
+        model: ModelSettings,
+        instruction_set: str | None = None,
+    ) -> None: ...

@@ -1,0 +1,109 @@
+"""What must hold after any sweep, for any shape of data and on any instruction set."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from oracle.chains import sweeper_at
+from scipy.special import log_expit
+
+from ioihsmm.model.prior import draw_prior
+from ioihsmm.sampler.plan import Plan
+from ioihsmm.sampler.problem import Problem, instruction_sets
+from ioihsmm.sampler.samples import QUANTITIES
+from ioihsmm.sampler.starts import dispersed_start
+from ioihsmm.sampler.state import State
+from ioihsmm.settings.model import ModelSettings
+
+MODELS = st.builds(
+    ModelSettings,
+    labels=st.sampled_from([1, 2, 3, 15, 17, 64]),
+    concentration_rate=st.sampled_from([0.5, 40, 4000]),
+    initial_variance=st.sampled_from([0.01, 8, 1000]),
+    drift_variance=st.sampled_from([1e-6, 0.04, 5]),
+    infer_drift=st.booleans(),
+    max_gap=st.sampled_from([1, 2, 10**6]),
+    durations=st.sampled_from(
+        [{}, {"min_mean": 0}, {"min_mean": 4000}, {"family": "geometric", "min_mean": 0}]
+    ),
+)
+CHOICES = {"mixed": [-1, 1], "gaps": [-1, 0, 1], "one side": [1], "none": [0]}
+
+
+def measured(draw, x, choice, starts):
+    """`QUANTITIES`, the plain way."""
+    sizes = np.sort(np.bincount(draw.trial_labels(), minlength=2))[::-1]
+    log_likelihood = log_expit(choice * draw.logits(x, starts))[choice != 0].sum()
+    large = [np.sum(sizes * parts > len(x)) for parts in (5, 10)]
+    counts = [len(draw.labels), np.count_nonzero(sizes)]
+    return [*sizes[:2], *large, log_likelihood, *counts, draw.alpha, draw.gamma]
+
+
+@settings(max_examples=120, deadline=None, derandomize=True, database=None)
+@given(
+    lengths=st.lists(st.sampled_from([1, 2, 3, 15, 16, 17, 64, 333]), min_size=1, max_size=40),
+    regressors=st.sampled_from([1, 2, 4, 5, 9]),
+    scale=st.sampled_from([0, 1, 30]),
+    choices=st.sampled_from(list(CHOICES)),
+    model=MODELS,
+    instruction_set=st.sampled_from(instruction_sets()),
+    chain=st.integers(0, 1000),
+)
+def test_a_sweep_leaves_a_valid_draw_and_measures_it(
+    lengths, regressors, scale, choices, model, instruction_set, chain
+):
+    rng, starts = np.random.default_rng(chain), np.cumsum([0, *lengths])
+    x = scale * rng.normal(size=(starts[-1], regressors))
+    choice = rng.choice(CHOICES[choices], len(x))
+    start = dispersed_start(chain, starts, regressors, model, rng)
+    sweeper = sweeper_at(start, x, choice, starts, model, Plan(), rng, instruction_set)
+    for _ in range(3):
+        (row,) = sweeper.run(0, 2, 2)
+        draw = sweeper.state.draw()
+        sessions = draw.segment_sessions(starts)
+        assert np.diff(draw.bounds).min() > 0 and set(starts) <= set(draw.bounds)
+        assert np.diff(draw.labels)[np.diff(sessions) == 0].all()
+        active = np.zeros(draw.weights.shape, bool)
+        active[draw.labels, sessions] = True
+        assert np.array_equal(np.isfinite(draw.weights), active)
+        assert np.exp(draw.log_popularity).sum() == pytest.approx(1)
+        assert row == pytest.approx(measured(draw, x, choice, starts), rel=1e-4, abs=1e-2)
+
+
+@pytest.mark.parametrize("instruction_set", instruction_sets()[:-1])
+def test_instruction_sets_differ_only_by_rounding(small_mouse, instruction_set):
+    animal, model, alike = small_mouse.animal, ModelSettings(), []
+    data = animal.x, animal.choice, animal.session_starts
+    for chain in range(12):
+        rows = []
+        for name in (instruction_set, "baseline"):
+            rng = np.random.default_rng(chain)
+            start = dispersed_start(chain, data[2], animal.x.shape[1], model, rng)
+            rows.append(sweeper_at(start, *data, model, Plan(), rng, name).run(0, 5))
+        assert rows[0].shape == (5, len(QUANTITIES))
+        alike.append(np.allclose(*rows, rtol=1e-4))
+    assert sum(alike) >= 10  # rounding can tip a decision, and the chains then part
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"bounds": np.array([0, 4, 11])},
+        {"bounds": np.array([0, 5, 10])},
+        {"labels": np.array([0, 15])},
+        {"labels": np.array([0])},
+        {"dwell": np.full(15, 10**6)},
+        {"weights": np.full((15, 2, 1), np.nan)},
+    ],
+    ids=["too long", "across sessions", "label", "too few labels", "dwell", "weights"],
+)
+def test_a_draw_of_another_problem_is_refused(change):
+    rng, starts, model = np.random.default_rng(0), np.array([0, 4, 10]), ModelSettings()
+    state = State(Problem(np.ones((10, 1)), np.ones(10), starts, model), rng)
+    draw = draw_prior(starts, 1, model, rng)
+    draw = replace(draw, bounds=starts, labels=np.array([0, 1]), weights=np.zeros((15, 2, 1)))
+    state.restore(draw)
+    with pytest.raises(ValueError, match="expected"):
+        state.restore(replace(draw, **change))
