@@ -1,77 +1,28 @@
 """Held-out scores of variants of the model against PsyTrack, on two mice and six rats.
 
-A variant is one or more parts joined by `+`, laid over the animal's example configuration:
-
-  default                  no change
-  infer_drift              a drift variance per regressor, inferred
-  floor                    mean durations of at least 20 trials
-  lagged                   the last three choices and their feedback, as regressors
-  add=A,B  drop=A,B        other regressors
-  SECTION.KEY=VALUE        any setting, such as model.durations.min_mean=50
-
 PsyTrack gets each variant's regressors. Every finished fold is cached, so a run can be stopped and
 continued, and variants added later.
 """
 
 import argparse
 import hashlib
-import os
 import sys
-from functools import reduce
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import yaml
+from animals import PANEL, VARIANTS, read, vary
 from threadpoolctl import threadpool_limits
 
 import ioihsmm
-from ioihsmm.data.read import read_animals
 from ioihsmm.data.regressors import build_animal
 from ioihsmm.errors import InputError
 from ioihsmm.files import write_table
 from ioihsmm.progress import show_progress
-from ioihsmm.settings.load import load_settings
 from ioihsmm.validation.comparison import compare, ratio_interval
 from ioihsmm.validation.crossval import score_table, trial_scores
 
-ROOT = Path(__file__).parents[1]
-DATA = Path(os.environ.get("IOIHSMM_TEST_DATA", ROOT.parent / "shared" / "data"))
-MICE = ("KS014", "CSHL_007")
-RATS = ("AL3", "AL5", "AL7", "AL16", "AK5", "AK12")
-PARTS = {
-    "default": "add=",
-    "infer_drift": "model.infer_drift=true",
-    "floor": "model.durations.min_mean=20",
-    "lagged": "add=choice_1,choice_2,choice_3,feedback,feedback_2,feedback_3",
-}
 LAGS = ((1, 1), (2, 5), (6, 20), (21, 100))
-
-
-def read(name, changes):
-    """An animal, and the settings of its example configuration."""
-    if name in MICE:
-        config, table = "ibl_mice.yaml", DATA / "ibl" / f"{name}_train.csv"
-    else:
-        config, table = "rats.yaml", DATA / "rats" / "trials.csv.gz"
-        changes = {**changes, "data": {"subjects": [name]}}
-    settings = load_settings(ROOT / "config" / "examples" / config, changes)
-    return read_animals(table, settings)[0], settings
-
-
-def vary(settings, variant):
-    for part in variant.split("+"):
-        key, equals, value = PARTS.get(part, part).partition("=")
-        if not equals:
-            raise InputError(f"Expected one of {', '.join(PARTS)} or KEY=VALUE, found {part!r}.")
-        if key in ("add", "drop"):
-            use, names = settings.regressors.use, [name for name in value.split(",") if name]
-            use = [*use, *names] if key == "add" else [name for name in use if name not in names]
-            change = {"regressors": {"use": list(dict.fromkeys(use))}}
-        else:
-            change = reduce(lambda v, k: {k: v}, reversed(key.split(".")), yaml.safe_load(value))
-        settings = load_settings(settings, change)
-    return settings
 
 
 def source_hash(*patterns):
@@ -197,11 +148,11 @@ def report(tables, out):
 
 
 def main():
-    formatter = argparse.RawDescriptionHelpFormatter
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=formatter)
+    layout = argparse.RawDescriptionHelpFormatter
+    parser = argparse.ArgumentParser(description=__doc__, epilog=VARIANTS, formatter_class=layout)
     parser.add_argument("variants", nargs="+", help="the first is the others' reference")
     parser.add_argument("--out", type=Path, required=True, help="folder of tables and the cache")
-    parser.add_argument("--animals", nargs="+", default=[*MICE, *RATS])
+    parser.add_argument("--animals", nargs="+", default=PANEL)
     parser.add_argument("--chains", type=int, help="per fold")
     parser.add_argument("--sweeps", type=int, help="per chain")
     parser.add_argument("--seed", type=int, default=0)

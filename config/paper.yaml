@@ -13,3 +13,7 @@ data:
 
 regressors:
   use: [right, left, history, feedback, bias]
+
+# The authors' prior has no floor on durations. Under it few animals converge: docs/convergence.md.
+# model:
+#   durations: {min_mean: 0}

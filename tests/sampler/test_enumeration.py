@@ -21,7 +21,7 @@ MODEL = ModelSettings(
     initial_variance=6,
     drift_variance=2,
     max_gap=1,
-    durations={"min_shape": 1, "max_shape": 2},
+    durations={"min_shape": 1, "max_shape": 2, "min_mean": 0},
 )
 X = np.array([[1.5, 2, 1, 2, 1.5, 2, 1, 2]]).T
 CHOICE = np.array([1, 1, 0, -1, -1, -1, 1, 1])

@@ -18,7 +18,7 @@ BRISK = ModelSettings(
     drift_variance=0.7,
     infer_drift=True,
     drift_spread=0.7,
-    durations={"min_shape": 2, "max_shape": 6},
+    durations={"min_shape": 2, "max_shape": 6, "min_mean": 0},
 )
 SHORT = np.cumsum([0, 12, 5, 9, 14, 3])
 PLAN = replace(Plan(), relabels=5, swaps=5, splits=5, joint_splits=2, cuts=3, window=4)

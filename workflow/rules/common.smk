@@ -143,3 +143,10 @@ def needs(sweeps=0, chains=0, trials=None):
             sizes(wildcards), sweeps / threads, attempt
         ),
     }
+
+
+def settings_of(*steps):
+    """An input that is newer than all that these steps made under other settings."""
+    if not workflow.is_main_process:
+        return []
+    return [paths.settings_stamp(step, fingerprint(DEPENDS[step])[:16]) for step in steps]

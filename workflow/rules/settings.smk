@@ -29,13 +29,6 @@ DEPENDS = {
 }
 
 
-def settings_of(*steps):
-    """An input that is newer than all that these steps made under other settings."""
-    if not workflow.is_main_process:
-        return []
-    return [paths.settings_stamp(step, fingerprint(DEPENDS[step])[:16]) for step in steps]
-
-
 rule note_settings:
     """Replace a step's stamp."""
     output:

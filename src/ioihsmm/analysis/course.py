@@ -119,8 +119,8 @@ def course_of(posterior: Posterior, settings: Settings) -> Course:
     animal, pooled = posterior.animal, posterior.samples.pooled
     draws = [pooled[i] for i in np.arange(DRAWS) * len(pooled) // DRAWS]
     cuts = np.union1d(np.flatnonzero(np.diff(posterior.state)) + 1, animal.session_starts)
-    bounds = [cuts, *(draw.bounds for draw in draws)]
-    labels = [posterior.state[cuts[:-1]] - 1, *(draw.labels for draw in draws)]
+    bounds: list[NDArray] = [cuts, *(draw.bounds for draw in draws)]
+    labels: list[NDArray] = [posterior.state[cuts[:-1]] - 1, *(draw.labels for draw in draws)]
     start = np.concatenate([b[:-1] for b in bounds])
     segments = Segments(
         version=np.repeat(np.arange(len(labels)), [len(x) for x in labels]),
@@ -133,7 +133,8 @@ def course_of(posterior: Posterior, settings: Settings) -> Course:
     np.add.at(trials, segments.cell, segments.stop - segments.start)
 
     active = trials > 0
-    matched = posterior.weights[:, *np.nonzero(active[0])]
+    states, sessions = np.nonzero(active[0])
+    matched = posterior.weights[:, states, sessions]
     drawn = [draw.weights[np.nonzero(used)] for draw, used in zip(draws, active[1:], strict=True)]
     weights = np.full((*trials.shape, len(animal.regressors)), np.nan, np.float32)
     weights[active] = np.concatenate([average(matched, axis=0), *drawn])

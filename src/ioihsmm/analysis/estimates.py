@@ -66,7 +66,7 @@ def one_row(values: dict[str, NDArray], **facts: Any) -> Estimates:
 
 
 def average(
-    values: NDArray, weights: ArrayLike = True, axis: int | tuple[int, ...] = -1
+    values: NDArray | np.generic, weights: ArrayLike = True, axis: int | tuple[int, ...] = -1
 ) -> NDArray:
     """The weighted mean of the values that are not NaN; NaN if none has weight."""
     known = ~np.isnan(values)

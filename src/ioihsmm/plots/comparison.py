@@ -62,7 +62,7 @@ def _forest(differences: pd.DataFrame, reference: str, simulated: bool) -> Figur
         axes.set_title(_TITLES.get(model, model.replace("_", " ").capitalize()))
         axes.locator_params(axis="x", nbins=12 // len(panels) + 1)
 
-    ticks = dict(enumerate(subjects)) if len(subjects) <= _MOST_NAMES else {}
+    ticks: dict[float, str] = dict(enumerate(subjects)) if len(subjects) <= _MOST_NAMES else {}
     if len(subjects) > 1:
         ticks[mean_row] = f"Mean of {len(subjects)}"
     panels[0].set_yticks(list(ticks), list(ticks.values()))

@@ -55,7 +55,7 @@ def plot_signals(
     if tests["subject"].nunique() > 1:
         names = shown["subject"].map(_short) + ": " + names
     names = names.where(shown["converged"], names + " †")
-    left, right = figure.subfigures(1, 2, width_ratios=[3, 2])
+    left, right = figure.subfigures(1, 2, width_ratios=[3, 2], squeeze=False).flat
     _variance(left.subplots(), shown, names, len(tested))
     upper, lower = right.subplots(2)
     _p_values(upper, tested["p"])
@@ -85,7 +85,7 @@ def _variance(axes: Axes, shown: pd.DataFrame, names: pd.Series, total: int) -> 
     axes.vlines(100 * shown["null_median"], y - 0.275, y + 0.275, GREY, linewidth=0.8)
     for rows, fill, label in [(found, PALETTE[0], "≤"), (~found, "white", ">")]:
         x = 100 * shown["r_squared"][rows]
-        style = {"edgecolors": PALETTE[0], "zorder": 3, "clip_on": False}
+        style: dict = {"edgecolors": PALETTE[0], "zorder": 3, "clip_on": False}
         axes.scatter(x, y[rows], 20, fill, label=f"States, q {label} {_LEVEL}", **style)
     axes.set_yticks(y, names)
     margin = max(0, 5 - len(y)) / 2
@@ -96,7 +96,7 @@ def _variance(axes: Axes, shown: pd.DataFrame, names: pd.Series, total: int) -> 
     values.set_yticks(y, [f"p = {p:.2g}" for p in shown["p"]])
     values.tick_params(length=0)
     values.spines["right"].set_visible(False)
-    axes.get_figure().legend(loc="outside lower center", ncols=3, handletextpad=0.3)
+    axes.figure.legend(loc="outside lower center", ncols=3, handletextpad=0.3)
 
 
 def _p_values(axes: Axes, p: pd.Series) -> None:

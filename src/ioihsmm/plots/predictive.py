@@ -28,7 +28,7 @@ def plot_checks(checks: pd.DataFrame, simulated: bool = False) -> tuple[Figure, 
     heights = [2.4, 0.5 + 0.75 * np.ceil(len(shown) / _COLUMNS)]
     figure = new_figure(sum(heights) + 0.2, simulated=simulated)
     figure.suptitle(f"{checks['subject'].iloc[0]}: predictive checks", x=0.01, ha="left")
-    upper, lower = figure.subfigures(2, height_ratios=heights)
+    upper, lower = figure.subfigures(2, height_ratios=heights, squeeze=False).flat
 
     for axes, (statistic, label) in zip(
         upper.subplots(2, sharex=True), _SERIES.items(), strict=True

@@ -29,7 +29,7 @@ def plot_recovery(scores: pd.DataFrame, segments: pd.DataFrame) -> tuple[Figure,
     heights = [0.3 + 0.36 * len(shown), 0.6 + 0.17 * scores["case"].nunique()]
     figure = new_figure(sum(heights) + 0.2, simulated=True)
     figure.suptitle("Recovery of known states", x=0.01, ha="left")
-    upper, lower = figure.subfigures(2, height_ratios=heights)
+    upper, lower = figure.subfigures(2, height_ratios=heights, squeeze=False).flat
     _strips(upper.subplots(), shown, segments)
     _scores(lower.subplots(1, len(_MEASURES), sharey=True), scores)
     return figure, _caption(scores)

@@ -116,9 +116,10 @@ def _on_brief_states(share: float, explained: bool, settings: Settings) -> str:
     )
     if explained:
         return finding
+    floor = 2 * max(longest, settings.model.durations.min_mean)
     return (
         f"{finding} None of the last three choices or their feedback explains them: try a "
-        f"column of your own, or rule them out with model.durations.min_mean: {2 * longest:g}."
+        f"column of your own, or make them rarer with model.durations.min_mean: {floor:g}."
     )
 
 

@@ -33,7 +33,7 @@ def sample(
         progress: Told the sweeps done and planned, over all chains.
     """
     ensemble = Ensemble(animal, settings, range(settings.sampler.chains), held_out, checkpoints)
-    *stages, last = _lengths(settings.sampler)
+    *stages, last = stopping_lengths(settings.sampler)
     for sweeps in stages:
         if ensemble.furthest > sweeps:  # an interrupted run has judged this length already
             continue
@@ -47,10 +47,11 @@ def sample(
 
 def start_chain(animal: Animal, settings: Settings, chain: int, checkpoints: Path) -> None:
     """Run the first stretch of one chain, and leave it in `checkpoints` for `sample`."""
-    Ensemble(animal, settings, [chain], folder=checkpoints).run_to(next(_lengths(settings.sampler)))
+    first = next(stopping_lengths(settings.sampler))
+    Ensemble(animal, settings, [chain], folder=checkpoints).run_to(first)
 
 
-def _lengths(settings: SamplerSettings) -> Iterator[int]:
+def stopping_lengths(settings: SamplerSettings) -> Iterator[int]:
     """The lengths of a chain at which it may stop."""
     sweeps = settings.first_sweeps
     while not settings.sweeps and sweeps < settings.max_sweeps and settings.chains > 1:

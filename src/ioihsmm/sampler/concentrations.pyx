@@ -17,7 +17,7 @@ cdef class ConcentrationStep:
         self.proposal = Transitions(state.problem)
 
     cdef void run(self) noexcept nogil:
-        cdef int k, n = self.state.problem.n_labels
+        cdef int k, _move, n = self.state.problem.n_labels
         cdef double log_ratio, gamma
         self.proposal.copy(self.present)
 
@@ -41,7 +41,7 @@ cdef class ConcentrationStep:
             - self.present.log_proposal_weight(self.state.segments)
         )
 
-        for k in range(POPULARITY_MOVES):
+        for _move in range(POPULARITY_MOVES):
             self._move_popularity(below(self.state.rng, n))
 
     cdef void _move_popularity(self, int label) noexcept nogil:

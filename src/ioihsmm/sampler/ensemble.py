@@ -116,7 +116,7 @@ class Ensemble:
         traces, draws = zip(*(record.after(warmup) for record in records), strict=True)
         proposed, accepted = np.sum([record.tally for record in records], axis=0).T
         return Samples(
-            traces=dict(zip(QUANTITIES, np.moveaxis(traces, 2, 0), strict=True)),
+            traces=dict(zip(QUANTITIES, np.moveaxis(np.array(traces), 2, 0), strict=True)),
             draws=list(draws),
             sweeps=records[0].sweeps,
             warmup=warmup,

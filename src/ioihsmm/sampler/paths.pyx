@@ -136,7 +136,7 @@ cdef class Path:
 
     cdef double _residual(self) noexcept nogil:
         cdef int i, d, first, size = self.problem.n_regressors
-        cdef double total = 0
+        cdef double total = 0, curved
         cdef const double *w
         for i in range(self.n):
             w, first = &self.weights[i, 0], self.first_range[i]
@@ -144,9 +144,8 @@ cdef class Path:
                 &self.problem.design, &self.ranges[first, 0], self.first_range[i + 1] - first, w
             ) - self.quadratic[i, 0]
             for d in range(size):
-                total -= w[d] * (
-                    self.quadratic[i, 1 + d] - dot(&self.quadratic[i, 1 + size * (1 + d)], w, size) / 2
-                )
+                curved = dot(&self.quadratic[i, 1 + size * (1 + d)], w, size)
+                total -= w[d] * (self.quadratic[i, 1 + d] - curved / 2)
         return total
 
     cdef void store(self, int label, double evidence, double residual) noexcept nogil:

@@ -51,7 +51,7 @@ cdef class Quadratics:
 
     cdef void _expand(self, const int *ranges, int n, double *out) noexcept nogil:
         """Expand near the trials' own MAP under a weak prior, by Newton's method from 0."""
-        cdef int i, step, size = self.problem.n_regressors
+        cdef int i, _step, size = self.problem.n_regressors
         cdef double precision = 2 / self.problem.initial_variance, value = 0, bend
         cdef double w[MAX_REGRESSORS]
         cdef double pull[MAX_REGRESSORS]
@@ -60,7 +60,7 @@ cdef class Quadratics:
         cdef double *curvature = out + 1 + size
         for i in range(size):
             w[i] = change[i] = 0
-        for step in range(NEWTON_STEPS):
+        for _step in range(NEWTON_STEPS):
             for i in range(size):
                 w[i] += change[i]
             value = self.problem.vector.derivatives(

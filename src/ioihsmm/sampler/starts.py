@@ -24,7 +24,7 @@ def dispersed_start(
     if chain % 4 == 3 or n_labels == 1:
         return prior
     if chain % 4 == 0:
-        labels = np.zeros(n_sessions)
+        labels = np.zeros(n_sessions, int)
     elif chain % 4 == 1:
         labels = np.arange(n_sessions) * min(n_sessions, n_labels) // n_sessions
     else:

@@ -18,7 +18,7 @@ class DurationSettings(Section):
     """Smallest negative-binomial shape r, whose prior is uniform."""
     max_shape: int = Field(704, ge=1, le=100_000)
     """Largest negative-binomial shape r."""
-    min_mean: float = Field(0.0, ge=0, le=4000)
+    min_mean: float = Field(20.0, ge=0, le=4000)
     """Floor on a state's mean duration, in trials; 0 is the published prior."""
 
     @model_validator(mode="after")

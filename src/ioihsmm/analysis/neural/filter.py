@@ -35,7 +35,7 @@ def forward_filter(
         running = mass[..., trials - 1 - t :]
         running[..., 0] = entering
         filtered[:, t] = running.sum(axis=2)
-        evidence = np.vecdot(likelihood[:, t], filtered[:, t], keepdims=True)
+        evidence = np.vecdot(likelihood[:, t], filtered[:, t])[:, None]
         running *= (likelihood[:, t] / evidence)[..., None]
         entering = np.vecmat(np.vecdot(running, hazard[..., : t + 1]), following)
         running *= survival[..., : t + 1]
@@ -74,7 +74,7 @@ def _summed(posterior: Posterior, indices: list[int], log_survival: NDArray) -> 
             draw = draws[index]
             labels = np.unique(draw.labels[slice(*np.searchsorted(draw.bounds, [start, stop]))])
             # Matched to 0, `other`, is the last column.
-            columns = np.eye(total.shape[1])[posterior.matches[index, labels] - 1]
+            columns = np.eye(posterior.n_states + 1)[posterior.matches[index, labels] - 1]
             if len(labels) == 1:
                 total[start:stop] += columns
                 continue

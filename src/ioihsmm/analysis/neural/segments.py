@@ -12,7 +12,7 @@ def segments(
     np.not_equal(sequences[:, 1:], sequences[:, :-1], out=opens[:, 1:])
     opens[:, session_starts[:-1]] = True
     flat = np.flatnonzero(opens)
-    rows, starts = np.divmod(flat, opens.shape[1])
+    rows, starts = np.divmod(flat, sequences.shape[1])
     stops = starts + np.diff(flat, append=opens.size)
     return rows, starts, stops, sequences[rows, starts].astype(np.int64)
 
@@ -35,7 +35,7 @@ class Sequences:
         self._shape = len(sequences), len(session_starts) - 1, int(states.max())
         self._cell = np.ravel_multi_index((rows, self.session[starts], states - 1), self._shape)
 
-    def totals(self, values: NDArray) -> NDArray[np.float64]:
+    def totals(self, values: NDArray) -> NDArray:
         """(sequences, sessions, states) sums of (trials,) `values`."""
         running, (starts, stops) = np.append(0.0, np.cumsum(values)), self._bounds
         sums = np.bincount(self._cell, running[stops] - running[starts], np.prod(self._shape))

@@ -68,7 +68,7 @@ def _tests(
     alike = defaultdict(list)
     for name, values in recording.signals.items():
         alike[np.isfinite(values).tobytes()].append(name)
-    results = {}
+    results: dict[str, tuple[Row, list[Row]]] = {}
     for recorded, names in alike.items():
         test = WithinSessionTest(sequences, np.frombuffer(recorded, bool), recording.covariates)
         results |= {name: test(recording.signals[name]) for name in names}

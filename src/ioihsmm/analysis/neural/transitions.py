@@ -15,7 +15,7 @@ class Transitions:
         following: (labels, labels) of the state that follows each one; the diagonal is unused.
     """
 
-    first: NDArray[np.float64]
+    first: NDArray[np.floating]
     following: NDArray[np.float64]
 
     @classmethod
@@ -27,7 +27,7 @@ class Transitions:
         np.add.at(following, (labels[:-1][~opens[1:]], labels[1:][~opens[1:]]), 1)
         return cls(first_prior + np.bincount(labels[opens], minlength=len(prior)), following)
 
-    def among(self, labels: NDArray) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    def among(self, labels: NDArray) -> tuple[NDArray, NDArray]:
         """Mean probabilities, (k,) and (k, k), within two labels or more."""
         first, following = self.first[labels], self.following[np.ix_(labels, labels)]
         np.fill_diagonal(following, 0)

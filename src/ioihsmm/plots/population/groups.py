@@ -115,7 +115,7 @@ def comparison(page: Page) -> tuple[Figure, str]:
     figure = page.figure(sum(heights), mark="orange")
     blocks = figure.add_gridspec(len(shapes), height_ratios=heights)
     for block, (grouping, animals) in enumerate(by_grouping.items()):
-        *panels, key = blocks[block].subgridspec(*shapes[block]).subplots().flat
+        *panels, key = blocks[block].subgridspec(*shapes[block]).subplots(squeeze=False).flat
         groups = natsorted(animals["group"].unique())
         for axes, (measure, label) in zip(panels, MEASURES.items(), strict=True):
             _strips(axes, animals[animals["measure"] == measure].dropna(subset="value"), groups)
