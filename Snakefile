@@ -15,11 +15,10 @@ rule all:
     default_target: True
     input:
         paths.report,
-        settings_of(*DEPENDS),
+        rules.notice_changes.input,
 
 
 rule fits:
     """Each animal's fit, tables and figures, and nothing about the population."""
     input:
         each_animal(DESCRIPTION),
-        settings_of("chain", "fit", "describe"),

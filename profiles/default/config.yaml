@@ -4,3 +4,4 @@ rerun-incomplete: true # the chains go on from their checkpoints
 nolock: true # Snakemake's lock outlives kill -9; rules/common.smk takes one that does not
 show-failed-logs: true
 scheduler: greedy
+prioritize: [notice_changes] # see rules/settings.smk

@@ -24,7 +24,7 @@ def test_every_public_name_exists():
 
 def test_an_unconverged_fit_warns_and_is_returned():
     with pytest.warns(ioihsmm.ConvergenceWarning, match="b: .* NOT converged"):
-        fit = ioihsmm.fit(TWO, subject="b", **SHORT)
+        fit = ioihsmm.fit(TWO, subject="b", **SHORT | {"chains": 1})
     assert not fit.converged
     assert len(fit.trials) == 50
 

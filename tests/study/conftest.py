@@ -59,10 +59,9 @@ class Lab:
         return done.stdout + done.stderr
 
     def jobs(self, *extra):
-        """How often each rule runs."""
-        return Counter(
-            re.findall(r"^(?:local)?(?:rule|checkpoint) (\w+):$", self.run(*extra), re.M)
-        )
+        """How often each rule runs, apart from those that only note changes."""
+        rules = re.findall(r"^(?:local)?(?:rule|checkpoint) (\w+):$", self.run(*extra), re.M)
+        return Counter(rule for rule in rules if rule not in ("note_settings", "notice_changes"))
 
     def stamps(self, pattern):
         return {path: path.stat().st_mtime_ns for path in self.out.glob(pattern)}

@@ -96,8 +96,16 @@ def test_a_setting_of_a_figure_or_an_analysis_samples_nothing(moved):
     moved.configure(figures={"session": "day2"}, analysis={"stage_share": 0.6})
     jobs = moved.jobs("--dry-run")
     assert {"figures", "population", "report"} <= jobs.keys() and not SAMPLING & jobs.keys()
-    assert moved.jobs("figures") == {"cohort": 1, "note_settings": 1, "figures": 1}
+    assert moved.jobs("figures") == {"cohort": 1, "figures": 1}
     assert set(read_table(moved.out / "figures" / "figure2.csv")["session"]) == {"day2"}
+
+
+@pytest.mark.parametrize("target", ["population", "fits/007/trials.csv"])
+def test_no_target_is_taken_for_current_after_a_change_of_the_table(moved, target):
+    table = moved.read()
+    table.loc[0, "stimulus"] *= -1
+    moved.write(table)
+    assert moved.jobs("--dry-run", target)["fit"] == 1
 
 
 def test_a_changed_table_leaves_no_old_fit_even_if_it_looks_older(moved, monkeypatch):

@@ -131,6 +131,7 @@ def test_ablations_take_lagged_regressors_along_and_skip_what_changes_nothing():
 
 
 def test_one_state_without_drift_predicts_as_one_regression(small_mouse):
-    settings = load_settings(quick(chains=4), {"model": {"labels": 1, "drift_variance": 0}})
+    one_state = {"model": {"labels": 1, "drift_variance": 0}}
+    settings = load_settings(quick(chains=4, sweeps=3000), one_state)
     scores = trial_scores(small_mouse.animal, ["ioihsmm", "static_glm"], settings)
     assert np.nanmean(np.abs(scores["ioihsmm"] - scores["static_glm"])) < 0.01

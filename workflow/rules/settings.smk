@@ -25,7 +25,7 @@ DEPENDS = {
     "recover": pick(*BLIND, *RECOVERED),
     "recovery": pick("validation.recovery"),
     "planning": pick(*BLIND, "validation.planning"),
-    "report": settings.model_dump(mode="json", exclude={"workflow": {"results"}}),
+    "report": pick(*type(settings).model_fields),
 }
 
 
@@ -42,3 +42,12 @@ rule note_settings:
         others=lambda wildcards: paths.settings_stamp(wildcards.step, ""),
     shell:
         "rm -f {params.others:q}* 2> {log:q}"
+
+
+# Snakemake makes a missing input only for a job that has to run anyway, so it would take any target
+# that exists for current. profiles/default therefore makes this rule a target of every run.
+rule notice_changes:
+    """Read the input and note the settings, if they have changed."""
+    input:
+        settings_of(*DEPENDS),
+        paths.cohort_stamp(COHORT_KEY) if COHORT_KEY else [],

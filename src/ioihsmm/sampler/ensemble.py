@@ -86,13 +86,13 @@ class Ensemble:
         running: dict[Future[None], Chain] = {}
         due = time.monotonic() + CHECKPOINT_SECONDS
         while True:
+            if progress:
+                done = sum(chain.record.sweeps for chain in self._chains)
+                progress(done, sweeps * len(self._chains))
             idle = [c for c in self._chains if c not in running.values()]
             for chain in sorted(idle, key=lambda chain: chain.record.sweeps):
                 if chain.record.sweeps < sweeps and len(running) < cores:
                     running[pool.submit(chain.advance, _batch(chain.record, sweeps))] = chain
-            if progress:
-                done = sum(chain.record.sweeps for chain in self._chains)
-                progress(done, sweeps * len(self._chains))
             if not running:
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:

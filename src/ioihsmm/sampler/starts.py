@@ -17,8 +17,13 @@ def dispersed_start(
     model: ModelSettings,
     rng: np.random.Generator,
 ) -> Draw:
-    """By turns: one state; a state per run of sessions; many states in each session; the prior."""
+    """By turns: one state; a state per run of sessions; many states in each session; the prior.
+
+    Weights start at 0. Given the states they have one mode, and far out in its tails, where the
+    quadratics are much too steep, elliptical slice sampling would hardly move them.
+    """
     prior = draw_prior(session_starts, n_regressors, model, rng)
+    prior = replace(prior, weights=np.zeros_like(prior.weights))
     n_labels, n_sessions = model.labels, len(session_starts) - 1
     bounds = session_starts
     if chain % 4 == 3 or n_labels == 1:
@@ -34,6 +39,5 @@ def dispersed_start(
         prior,
         bounds=bounds.astype(np.int32),
         labels=labels.astype(np.int32),
-        weights=np.zeros_like(prior.weights),
         log_popularity=np.full(n_labels, -np.log(n_labels)),
     )

@@ -6,7 +6,7 @@ from operator import getitem
 from pathlib import Path
 from typing import Any
 
-from ..data.sources import find_files
+from ..data.sources import find_files, session_names
 from ..errors import InputError
 from ..files import folder_name
 from ..settings import Settings
@@ -15,6 +15,12 @@ from .roster import Roster, fingerprint
 
 FIT = ("seed", "regressors", "model", "sampler")
 """The settings that the draws depend on."""
+_PLACES: dict[str, Any] = {
+    "data": {"table": True, "ibl": {"cache"}},
+    "analysis": {"groups": {"table"}},
+    "neural": {"signals"},
+    "workflow": {"results"},
+}
 
 
 class Study:
@@ -60,13 +66,15 @@ class Study:
         """Whether the fit that has this provenance holds the draws that the study asks for."""
         member = self.roster.fitted.get(animal)
         made_with = {key: record["settings"].get(key) for key in FIT}
-        return bool(member and member.digest == record["input_hash"]) and made_with == self.pick(
-            *FIT
-        )
+        same_trials = bool(member and member.digest == record["input_hash"])
+        return same_trials and made_with == self.pick(*FIT)
 
     def pick(self, *keys: str) -> dict[str, Any]:
-        """Some settings, by their dotted names: those whose change makes a rule run again."""
-        everything = self.settings.model_dump(mode="json")
+        """Some settings, by their dotted names: those whose change makes a rule run again.
+
+        Paths are left out, so that a study can be moved. Their files count by `file_hashes`.
+        """
+        everything = self.settings.model_dump(mode="json", exclude=_PLACES)
         return {key: reduce(getitem, key.split("."), everything) for key in keys}
 
     @cached_property
@@ -108,12 +116,13 @@ def _read_roster(path: Path, version: object) -> Roster:
 
 
 def file_hashes(source: Path | str | None) -> dict[str, str]:
-    """The SHA-256 of each table behind a file, folder or glob, by its folder's and its own name."""
+    """The SHA-256 of each table behind a file, folder or glob, by what may name its animal."""
     hashes = {}
     for position, path in enumerate([] if source is None else find_files(source)):
         try:
             with path.open("rb") as file:
-                name = f"{position}/{path.resolve().parent.name}/{path.name}"
+                alone = path.name == Path(str(source)).name
+                name = f"{position}/{path.name if alone else session_names(path)}"
                 hashes[name] = hashlib.file_digest(file, "sha256").hexdigest()
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from None
