@@ -50,12 +50,13 @@ def nothing(sequence):
 MOVES = {
     "relabel": (only(relabels=4), boundaries),
     "swap": (only(swaps=4), patterns),
+    "role": (only(roles=8), boundaries),
     "split": (only(splits=12), nothing),
     "shift": (only(shifts=6), order),
     "joint": (only(joint_splits=30, relabels=1, window=2), nothing),  # alone it misses some
     "session": (only(cuts=CUTS), nothing),
     "boundary": (only(window=2), order),
-    "sweep": (replace(Plan(), relabels=2, swaps=2, splits=2, cuts=CUTS), nothing),
+    "sweep": (replace(Plan(), relabels=2, swaps=2, roles=2, splits=2, cuts=CUTS), nothing),
 }
 posterior = cache(lambda model: enumerate_posterior(X, CHOICE, STARTS, model))
 

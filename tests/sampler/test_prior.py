@@ -21,7 +21,7 @@ BRISK = ModelSettings(
     durations={"min_shape": 2, "max_shape": 6, "min_mean": 0},
 )
 SHORT = np.cumsum([0, 12, 5, 9, 14, 3])
-PLAN = replace(Plan(), relabels=5, swaps=5, splits=5, joint_splits=2, cuts=3, window=4)
+PLAN = replace(Plan(), relabels=5, swaps=5, roles=5, splits=5, cuts=3, window=4)
 
 
 def features(draw, model):

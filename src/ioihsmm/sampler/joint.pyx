@@ -3,6 +3,7 @@
 cimport cython
 from libc.math cimport log
 
+from .clock cimport Clock, guess_clock, log_read_over_guess, read_clock
 from .launch cimport launch
 from .quadratics cimport Quadratics
 from .state cimport JOINT_MERGE, JOINT_SPLIT
@@ -42,11 +43,13 @@ cdef class JointMove:
         self._aim(present, a, b)
         if present.uses(b, self.allocation.first, self.allocation.stop):
             return
-        if not launch(self.allocation, present, self.trial):
+        cdef Clock clock = guess_clock(self.allocation)
+        if not launch(self.allocation, clock, present, self.trial):
             return
         cdef double log_proposal = self.allocation.draw(self.judge.proposal)
         cdef double log_choice = self._log_merge_over_split(self.judge.proposal)
         if log_choice > -1e300:
+            log_choice += log_read_over_guess(self.allocation, self.judge.proposal, clock)
             self.judge.decide(JOINT_SPLIT, a, b, log_choice - log_proposal)
 
     cdef void _merge(self, Segments present) noexcept nogil:
@@ -60,12 +63,15 @@ cdef class JointMove:
             label = a if first <= i < stop and present.label[i] == b else present.label[i]
             self.judge.proposal.join(present.start[i + 1], label, present.session[i])
         self._aim(self.judge.proposal, a, b)
-        if self.judge.screen(a, b) and launch(self.allocation, present, self.trial):
+        if not self.judge.screen(a, b):
+            return
+        cdef Clock clock = read_clock(self.allocation, present)
+        cdef double log_choice = log_read_over_guess(self.allocation, present, clock)
+        if log_choice < 1e300 and launch(self.allocation, clock, present, self.trial):
+            log_choice += self._log_merge_over_split(present)
             self.state.count(
                 JOINT_MERGE,
-                self.judge.conclude(
-                    self.allocation.log_probability(present) - self._log_merge_over_split(present)
-                ),
+                self.judge.conclude(self.allocation.log_probability(present) - log_choice),
             )
 
     cdef void _aim(self, Segments merged, int a, int b) noexcept nogil:

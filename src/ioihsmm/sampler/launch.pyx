@@ -1,10 +1,10 @@
-"""The search for a good split, from a random guess, that shapes a joint move's proposal.
+"""The search for a good split, from a `Clock`, that shapes a joint move's proposal.
 
-It sees the merged sequence and the candidate cuts alone, so it runs alike in both directions of a
-move, and its own probability cancels (Jain and Neal 2004).
+It sees the merged sequence, the clock and the candidate cuts alone, so it runs alike in both
+directions of a move, and its own probability cancels (Jain and Neal 2004).
 """
 
-from libc.math cimport exp, pow, sqrt
+from libc.math cimport exp, sqrt
 
 from .state cimport LAUNCH
 from .variates cimport below, normal, uniform
@@ -14,21 +14,17 @@ cdef int ROUNDS = 4
 cdef double FIRST_HURDLE = -7, RISE = 2
 
 
-cdef bint launch(Allocation allocation, Segments present, Segments trial) noexcept nogil:
+cdef bint launch(
+    Allocation allocation, Clock clock, Segments present, Segments trial
+) noexcept nogil:
     """Fit `allocation`, with `trial` as scratch. Gives up on a split that explains too little."""
-    cdef int i, side, longest = 0
+    cdef int i, side
     cdef double baseline = 0
-    for i in range(allocation.first, allocation.stop):
-        if allocation.merged.label[i] == allocation.labels[0]:
-            longest = max(longest, allocation.merged.length(i))
     for side in range(1, -1, -1):
         allocation.path.gather(allocation.merged, allocation.labels[side])
         baseline += allocation.path.integrate()
 
-    cdef double shortest = min(max(allocation.problem.dwell_means[0], 5), longest / 4.0)
-    cdef double quantile = pow(uniform(allocation.state.rng), 0.7)
-    _guess_clock(allocation, trial, shortest * pow(longest / shortest, quantile))
-
+    _cut_by_clock(allocation, clock, trial)
     for i in range(ROUNDS):
         if i:
             allocation.draw(trial)
@@ -40,13 +36,20 @@ cdef bint launch(Allocation allocation, Segments present, Segments trial) noexce
     return allocation.state.count(LAUNCH, True)
 
 
-cdef void _guess_clock(Allocation allocation, Segments out, double duration) noexcept nogil:
-    """Cut every segment about `duration` trials in, and give one side to the second label."""
-    cdef int i, cut, side = below(allocation.state.rng, 2)
+cdef void _cut_by_clock(Allocation allocation, Clock clock, Segments out) noexcept nogil:
+    """Cut every segment near the clock's time or, in half the searches, those of one role."""
+    cdef int i, cut, side = clock.side, role = 0, seen = 0
+    cdef bint every = below(allocation.state.rng, 2)
+    cdef double duration = exp(clock.log_duration)
     cdef double spread = 0.2 * uniform(allocation.state.rng) + 0.5 / sqrt(duration)
+    for i in range(allocation.first, allocation.stop):
+        if allocation.shares(i):
+            seen += 1
+            if below(allocation.state.rng, seen) == 0:
+                role = allocation.merged.neighbour(i, False)
     out.clear()
     for i in range(allocation.merged.n):
-        if not allocation.shares(i):
+        if not (allocation.shares(i) and (every or allocation.merged.neighbour(i, False) == role)):
             out.extend(allocation.merged, i, i + 1)
             continue
         cut = allocation.merged.start[i] + 1

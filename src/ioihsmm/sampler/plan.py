@@ -8,14 +8,16 @@ class Plan:
     """How often each move is tried. None of this may depend on the chain's present draw.
 
     Attributes:
-        relabels, swaps, splits, shifts: Collapsed moves of each kind; `splits` includes merges.
+        relabels, swaps, roles, splits, shifts: Collapsed moves of each kind. `roles` are swaps
+            within a role, and `splits` includes merges.
         joint_splits: Splits and merges over many sessions. A fraction is a probability.
         cuts: Expected candidate boundaries per session in step 3; 0 skips its message passing.
         window: Trials over which a boundary is drawn again; 0 skips that.
     """
 
     relabels: int = 20
-    swaps: int = 50
+    swaps: int = 30
+    roles: int = 30
     splits: int = 20
     shifts: int = 5
     joint_splits: float = 1

@@ -46,3 +46,9 @@ cdef class Segments:
     cdef bint repeats_a_label(self) noexcept nogil
     cdef bint uses(self, int label, int first, int stop) noexcept nogil
     cdef int containing(self, int trial) noexcept nogil
+
+    cdef inline int neighbour(self, int i, bint after) noexcept nogil:
+        """The label before or after segment i, or −1 at the session's edge."""
+        if after:
+            return -1 if self.closes(i) else self.label[i + 1]
+        return -1 if self.opens(i) else self.label[i - 1]

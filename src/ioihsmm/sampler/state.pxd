@@ -11,6 +11,7 @@ cpdef enum Move:
     DRIFT
     RELABEL
     SWAP
+    ROLE
     SPLIT
     MERGE
     SHIFT

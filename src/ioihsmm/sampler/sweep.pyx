@@ -9,7 +9,7 @@ from .joint cimport JointMove
 from .paths cimport Path
 from .problem cimport Problem
 from .quadratics cimport Quadratics
-from .relabel cimport relabel, swap
+from .relabel cimport relabel, swap, swap_in_role
 from .segments cimport Segments
 from .sessions cimport SessionStep
 from .split cimport shift, split_or_merge
@@ -36,7 +36,7 @@ cdef class Sweeper:
     cdef double joint_splits
     cdef SessionStep sessions
     cdef ConcentrationStep concentrations
-    cdef int relabels, swaps, splits, shifts, window
+    cdef int relabels, swaps, roles, splits, shifts, window
     cdef double cuts
     cdef int[::1] occupancy
 
@@ -51,7 +51,7 @@ cdef class Sweeper:
         self.concentrations = ConcentrationStep(state)
         self.occupancy = np.zeros(self.problem.n_labels, np.intc)
         if self.problem.n_labels > 1:
-            self.relabels, self.swaps = plan.relabels, plan.swaps
+            self.relabels, self.swaps, self.roles = plan.relabels, plan.swaps, plan.roles
             self.splits, self.shifts = plan.splits, plan.shifts
             self.joint_splits = plan.joint_splits
             self.cuts, self.window = plan.cuts, plan.window
@@ -92,6 +92,8 @@ cdef class Sweeper:
                 relabel(self.judge)
             for _move in range(self.swaps):
                 swap(self.judge)
+            for _move in range(self.roles):
+                swap_in_role(self.judge)
             self.judge.end()
         elif step == 2:
             if self.cuts:
