@@ -15,8 +15,8 @@ cdef class Judge:
     """Accepts or rejects `proposal`, adding up its log ratio term by term, the cheapest first.
 
     1. The change in the weights' evidence. Most proposals end here.
-    2. The labels' prior, and the ratio of the proposal's probabilities.
-    3. The durations' prior, with their grid points summed out.
+    2. The labels' prior, and the ratio of the proposal's probabilities if that is cheap.
+    3. The durations' prior, with their grid points summed out, and otherwise that ratio.
     4. The change in residual, with the two labels' weights remade from the same noise.
 
     After each term comes a Metropolis test of as much of the sum as the later terms are unlikely
@@ -45,30 +45,33 @@ cdef class Judge:
 
     cdef void decide(self, Move move, int a, int b, double log_hastings) noexcept nogil:
         """`log_hastings` is the log of the reverse over the forward proposal probability."""
-        self.state.count(move, self.screen(a, b) and self.conclude(log_hastings))
+        self.state.count(
+            move, self.screen(a, b) and self.weigh_labels(log_hastings, 4, 7) and self.conclude(0)
+        )
         self.swapped_from = self.swapped_to = 0
 
     cdef bint screen(self, int a, int b) noexcept nogil:
         """The first test, of a proposal that changes labels a and b alone."""
-        cdef int added = abs(self.proposal.n - self.state.segments.n)
         if self.proposal.repeats_a_label():
             return False
         self.a, self.b, self.log_ratio, self.tested = a, b, 0, 0
+        self.added = abs(self.proposal.n - self.state.segments.n)
         self.path_a.gather(self.proposal, a)
         self.path_b.gather(self.proposal, b)
         self.evidence_a, self.evidence_b = self.path_a.integrate(), self.path_b.integrate()
         return self._stage(
             self.evidence_a + self.evidence_b - self.state.evidence[a] - self.state.evidence[b],
-            12 + 8 * min(added, 2) + 2 * added,
+            12 + 8 * min(self.added, 2) + 2 * self.added,
         )
 
-    cdef bint conclude(self, double log_hastings) noexcept nogil:
-        """The other tests. If they pass, the proposal becomes the chain's state."""
-        cdef int a = self.a, b = self.b, added = abs(self.proposal.n - self.state.segments.n)
+    cdef bint weigh_labels(
+        self, double log_hastings, double reach, double per_segment
+    ) noexcept nogil:
+        """The second test, whose reach grows with the segments that are added or removed."""
         cdef double gain
         # A label that nothing leads into has a popularity near 0, so half the moves bring theirs.
-        cdef bint new_popularity = uniform(self.state.rng) < 0.5
-        if new_popularity:
+        self.new_popularity = uniform(self.state.rng) < 0.5
+        if self.new_popularity:
             self.transitions.copy(self.state.transitions)
             self.transitions.propose_popularity(self.proposal, self.state.rng)
             gain = self.transitions.log_proposal_weight(self.proposal)
@@ -76,13 +79,15 @@ cdef class Judge:
         else:
             gain = self.state.transitions.log_prior(self.proposal)
             gain -= self.state.transitions.log_prior(self.state.segments)
-        if not self._stage(gain + log_hastings, 4 + 7 * added):
-            return False
+        return self._stage(gain + log_hastings, reach + per_segment * self.added)
 
+    cdef bint conclude(self, double log_hastings) noexcept nogil:
+        """The other tests. If they pass, the proposal becomes the chain's state."""
+        cdef int a = self.a, b = self.b
         cdef double dwell_a = self.dwell.integrate(self.proposal, a)
         cdef double dwell_b = self.dwell.integrate(self.proposal, b)
-        gain = dwell_a + dwell_b - self.dwell_evidence[a] - self.dwell_evidence[b]
-        if not self._stage(gain, 0.5 * added):
+        cdef double gain = dwell_a + dwell_b - self.dwell_evidence[a] - self.dwell_evidence[b]
+        if not self._stage(gain + log_hastings, 0.5 * self.added):
             return False
 
         cdef double residual_a = self._redraw(self.path_a, a, b)
@@ -95,7 +100,7 @@ cdef class Judge:
         self.path_b.store(b, self.evidence_b, residual_b)
         self.dwell_evidence[a], self.dwell_evidence[b] = dwell_a, dwell_b
         self.state.segments.copy(self.proposal)
-        if new_popularity:
+        if self.new_popularity:
             self.state.transitions.copy(self.transitions)
         return True
 

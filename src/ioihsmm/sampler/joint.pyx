@@ -9,6 +9,11 @@ from .quadratics cimport Quadratics
 from .state cimport JOINT_MERGE, JOINT_SPLIT
 from .variates cimport below, other_than, uniform
 
+cdef int MOST_SESSIONS = 32
+cdef double WIDE_SHARE = 0.6
+# The reach of the labels' test (see `Judge`). It is short, since it spares most merges a launch.
+cdef double REACH = 3, REACH_PER_SEGMENT = 1.5
+
 
 @cython.final
 cdef class JointMove:
@@ -25,10 +30,12 @@ cdef class JointMove:
 
     cdef void run(self) noexcept nogil:
         cdef int n = self.state.problem.n_sessions
-        cdef int span = 1 + below(self.state.rng, min(n, 32))
-        cdef int first = below(self.state.rng, n + span - 1) - span + 1
-        if uniform(self.state.rng) < 0.25 and n <= 32:
-            first, span = 0, n
+        cdef int span = min(n, MOST_SESSIONS), first
+        if uniform(self.state.rng) < WIDE_SHARE:
+            first = below(self.state.rng, n - span + 1)
+        else:
+            span = 1 + below(self.state.rng, span)
+            first = below(self.state.rng, n + span - 1) - span + 1
         self.begin = self.state.problem.session_starts[max(first, 0)]
         self.end = self.state.problem.session_starts[min(first + span, n)]
         if uniform(self.state.rng) < 0.5:
@@ -38,6 +45,8 @@ cdef class JointMove:
 
     cdef void _split(self, Segments present) noexcept nogil:
         cdef int i = present.containing(self.begin + below(self.state.rng, self.end - self.begin))
+        if below(self.state.rng, 2):
+            i = self._any_segment(present)
         cdef int a = present.label[i]
         cdef int b = other_than(self.state.rng, self.state.problem.n_labels, a)
         self._aim(present, a, b)
@@ -48,13 +57,13 @@ cdef class JointMove:
             return
         cdef double log_proposal = self.allocation.draw(self.judge.proposal)
         cdef double log_choice = self._log_merge_over_split(self.judge.proposal)
-        if log_choice > -1e300:
+        if log_choice > -1e300 and self._screen(a, b):
             log_choice += log_read_over_guess(self.allocation, self.judge.proposal, clock)
-            self.judge.decide(JOINT_SPLIT, a, b, log_choice - log_proposal)
+            self.state.count(JOINT_SPLIT, self.judge.conclude(log_choice - log_proposal))
 
     cdef void _merge(self, Segments present) noexcept nogil:
         cdef int first = present.containing(self.begin), stop = present.containing(self.end)
-        cdef int i = first + below(self.state.rng, stop - first), side = below(self.state.rng, 2)
+        cdef int i = self._any_segment(present), side = below(self.state.rng, 2)
         if present.closes(i):
             return
         cdef int a = present.label[i + side], b = present.label[i + 1 - side], label
@@ -63,7 +72,7 @@ cdef class JointMove:
             label = a if first <= i < stop and present.label[i] == b else present.label[i]
             self.judge.proposal.join(present.start[i + 1], label, present.session[i])
         self._aim(self.judge.proposal, a, b)
-        if not self.judge.screen(a, b):
+        if not self._screen(a, b):
             return
         cdef Clock clock = read_clock(self.allocation, present)
         cdef double log_choice = log_read_over_guess(self.allocation, present, clock)
@@ -74,6 +83,13 @@ cdef class JointMove:
                 self.judge.conclude(self.allocation.log_probability(present) - log_choice),
             )
 
+    cdef int _any_segment(self, Segments present) noexcept nogil:
+        cdef int first = present.containing(self.begin)
+        return first + below(self.state.rng, present.containing(self.end) - first)
+
+    cdef bint _screen(self, int a, int b) noexcept nogil:
+        return self.judge.screen(a, b) and self.judge.weigh_labels(0, REACH, REACH_PER_SEGMENT)
+
     cdef void _aim(self, Segments merged, int a, int b) noexcept nogil:
         self.allocation.merged.copy(merged)
         self.allocation.labels[0], self.allocation.labels[1] = a, b
@@ -81,15 +97,14 @@ cdef class JointMove:
         self.allocation.stop = merged.containing(self.end)
 
     cdef double _log_merge_over_split(self, Segments split) noexcept nogil:
-        """A merge picks its labels by a boundary between them; a split by a trial, and at will."""
+        """A merge picks a boundary. A split picks a trial or a segment, and any second label."""
         cdef int i, a = self.allocation.labels[0], b = self.allocation.labels[1]
         cdef int first = split.containing(self.begin), stop = split.containing(self.end)
-        cdef double boundaries = 0, trials = 0
+        cdef double boundaries = 0, picked = 0
         for i in range(first, stop):
             boundaries += split.leads(i, a, b) or split.leads(i, b, a)
-            if split.label[i] == a or split.label[i] == b:
-                trials += split.length(i)
-        return log(
-            boundaries / (2 * (stop - first))
-            * (self.end - self.begin) / trials * (self.state.problem.n_labels - 1)
-        )
+        for i in range(self.allocation.first, self.allocation.stop):
+            if self.allocation.shares(i):
+                picked += 0.5 * self.allocation.merged.length(i) / (self.end - self.begin)
+                picked += 0.5 / (self.allocation.stop - self.allocation.first)
+        return log(boundaries / (2 * (stop - first)) * (self.state.problem.n_labels - 1) / picked)

@@ -9,7 +9,7 @@ from libc.math cimport exp, sqrt
 from .state cimport LAUNCH
 from .variates cimport below, normal, uniform
 
-cdef int ROUNDS = 4
+cdef int ROUNDS = 3
 # The gain in the weights' evidence, in nats, that a split needs at first, and more in each round.
 cdef double FIRST_HURDLE = -7, RISE = 2
 

@@ -10,7 +10,7 @@ class Plan:
     Attributes:
         relabels, swaps, roles, splits, shifts: Collapsed moves of each kind. `roles` are swaps
             within a role, and `splits` includes merges.
-        joint_splits: Splits and merges over many sessions. A fraction is a probability.
+        joint_splits: Splits and merges over many sessions.
         cuts: Expected candidate boundaries per session in step 3; 0 skips its message passing.
         window: Trials over which a boundary is drawn again; 0 skips that.
     """
@@ -20,6 +20,6 @@ class Plan:
     roles: int = 30
     splits: int = 20
     shifts: int = 5
-    joint_splits: float = 1
+    joint_splits: int = 4
     cuts: float = 24
     window: int = 64

@@ -14,7 +14,6 @@ from .segments cimport Segments
 from .sessions cimport SessionStep
 from .split cimport shift, split_or_merge
 from .state cimport State
-from .variates cimport uniform
 from .weights cimport WeightStep
 
 import numpy as np
@@ -33,10 +32,9 @@ cdef class Sweeper:
     cdef WeightStep weights
     cdef Judge judge
     cdef JointMove joint
-    cdef double joint_splits
     cdef SessionStep sessions
     cdef ConcentrationStep concentrations
-    cdef int relabels, swaps, roles, splits, shifts, window
+    cdef int relabels, swaps, roles, splits, shifts, joint_splits, window
     cdef double cuts
     cdef int[::1] occupancy
 
@@ -82,7 +80,7 @@ cdef class Sweeper:
             self.weights.run()
         elif step == 1:
             self.judge.begin()
-            for _move in range(<int>(self.joint_splits + uniform(self.state.rng))):
+            for _move in range(self.joint_splits):
                 self.joint.run()
             for _move in range(self.splits):
                 split_or_merge(self.judge)
