@@ -63,6 +63,14 @@ def test_weights_and_measures_follow_the_state_and_not_the_label():
     np.testing.assert_allclose(found.p_right, expit(logits), atol=1e-6)
 
 
+def test_a_state_takes_no_weights_from_a_draw_that_has_only_a_sliver_of_it():
+    good, biased, wild = (3, -3, 0, 0), (0, 0, 0, -1), (-6, 6, 0, 6)
+    sliver = runs((0, 195), (1, 5))
+    chain = [(TWO, {0: good, 1: biased})] * 3 + [(sliver, {0: good, 1: wild})]
+    row = Fit(posterior(TABLE, [chain] * 2)).states.iloc[-1]
+    assert row[["p_active", "weight_bias", "weight_bias_high"]].tolist() == [0.75, -1, -1]
+
+
 def test_intervals_hold_95_percent_of_the_draws():
     chain = [(np.zeros(200, int), {0: (0, 0, 0, bias)}) for bias in np.linspace(0, 1, 81)]
     row = Fit(posterior(TABLE, [chain])).states.iloc[0]

@@ -47,7 +47,26 @@ def matched_posterior(
     weights = np.full((len(draws), n_states, *draws[0].weights.shape[1:]), np.nan, np.float32)
     for by_state, draw, match in zip(weights, draws, matches, strict=True):
         by_state[match[match > 0] - 1] = draw.weights[match > 0]
+    # A draw that has merged a state into another may still match it, to a sliver of its trials.
+    # That sliver's weights say nothing of the rest.
+    shared = _shared_trials(animal, state, draws, matches)
+    weights[2 * shared < shared.max(axis=0)] = np.nan
     probabilities = state_probabilities(draws, matches, n_states)
     return Posterior(
         animal, settings, samples, state, probabilities, p_right, matches, weights, diagnostics
     )
+
+
+def _shared_trials(
+    animal: Animal, state: NDArray[np.int64], draws: Sequence[Draw], matches: NDArray[np.int64]
+) -> NDArray[np.int32]:
+    """(draws, K, sessions) the trials that both the draw and the estimate put in the state."""
+    shared = np.zeros((len(draws), state.max(), len(animal.sessions)), np.int32)
+    switches, session = np.flatnonzero(np.diff(state)) + 1, animal.session_index
+    for counts, draw, match in zip(shared, draws, matches, strict=True):
+        edges = np.union1d(switches, draw.bounds)
+        start = edges[:-1]
+        label = draw.labels[np.searchsorted(draw.bounds, start, "right") - 1]
+        agreed = np.diff(edges) * (match[label] == state[start])
+        np.add.at(counts, (state[start] - 1, session[start]), agreed)
+    return shared
