@@ -14,7 +14,7 @@ class SamplerSettings(Section):
     """Sweeps per chain, warm-up included; empty extends the chains until they have converged."""
     first_sweeps: int = Field(8000, ge=20)
     """Sweeps per chain before convergence is first judged."""
-    max_sweeps: int = Field(200_000, ge=20)
+    max_sweeps: int = Field(150_000, ge=20)
     """Budget: sweeps per chain at which extending stops, converged or not."""
     warmup: float = Field(0.25, ge=0, le=0.9)
     """Share of each chain that is discarded as warm-up."""

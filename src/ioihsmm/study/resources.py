@@ -9,7 +9,7 @@ MB_PER_ANIMAL = 10
 BASE_MINUTES = 10
 MINUTES_PER_TRIAL = 1e-4
 """For all but sampling: reading, summarising and drawing."""
-MINUTES_PER_TRIAL_AND_SWEEP = 5e-9
+MINUTES_PER_TRIAL_AND_SWEEP = 1e-8
 GROWTH = 2
 """Factor on memory and time from one attempt to the next."""
 
