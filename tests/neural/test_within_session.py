@@ -120,7 +120,8 @@ def test_a_trend_within_sessions_changes_nothing(mice):
     covariates = covariates_of(animal, load_settings().neural.covariates)
     test, _ = prepared(state, animal.session_starts, covariates=covariates)
     noise = np.random.default_rng(6).normal(size=len(state))
-    assert test(noise + animal.trials["trial"].to_numpy())[0] == pytest.approx(test(noise)[0])
+    trend = np.polyval([1e-5, -1e-2, 1, 0], animal.trials["trial"].to_numpy())
+    assert test(noise + trend)[0] == pytest.approx(test(noise)[0])
 
 
 @pytest.mark.parametrize("mode", ["mode_1", "mode_2", "mode_3"])

@@ -18,7 +18,7 @@ class NeuralSettings(Section):
     columns: Texts = ()
     """The signals to test; empty takes all columns but the keys, subject, session and trial."""
     covariates: Texts = ("stimulus", "choice", "reward", "trial")
-    """Columns of the trial table that are regressed out first; `trial` is a linear trend."""
+    """Columns of the trial table that are regressed out first; `trial` is a cubic trend."""
     surrogates: int = Field(999, ge=19, le=20_000)
     """Surrogate state sequences in the test; the smallest p-value is 1 / (surrogates + 1)."""
     filter_draws: int = Field(50, ge=1)

@@ -11,9 +11,11 @@ from ...errors import InputError
 
 
 def covariates_of(animal: Animal, names: Sequence[str]) -> NDArray[np.float64]:
-    """(trials, 2 × names) each column with 0 for a missing value, then where values are missing.
+    """(trials, n) each column with 0 for a missing value, then where values are missing.
 
     So a trial without a response, or without a reaction time, keeps its place in the test.
+    `trial` brings the square and cube of the place in the session, since bleaching and satiety
+    are not linear.
     """
     trials = animal.trials.assign(choice=animal.trials["choice"].replace(0, np.nan))
     values = np.empty((len(trials), len(names)))
@@ -30,4 +32,6 @@ def covariates_of(animal: Animal, names: Sequence[str]) -> NDArray[np.float64]:
                 f"{animal.subject}, session {row['session']}, trial {row['trial']}: expected a "
                 f"finite number in {name!r} (neural.covariates), found {row[name]}."
             )
-    return np.hstack([np.nan_to_num(values), np.isnan(values)])
+    place = np.arange(len(trials), dtype=float) - animal.session_starts[animal.session_index]
+    curves = [place**2, place**3] if "trial" in names else []
+    return np.column_stack([np.nan_to_num(values), np.isnan(values), *curves])
