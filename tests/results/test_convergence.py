@@ -41,6 +41,12 @@ def test_a_constant_passes_only_if_all_chains_share_it():
     assert failed(states_over_20pct=0 * own, states_over_10pct=own) == ["states_over_10pct"]
 
 
+def test_chains_that_stand_still_apart_have_no_rhat():
+    traces = dict.fromkeys(QUANTITIES, np.tile([[1.0], [1.0], [1.0], [2.0]], 300))
+    verdict = diagnose(Samples(traces, [[]] * 4, 300, 0, 1.0, {}), SamplerSettings())
+    assert verdict["quantities"]["largest_state"]["rhat"] is None
+
+
 def test_one_chain_never_passes():
     assert failed(chains=1)
 

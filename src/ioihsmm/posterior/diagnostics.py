@@ -42,6 +42,8 @@ def _describe(trace: NDArray[np.float64]) -> dict[str, float | None]:
     with np.errstate(all="ignore"):
         rhat = array_stats.rhat(trace, method="rank")
         ess = array_stats.ess(trace, method="bulk")
+    if rhat > 1e9:  # the chains stand still apart, and only rounding keeps it finite
+        rhat = np.inf
     values = {"rhat": rhat, "ess_bulk": ess, "mean": trace.mean(), "sd": trace.std()}
     return {name: float(value) if np.isfinite(value) else None for name, value in values.items()}
 
