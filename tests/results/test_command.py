@@ -1,5 +1,4 @@
 import json
-import re
 import signal
 import subprocess
 import sys
@@ -16,7 +15,8 @@ from ioihsmm.posterior.folder import DESCRIPTION_FILES, POSTERIOR_FILES
 
 
 def start(*arguments):
-    command = [sys.executable, "-m", "ioihsmm.cli", "fit", *map(str, arguments)]
+    program = "from ioihsmm import cli, progress; progress.LOG_SECONDS = 0; cli.main()"
+    command = [sys.executable, "-c", program, "fit", *map(str, arguments)]
     return subprocess.Popen(
         command,
         stderr=subprocess.PIPE,
@@ -71,13 +71,15 @@ def test_a_run_that_is_stopped_in_every_way_ends_like_an_unbroken_one(tmp_path):
     begun_at = []
     for stop, code in ((signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)):
         with start(*options, out, "--cores", 1) as process:
-            begun_at.append(re.match(r"m: ([\d,]+) of", process.stderr.readline())[1])
+            done = (int(line.split()[1].replace(",", "")) for line in process.stderr)
+            begun_at.append(next(done))
+            next(sweeps for sweeps in done if sweeps > begun_at[-1])
             process.send_signal(stop)
             message = process.stderr.read()
         assert process.returncode == code
         assert stop == signal.SIGKILL or "Interrupted. The same command goes on" in message
         assert not (out / "m").exists()
-    assert int(begun_at[-1].replace(",", "")) > int(begun_at[0].replace(",", ""))
+    assert begun_at[0] < begun_at[1] < begun_at[2]
 
     run_here(*options, out, "--cores", 2)
     run_here(*options, tmp_path / "unbroken")
