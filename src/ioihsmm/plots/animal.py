@@ -130,6 +130,10 @@ class StimulusScale:
 
     def label(self, axis: Axis, most: int) -> None:
         """Name up to `most` levels, the strongest among them, and the same ones on each side."""
+        if self.levels.tolist() == [-1, 1]:  # a task with sides and no strengths
+            axis.set_ticks(self._places, ["Left", "Right"])
+            axis.set_label_text("Stimulus")
+            return
         count = len(self.levels)
         stride = math.ceil(count / most)
         left = np.arange(0, (count + 1) // 2, stride)

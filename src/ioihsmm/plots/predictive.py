@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
 from ..posterior.partitions import spread
+from ..wording import counted
 from .style import ALERT, FAINT, INK, PALETTE, new_figure, styled
 
 _COLUMNS = 8
@@ -81,7 +82,7 @@ def plot_flagged(checks: pd.DataFrame, simulated: bool = False) -> tuple[Figure,
     panels[0].set(ylim=(len(subjects) - 0.4, -0.6), ylabel="" if len(named) else "Animal")
     caption = (
         f"Predictive checks of every animal, a row each. {_FLAG} Red marks the "
-        f"{len(flags.drop_duplicates(['subject', 'session']))} flagged sessions of "
+        f"{counted(len(flags.drop_duplicates(['subject', 'session'])), 'flagged session')} of "
         f"{len(sessions)}, by statistic. Flags on the lag-1 correlation suggest a missing "
         "regressor for the previous choice or its feedback."
     )

@@ -64,10 +64,10 @@ class Page:
         """`text`, then which animals are shown and where the numbers are."""
         doubtful = self._fitted.loc[~self._fitted["converged"], "subject"].tolist()
         census = self._census()
-        if doubtful:
+        if 0 < len(doubtful) < len(self._fitted):
             names = ", ".join(doubtful) if len(doubtful) <= 12 else "see subjects.csv"
             census += f" Not converged: {names}."
-        if not self.animals["converged"].all():
+        if self.animals["converged"].nunique() > 1:
             census += " Set analysis.include_unconverged to false to leave them out."
         numbers = ", ".join(f"{name}.csv" for name in tables or ["subjects"])
         simulated = " The data are simulated." if self._fitted["simulated"].any() else ""
