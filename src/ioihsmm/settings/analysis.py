@@ -15,11 +15,25 @@ class GroupSettings(Section):
     table: Path | None = None
     """Path of a table with a row per animal: a `subject` column, and columns that name groups."""
     by: Texts = ()
-    """Columns of that table to compare by; empty takes every column but `subject` and `strata`."""
+    """Columns of that table to compare by; empty takes every column that is not named otherwise."""
+    traits: Texts = ()
+    """Numeric columns of that table (age, weight) to correlate with each measure."""
+    measures: Texts = ()
+    """What to compare: names from `measures.csv`, and numeric columns of that table. Empty takes
+    all of `measures.csv`. The fewer, the milder the correction of p."""
     strata: Text | None = None
     """Column within whose values (laboratories, say) the tests shuffle the animals."""
     permutations: int = Field(9999, ge=99, le=1_000_000)
     """Shuffles of the animals per test."""
+
+
+class CriterionSettings(Section):
+    """When an animal counts as trained, judged from its choices alone."""
+
+    accuracy: float = Field(0.8, gt=0, le=1)
+    """Share of correct responses on the easy stimuli that a session must reach."""
+    sessions: int = Field(2, ge=1, le=100)
+    """Sessions in a row that must reach it."""
 
 
 class AnalysisSettings(Section):
@@ -53,8 +67,18 @@ class AnalysisSettings(Section):
     """Bins over training, for the histogram of when new states appear."""
     session_bins: int = Field(20, ge=1, le=100)
     """Bins within a session, for the histograms of new and of disengaged states."""
+    state_share: float = Field(0.01, ge=0, lt=0.5)
+    """Posterior means of the number of states count those with over this share of an animal's
+    trials."""
+    observe: Texts = ()
+    """Numeric columns of the trial table, such as `reaction_time`, to summarise by state. The model
+    does not see them, unless they are regressors too."""
+    conditions: Texts = ()
+    """Columns of the trial table that vary within an animal, such as `drug`. Behaviour and the use
+    of states are compared between their values."""
     include_unconverged: bool = True
     """Keep animals whose chains have not converged in population results, where they are marked."""
+    criterion: CriterionSettings = CriterionSettings()
     groups: GroupSettings = GroupSettings()
 
     @model_validator(mode="after")
