@@ -14,6 +14,8 @@ data:
 regressors:
   use: [right, left, history, feedback, bias]
 
-# The authors' prior has no floor on durations. Under it few animals converge: docs/convergence.md.
-# model:
-#   durations: {min_mean: 0}
+# Under the paper's own priors on transitions and durations few mice converge, so their states
+# would depend on the seed: docs/convergence.md. For those priors, say `preset: paper`, and for the
+# authors' lack of a floor on durations add `durations: {min_mean: 0}`.
+model:
+  preset: flexible

@@ -28,6 +28,7 @@ def fit(
     *,
     subject: str | None = None,
     out: Path | str | None = None,
+    preset: str | None = None,
     chains: int | None = None,
     sweeps: int | None = None,
     seed: int | None = None,
@@ -41,6 +42,7 @@ def fit(
         config: Settings, as nested dictionaries or a YAML file. The arguments below outrank it.
         subject: The animal to fit, if the table has several.
         out: Save the fit as `out/<subject>`, and checkpoints on the way, as `ioihsmm fit` does.
+        preset: The priors: `paper` (the default), or `flexible`, under which real animals converge.
         chains: Chains, from dispersed starts.
         sweeps: Per chain, warm-up included. By default the chains run until they converge.
         seed: Fixes every random number.
@@ -50,7 +52,9 @@ def fit(
     Raises:
         InputError: For a mistake in the table, the settings or `out`, before any sampling.
     """
-    settings = chosen_settings(config, subject=subject, chains=chains, sweeps=sweeps, seed=seed)
+    settings = chosen_settings(
+        config, subject=subject, preset=preset, chains=chains, sweeps=sweeps, seed=seed
+    )
     cores, animals = usable_cores(cores), read_animals(table, settings)
     if len(animals) > 1:
         raise InputError(
@@ -79,6 +83,7 @@ def chosen_settings(
     config: Config,
     *,
     subject: str | None = None,
+    preset: str | None = None,
     chains: int | None,
     sweeps: int | None,
     seed: int | None,
@@ -88,7 +93,9 @@ def chosen_settings(
     def given(**values: Any) -> dict[str, Any]:
         return {key: value for key, value in values.items() if value is not None}
 
-    overrides = given(seed=seed, sampler=given(chains=chains, sweeps=sweeps))
+    overrides = given(
+        seed=seed, model=given(preset=preset), sampler=given(chains=chains, sweeps=sweeps)
+    )
     if subject is not None:
         overrides["data"] = {"subjects": [subject]}
     return load_settings(config, overrides)

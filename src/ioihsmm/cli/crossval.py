@@ -1,10 +1,15 @@
 """`ioihsmm crossval`."""
 
-from .options import Config, Cores, Out, Seed, Table
+from .options import Config, Cores, Out, Preset, Seed, Table
 
 
 def crossval(
-    table: Table, out: Out, config: Config = None, seed: Seed = None, cores: Cores = None
+    table: Table,
+    out: Out,
+    config: Config = None,
+    preset: Preset = None,
+    seed: Seed = None,
+    cores: Cores = None,
 ) -> None:
     """Score the prediction of held-out choices against PsyTrack's, and save DIR/scores.csv.
 
@@ -16,7 +21,7 @@ def crossval(
     from ..data.read import read_animals
     from ..validation.comparison import describe
 
-    settings = chosen_settings(config, chains=None, sweeps=None, seed=seed)
+    settings = chosen_settings(config, preset=preset, chains=None, sweeps=None, seed=seed)
     animals, out = read_animals(table, settings), out.expanduser()
     check_animals(animals, settings)
     print(describe(crossvalidate_into(animals, settings, out, usable_cores(cores))))

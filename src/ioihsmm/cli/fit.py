@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from .options import Config, Cores, Out, Seed, Table
+from .options import Config, Cores, Out, Preset, Seed, Table
 
 Chains = Annotated[int | None, typer.Option("--chains", metavar="N", help="Chains per animal.")]
 Sweeps = Annotated[
@@ -21,6 +21,7 @@ def fit(
     table: Table,
     out: Out,
     config: Config = None,
+    preset: Preset = None,
     chains: Chains = None,
     sweeps: Sweeps = None,
     seed: Seed = None,
@@ -37,7 +38,7 @@ def fit(
     from ..fitting import fit_each
     from ..result import Fit
 
-    settings = chosen_settings(config, chains=chains, sweeps=sweeps, seed=seed)
+    settings = chosen_settings(config, preset=preset, chains=chains, sweeps=sweeps, seed=seed)
     animals, out = read_animals(table, settings), out.expanduser()
     check_animals(animals, settings)
     unconverged = []

@@ -20,3 +20,11 @@ Cores = Annotated[
     int | None,
     typer.Option("--cores", metavar="N", min=1, help="Cores to use. Default: all available."),
 ]
+Preset = Annotated[
+    str | None,
+    typer.Option(
+        "--preset",
+        metavar="NAME",
+        help="The priors: `paper` (the default), or `flexible`, under which real animals converge.",
+    ),
+]

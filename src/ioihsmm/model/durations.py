@@ -12,6 +12,7 @@ from ..settings.model import DurationSettings
 N_SHAPES = 12
 N_MEANS = 160
 LARGEST_MEAN = 8000.0
+N_LOG_UNIFORM = 40  # small shapes pin a mean down less, so fewer points serve
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,26 +90,41 @@ class DurationGrid:
 
 @lru_cache(maxsize=8)
 def duration_grid(settings: DurationSettings) -> DurationGrid:
-    """The gridded prior: r uniform on its integers and, given r, P(μ ≤ x) = x / (x + r).
+    """The gridded prior. Each point carries its cell's mass."""
+    shapes, shape_mass = _shapes(settings)
+    means, mean_mass = _means(settings, shapes)
+    return DurationGrid(shapes, means, np.log(shape_mass[:, None] * mean_mass).ravel())
 
-    Each point carries its cell's mass, and the end cells the tails. A floor on the mean
-    conditions the prior of μ, for each r, on lying above it.
+
+def _shapes(settings: DurationSettings) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The values of r and their prior: uniform on those listed, or on a range of integers."""
+    listed = (1,) if settings.family == "geometric" else settings.shapes
+    if listed:
+        shapes = np.unique(listed).astype(float)
+        return shapes, np.full(len(shapes), 1 / len(shapes))
+    low, high = settings.min_shape, settings.max_shape
+    shapes = np.unique(np.geomspace(low, high, N_SHAPES).round())
+    cell = np.searchsorted(_edges(shapes), np.arange(low, high + 1))
+    return shapes, np.bincount(cell) / (high - low + 1)
+
+
+def _means(
+    settings: DurationSettings, shapes: NDArray[np.float64]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The values of μ, and (shapes, means) their prior given r.
+
+    With a largest mean it is log-uniform. Otherwise it is the paper's, P(μ ≤ x) = x / (x + r),
+    conditioned on lying above the floor, and the end cells carry the tails.
     """
-    if settings.family == "geometric":
-        shapes, shape_mass = np.ones(1), np.ones(1)
-    else:
-        low, high = settings.min_shape, settings.max_shape
-        shapes = np.unique(np.geomspace(low, high, N_SHAPES).round())
-        cell = np.searchsorted(_edges(shapes), np.arange(low, high + 1))
-        shape_mass = np.bincount(cell) / (high - low + 1)
-
+    if settings.max_mean is not None:
+        means = np.geomspace(max(settings.min_mean, 2), settings.max_mean, N_LOG_UNIFORM) - 1
+        return means, np.full((len(shapes), len(means)), 1 / len(means))
     floor = max(settings.min_mean - 1, 0.0)
     means = np.geomspace(1, LARGEST_MEAN, N_MEANS)
     means = means[means >= floor]
     edges = np.concatenate([[floor], _edges(means), [np.inf]])
     above = shapes[:, None] / (edges + shapes[:, None])
-    mass = shape_mass[:, None] * -np.diff(above) / above[:, :1]
-    return DurationGrid(shapes, means, np.log(mass).ravel())
+    return means, -np.diff(above) / above[:, :1]
 
 
 def _edges(points: NDArray[np.float64]) -> NDArray[np.float64]:

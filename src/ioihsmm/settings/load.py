@@ -22,7 +22,9 @@ def load_settings(
     if isinstance(source, Path | str):
         origin, source = str(source), read_config(source)
     elif isinstance(source, Settings):
-        source = source.model_dump(exclude_unset=True)
+        # What only followed from the preset must follow another preset too.
+        model = {"preset": source.model.preset, **source.model.changes()}
+        source = source.model_dump(exclude_unset=True) | {"model": model}
     elif not isinstance(source, Mapping | None):
         raise InputError(
             f"Expected settings as a YAML file's path or a dict, found {type(source).__name__}."
