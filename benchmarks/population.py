@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ioihsmm.analysis.groups import group_effects, group_tests
-from ioihsmm.analysis.population import findings_of, population_tables
+from ioihsmm.analysis.population import analyse_animal, population_tables
 from ioihsmm.fitting import fit_animal
 from ioihsmm.model.cohort import simulate_mouse
 from ioihsmm.model.draw import Draw
@@ -80,8 +80,8 @@ def cohorts(sessions: list[int], sweeps: int, splits: int) -> None:
         )
         mouse = simulate_mouse(f"sim_{number + 1:02}", settings)
         fit = fit_animal(mouse.animal, settings, progress=False)
-        found.append(findings_of(fit, settings))
-        true.append(findings_of(true_posterior(mouse, fit), settings))
+        found.append(analyse_animal(fit, settings))
+        true.append(analyse_animal(true_posterior(mouse, fit), settings))
     columns = {"subject": [animal.subject for animal in found], "group": MUTANT, "stratum": 0}
     members = pd.DataFrame(columns).assign(grouping="pace")
     fitted, truth = (population_tables(each, settings, members) for each in (found, true))

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from ioihsmm.analysis.population import findings_of, population_tables
+from ioihsmm.analysis.population import analyse_animal, population_tables
 from ioihsmm.data.regressors import build_animal
 from ioihsmm.model.draw import Draw
 from ioihsmm.model.simulate import trial_table
@@ -60,13 +60,13 @@ def staged(flat, one_sided, good):
 
 def tables_of(*fits, members=None, unfitted=(), **analysis):
     settings = Settings(analysis=analysis | {"groups": {"permutations": 99}})
-    animals = [findings_of(posterior, settings) for posterior in fits]
+    animals = [analyse_animal(posterior, settings) for posterior in fits]
     return population_tables([*animals, *unfitted], settings, members)
 
 
 def table_of(name, posterior, **analysis):
     """One animal's rows of a table."""
-    return findings_of(posterior, Settings(analysis=analysis)).parts[name].table()
+    return analyse_animal(posterior, Settings(analysis=analysis)).parts[name].table()
 
 
 def members_of(**groups):

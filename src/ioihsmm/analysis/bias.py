@@ -5,29 +5,29 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..settings.analysis import AnalysisSettings
-from .course import Course
 from .estimates import Estimates, correlation, one_row
 from .stages import STAGES
+from .state_use import StateUse
 
 
 def _side(lean: NDArray[np.float64], margin: float) -> NDArray[np.str_]:
     return np.select([lean > margin, lean < -margin, np.isnan(lean)], ["right", "left", ""], "none")
 
 
-def stage_bias(course: Course) -> Estimates:
+def stage_bias(use: StateUse) -> Estimates:
     """One row: the mean bias in each stage, and the side that is learned first.
 
     `right_advantage` is the accuracy on easy right stimuli less that on left ones, of the
     one-sided states in the first session of stage 2. It is empty without that stage, and
     `censored` if the animal never left stage 1.
     """
-    stage, measures = course.stage[:, None], course.measures
-    values = {f"bias_stage_{k}": course.mean(measures["bias"], stage == k) for k in STAGES}
+    stage, measures = use.stage[:, None], use.measures
+    values = {f"bias_stage_{k}": use.mean(measures["bias"], stage == k) for k in STAGES}
     onset = (stage == 2) & (np.diff(stage, prepend=1) > 0)
     advantage = measures["performance_right"] - measures["performance_left"]
-    values["right_advantage"] = course.mean(advantage, onset & (course.types == 2))
-    values["censored"] = course.stage[:, -1] == 1
-    early, learned = _sides(values, course.thresholds)
+    values["right_advantage"] = use.mean(advantage, onset & (use.types == 2))
+    values["censored"] = use.stage[:, -1] == 1
+    early, learned = _sides(values, use.thresholds)
     return one_row(values, early_side=early[0], first_side=learned[0])
 
 

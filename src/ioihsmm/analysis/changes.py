@@ -4,46 +4,46 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .course import Course
 from .estimates import Estimates, average, mean_over_animals, stack
+from .state_use import StateUse
 
 ROUTES = ("new_state", "drift", "from_start", "censored")
 """How an animal first reaches a type; `censored` if it never does."""
 
 
-def _jumps(course: Course) -> NDArray[np.float64]:
+def _jumps(use: StateUse) -> NDArray[np.float64]:
     """(versions, states, regressors) a new state's weights, less those of the state before it."""
-    kept = course.in_use[course.segments.cell]
-    cell = version, state, _ = tuple(index[kept] for index in course.segments.cell)
+    kept = use.in_use[use.segments.cell]
+    cell = version, state, _ = tuple(index[kept] for index in use.segments.cell)
     born = np.unique(np.stack([version, state]), axis=1, return_index=True)[1]
     new = born[np.diff(version, prepend=-1)[born] == 0]
     after, before = (tuple(index[at] for index in cell) for at in (new, new - 1))
-    jumps = np.full(course.weights[:, :, 0].shape, np.nan)
-    jumps[after[:2]] = course.weights[after] - course.weights[before]
+    jumps = np.full(use.weights[:, :, 0].shape, np.nan)
+    jumps[after[:2]] = use.weights[after] - use.weights[before]
     return jumps
 
 
-def _drifts(course: Course) -> NDArray[np.float64]:
+def _drifts(use: StateUse) -> NDArray[np.float64]:
     """(versions, states, regressors) a state's weights in its last session, less its first."""
-    used = course.in_use
+    used = use.in_use
     version, state = np.indices(used.shape[:2])
     first, last = used.argmax(2), -1 - used[..., ::-1].argmax(2)
-    drifts = course.weights[version, state, last] - course.weights[version, state, first]
+    drifts = use.weights[version, state, last] - use.weights[version, state, first]
     return np.where(used.sum(2, keepdims=True) > 1, drifts, np.nan)
 
 
-def weight_changes(course: Course) -> Estimates:
+def weight_changes(use: StateUse) -> Estimates:
     """A row per kind of change and regressor: its mean over states, signed and as a `size`.
 
     States count only where they are in use: the weights of a few trials are mostly prior. So is
     a change that would alter no choice, as collinear regressors allow, and it is taken out.
     """
-    x = course.animal.x
+    x = use.animal.x
     seen = np.linalg.pinv(x) @ x
-    kinds = {"sudden": _jumps(course) @ seen, "gradual": _drifts(course) @ seen}
+    kinds = {"sudden": _jumps(use) @ seen, "gradual": _drifts(use) @ seen}
     parts = [
         Estimates(
-            pd.DataFrame({"kind": kind, "regressor": course.animal.regressors}),
+            pd.DataFrame({"kind": kind, "regressor": use.animal.regressors}),
             {"change": average(changes, axis=1), "size": average(abs(changes), axis=1)},
         )
         for kind, changes in kinds.items()
@@ -62,22 +62,22 @@ def weight_change_means(changes: Estimates) -> pd.DataFrame:
     return stack(means).table()
 
 
-def type_arrivals(course: Course) -> Estimates:
+def type_arrivals(use: StateUse) -> Estimates:
     """A row for types 2 and 3: how a state in use first was of that type or better.
 
     That is by `drift` if the state began below the type.
     """
-    n_trials, version = course.animal.session_starts[-1], np.arange(len(course.trials))
+    n_trials, version = use.animal.session_starts[-1], np.arange(len(use.trials))
     parts = []
     for k in (2, 3):
-        good = course.in_use & (course.types >= k) & course.judged
-        first = np.where(good, course.first_trials, n_trials).min(2)
+        good = use.in_use & (use.types >= k) & use.judged
+        first = np.where(good, use.first_trials, n_trials).min(2)
         state = first.argmin(1)
-        own_trials = course.first_trials[version, state]
+        own_trials = use.first_trials[version, state]
         route = np.select(
             [
                 first.min(1) == n_trials,
-                course.types[version, state, own_trials.argmin(1)] < k,
+                use.types[version, state, own_trials.argmin(1)] < k,
                 own_trials.min(1) == 0,
             ],
             ["censored", "drift", "from_start"],

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .course import Course
 from .estimates import Estimates, average, mean_over_animals, one_row
+from .state_use import StateUse
 
 
-def _compare(course: Course) -> tuple[NDArray[np.bool_], NDArray[np.bool_], NDArray, NDArray]:
+def _compare(use: StateUse) -> tuple[NDArray[np.bool_], NDArray[np.bool_], NDArray, NDArray]:
     """Every state against the best one that is in use in its session.
 
     Returns:
@@ -16,36 +16,36 @@ def _compare(course: Course) -> tuple[NDArray[np.bool_], NDArray[np.bool_], NDAr
         Then, each (versions, states, sessions): which states are disengaged, how much lower their
         performance is, and how much further their bias is from 0.5.
     """
-    performance, lean = course.measures["performance"], abs(course.measures["bias"] - 0.5)
-    best = np.where(course.in_use, performance, -1).argmax(1, keepdims=True)
+    performance, lean = use.measures["performance"], abs(use.measures["bias"] - 0.5)
+    best = np.where(use.in_use, performance, -1).argmax(1, keepdims=True)
     drop = np.take_along_axis(performance, best, 1) - performance
     extra_bias = lean - np.take_along_axis(lean, best, 1)
-    searched = course.late & (course.stage == 3) & (course.in_use & (course.types == 3)).any(1)
-    limits = course.thresholds
+    searched = use.late & (use.stage == 3) & (use.in_use & (use.types == 3)).any(1)
+    limits = use.thresholds
     worse = (drop > limits.disengagement_margin) | (extra_bias > limits.bias_margin)
-    return searched, searched[:, None] & course.in_use & worse, drop, extra_bias
+    return searched, searched[:, None] & use.in_use & worse, drop, extra_bias
 
 
-def disengagement(course: Course) -> Estimates:
+def disengagement(use: StateUse) -> Estimates:
     """One row: how often and how much worse. Empty where no session could be searched."""
-    searched, disengaged, drop, extra_bias = _compare(course)
+    searched, disengaged, drop, extra_bias = _compare(use)
     values = {
         "sessions": searched.sum(1),
         "session_share": average(disengaged.any(1), searched),
-        "trial_share": course.mean(disengaged, searched[:, None]),
-        "performance_drop": course.mean(drop, disengaged),
-        "extra_bias": course.mean(extra_bias, disengaged),
+        "trial_share": use.mean(disengaged, searched[:, None]),
+        "performance_drop": use.mean(drop, disengaged),
+        "extra_bias": use.mean(extra_bias, disengaged),
     }
     return one_row(values)
 
 
-def disengagement_bins(course: Course) -> Estimates:
+def disengagement_bins(use: StateUse) -> Estimates:
     """A row per bin of the session: the share that is disengaged, in the mean over sessions."""
-    searched, disengaged, *_ = _compare(course)
-    segments, bins = course.segments, course.thresholds.session_bins
+    searched, disengaged, *_ = _compare(use)
+    segments, bins = use.segments, use.thresholds.session_bins
     chosen = disengaged[segments.cell]
     start, stop = (
-        course.within_session(trial[chosen], segments.session[chosen])[:, None]
+        use.within_session(trial[chosen], segments.session[chosen])[:, None]
         for trial in (segments.start, segments.stop)
     )
     edges = np.arange(bins + 1) / bins

@@ -1,4 +1,4 @@
-"""Every analysis of a population, from the findings of its animals to tidy tables."""
+"""Every analysis of a population, from those of its animals to tidy tables."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -11,9 +11,12 @@ from ..errors import InputError
 from ..settings import Settings
 from . import bias, changes, disengagement, groups, introductions, stages, timeline
 from .estimates import Estimates, stack
-from .findings import Findings, findings_of
+from .per_animal import AnimalAnalysis, analyse_animal
 
-__all__ = ["TABLES", "Unfitted", "findings_of", "population_tables"]
+__all__ = ["TABLES", "AnimalAnalysis", "Unfitted", "analyse_animal", "population_tables"]
+
+findings_of = analyse_animal
+"""Its name in release 0.1.0."""
 
 BY_ANIMAL = (
     *("sessions", "types", "stage_lengths", "introductions", "regressions", "disengagement"),
@@ -52,12 +55,14 @@ class Unfitted:
 
 
 def population_tables(
-    animals: Iterable[Findings | Unfitted], settings: Settings, members: pd.DataFrame | None = None
+    animals: Iterable[AnimalAnalysis | Unfitted],
+    settings: Settings,
+    members: pd.DataFrame | None = None,
 ) -> dict[str, pd.DataFrame]:
     """Each of `TABLES`. One that has nothing to hold has no rows.
 
     Args:
-        animals: In any order; those that were fitted come from `findings_of`.
+        animals: In any order; those that were fitted come from `analyse_animal`.
         settings: Its `analysis` and `seed` are used.
         members: The animals' groups, from `read_subjects`.
     """
@@ -68,7 +73,7 @@ def population_tables(
     tables = {name: pd.DataFrame(columns=["subject"]) for name in TABLES} | {"subjects": subjects}
     if members is not None:
         tables["group_members"] = members
-    if not (fitted := [animal for animal in ordered if isinstance(animal, Findings)]):
+    if not (fitted := [animal for animal in ordered if isinstance(animal, AnimalAnalysis)]):
         return tables
 
     marks = subjects.loc[subjects["states"].notna(), MARKS].astype(dict.fromkeys(MARKS[1:], bool))
@@ -82,11 +87,11 @@ def population_tables(
     return tables
 
 
-def _subjects(animals: list[Findings | Unfitted], settings: Settings) -> pd.DataFrame:
+def _subjects(animals: list[AnimalAnalysis | Unfitted], settings: Settings) -> pd.DataFrame:
     anyway = settings.analysis.include_unconverged
     rows = [
         animal.summary | {"included": anyway or animal.summary["converged"]}
-        if isinstance(animal, Findings)
+        if isinstance(animal, AnimalAnalysis)
         else asdict(animal) | {"included": False}
         for animal in animals
     ]

@@ -7,40 +7,40 @@ import pandas as pd
 
 from ..posterior.posterior import Posterior
 from ..settings import Settings
-from .course import Course, psychometrics_of, type_of
 from .estimates import Estimates, average, correlation, stack
+from .state_use import StateUse, psychometrics_of, type_of
 
 STAGES = (1, 2, 3)
 
 
-def state_types(posterior: Posterior, course: Course, settings: Settings) -> Estimates:
+def state_types(posterior: Posterior, use: StateUse, settings: Settings) -> Estimates:
     """A row per state of the point estimate and session in which it is active.
 
     `p_type_K` is taken over the draws that have this state in this session.
     """
-    session, state = np.nonzero(course.trials[0].T)
+    session, state = np.nonzero(use.trials[0].T)
     measures = psychometrics_of(posterior, settings).measures(posterior.weights[:, state, session])
     drawn = type_of(measures["performance"], settings.analysis)
     rows = {
-        "session": np.array(course.animal.sessions)[session],
+        "session": np.array(use.animal.sessions)[session],
         "state": state + 1,
-        "trials": course.trials[0, state, session],
-        "performance": course.measures["performance"][0, state, session],
-        "type": course.types[0, state, session],
+        "trials": use.trials[0, state, session],
+        "performance": use.measures["performance"][0, state, session],
+        "type": use.types[0, state, session],
         **{f"p_type_{k}": average(drawn == k, drawn > 0, axis=0) for k in STAGES},
     }
     return Estimates(pd.DataFrame(rows), {})
 
 
-def stage_lengths(course: Course) -> Estimates:
+def stage_lengths(use: StateUse) -> Estimates:
     """A row per stage: its sessions, 0 if skipped or never reached.
 
     The final stage and those beyond it are censored: training ended before they did.
     """
     values = {
-        "sessions": (course.stage[..., None] == STAGES).sum(1),
-        "reached": course.stage[:, -1:] >= STAGES,
-        "censored": course.stage[:, -1:] <= STAGES,
+        "sessions": (use.stage[..., None] == STAGES).sum(1),
+        "reached": use.stage[:, -1:] >= STAGES,
+        "censored": use.stage[:, -1:] <= STAGES,
     }
     return Estimates(pd.DataFrame({"stage": STAGES}), values)
 

@@ -4,30 +4,30 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .course import Course
 from .estimates import Estimates, mean_over_animals, stack
 from .regressions import judge_sessions
+from .state_use import StateUse
 
 OVER_TIMELINE = ("states_in_use", "share_type_1", "share_type_2", "share_type_3", "regression")
 
 
-def session_table(course: Course) -> Estimates:
+def session_table(use: StateUse) -> Estimates:
     """A row per session: states in use, the share of each type, the stage, and regression."""
-    animal = course.animal
+    animal = use.animal
     rows = pd.DataFrame(
         {
             "session": animal.sessions,
             "session_number": np.arange(len(animal.sessions)) + 1,
             "trials": np.diff(animal.session_starts),
-            "judged": course.judged,
+            "judged": use.judged,
         }
     )
     values = {
-        "states_in_use": course.in_use.sum(1),
-        **{f"share_type_{k}": (course.shares * (course.types == k)).sum(1) for k in (1, 2, 3)},
-        "stage": course.stage,
+        "states_in_use": use.in_use.sum(1),
+        **{f"share_type_{k}": (use.shares * (use.types == k)).sum(1) for k in (1, 2, 3)},
+        "stage": use.stage,
     }
-    return Estimates(rows, values | judge_sessions(course))
+    return Estimates(rows, values | judge_sessions(use))
 
 
 def stretch(sessions: pd.DataFrame, points: int) -> NDArray[np.int64]:

@@ -1,4 +1,4 @@
-"""An animal's course of learning: which states it used in each session, and how good they were."""
+"""Which states an animal used in each session, and how good they were."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -32,7 +32,7 @@ class Segments(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
+class StateUse:
     """The states of one animal, in the point estimate and in posterior draws (see `estimates`).
 
     A draw keeps its own states, unmatched, so that intervals include doubt about their number.
@@ -111,8 +111,8 @@ def type_of(performance: NDArray, thresholds: AnalysisSettings) -> NDArray[np.in
     return np.where(np.isnan(performance), 0, 1 + np.digitize(performance, edges))
 
 
-def course_of(posterior: Posterior, settings: Settings) -> Course:
-    """The course of a fitted animal, with draws spread evenly over all chains.
+def state_use(posterior: Posterior, settings: Settings) -> StateUse:
+    """The states of a fitted animal, with draws spread evenly over all chains.
 
     Only the thresholds come from `settings`: the weights mean what they meant in the fit.
     """
@@ -144,7 +144,7 @@ def course_of(posterior: Posterior, settings: Settings) -> Course:
     for name, values in measure(np.concatenate(drawn)).items():
         measures[name] = np.full(trials.shape, np.nan)
         measures[name][active] = np.concatenate([average(of_matched[name], axis=0), values])
-    return Course(animal, settings.analysis, segments, trials, weights, measures)
+    return StateUse(animal, settings.analysis, segments, trials, weights, measures)
 
 
 def psychometrics_of(posterior: Posterior, settings: Settings) -> Psychometrics:
