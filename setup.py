@@ -1,4 +1,4 @@
-"""Builds the sampler. IOIHSMM_DEBUG=1 turns on bounds checks."""
+"""Builds the sampler and the GLM-HMMs' kernel. IOIHSMM_DEBUG=1 turns on bounds checks."""
 
 import os
 from pathlib import Path
@@ -8,6 +8,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 KERNELS = Path("src/ioihsmm/sampler")
+SOURCES = sorted(Path("src/ioihsmm").rglob("*.pyx"))
 DEBUG = os.environ.get("IOIHSMM_DEBUG") == "1"
 SHARED = "ioihsmm.sampler._cython"  # Cython's memoryview code, compiled once for all kernels
 
@@ -15,7 +16,7 @@ SHARED = "ioihsmm.sampler._cython"  # Cython's memoryview code, compiled once fo
 def kernel(source: Path) -> Extension:
     vector_code = [str(KERNELS / "vector.c")] if source.stem == "problem" else []
     return Extension(
-        f"ioihsmm.sampler.{source.stem}",
+        ".".join(source.with_suffix("").parts[1:]),
         [str(source), *vector_code],
         depends=[str(header) for header in KERNELS.glob("*.h")] if vector_code else [],
         include_dirs=[str(KERNELS), np.get_include()],
@@ -28,7 +29,7 @@ def kernel(source: Path) -> Extension:
 
 setup(
     ext_modules=cythonize(
-        [Extension(SHARED, ["build/_cython.c"]), *map(kernel, sorted(KERNELS.glob("*.pyx")))],
+        [Extension(SHARED, ["build/_cython.c"]), *map(kernel, SOURCES)],
         build_dir="build/debug" if DEBUG else "build/release",
         shared_utility_qualified_name=SHARED,
         compiler_directives={

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from ioihsmm.data.read import read_animals
 from ioihsmm.settings.load import load_settings
 from ioihsmm.validation.crossval import assign_folds
-from ioihsmm.validation.psytrack import FIRST_GUESS, INITIAL_SD, RandomWalk
+from ioihsmm.validation.rivals.psytrack import FIRST_GUESS, INITIAL_SD, RandomWalk
 
 
 def package_input(animal, steps, seen):

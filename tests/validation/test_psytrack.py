@@ -3,7 +3,7 @@ import pytest
 from psytrack.getMAP import getMAP
 from scipy.special import expit, log_expit
 
-from ioihsmm.validation.psytrack import INITIAL_SD, RandomWalk
+from ioihsmm.validation.rivals.psytrack import INITIAL_SD, RandomWalk
 
 STEPS = np.array([[0.08, 0.02, 0.04], [0.3, 0.9, 0.5]])
 

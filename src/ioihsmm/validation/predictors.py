@@ -10,8 +10,8 @@ from ..data.animal import Animal
 from ..posterior.sampling import sample
 from ..settings import Settings
 from ..settings.load import load_settings
-from .glm import glm_logits
-from .psytrack import RandomWalk
+from .rivals.glm import glm_logits
+from .rivals.psytrack import RandomWalk
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,11 @@ def glm_logits(
     x: NDArray[np.float64], choice: NDArray[np.int8], bounds: NDArray[np.int64]
 ) -> NDArray[np.float64]:
     """(trials,) log-odds of a rightward choice, from a regression per stretch of `bounds`."""
-    return np.concatenate([x[a:b] @ _map_weights(x[a:b], choice[a:b]) for a, b in pairwise(bounds)])
+    return np.concatenate([x[a:b] @ map_weights(x[a:b], choice[a:b]) for a, b in pairwise(bounds)])
 
 
-def _map_weights(x: NDArray[np.float64], choice: NDArray[np.int8]) -> NDArray[np.float64]:
+def map_weights(x: NDArray[np.float64], choice: NDArray[np.int8]) -> NDArray[np.float64]:
+    """(regressors,) the most probable weights of one regression."""
     signed = (choice[:, None] * x)[choice != 0]
 
     def loss(w: NDArray) -> tuple[float, NDArray]:
