@@ -12,9 +12,9 @@ from ioihsmm.analysis.neural.surrogates import simulate_surrogates
 from ioihsmm.analysis.neural.within_session import WithinSessionTest
 from ioihsmm.data.animal import Animal
 from ioihsmm.model.cohort import simulate_mouse
-from ioihsmm.posterior.storage import load_posterior
+from ioihsmm.results.fit_files import load_posterior
 from ioihsmm.settings import Settings
-from ioihsmm.streams import stream
+from ioihsmm.support.streams import stream
 
 SURROGATES = 199
 SETTINGS = Settings()

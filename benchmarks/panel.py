@@ -10,15 +10,15 @@ from pathlib import Path
 import pandas as pd
 from animals import PANEL, VARIANTS, read, vary
 
+from ioihsmm.api.fit import Fit
 from ioihsmm.data.regressors import build_animal
-from ioihsmm.files import write_table
 from ioihsmm.plots.style import save_figure
 from ioihsmm.posterior.diagnostics import diagnose
 from ioihsmm.posterior.sampling import stopping_lengths
 from ioihsmm.posterior.summary import summarise
-from ioihsmm.result import Fit
 from ioihsmm.sampler.ensemble import Ensemble
 from ioihsmm.sampler.samples import OCCUPANCY
+from ioihsmm.support.files import write_table
 
 
 def spend(animal, settings, seconds, cores):

@@ -7,16 +7,16 @@ import pandas as pd
 
 from ioihsmm.analysis.groups import group_effects, group_tests
 from ioihsmm.analysis.population import analyse_animal, population_tables
-from ioihsmm.fitting import fit_animal
 from ioihsmm.model.cohort import simulate_mouse
 from ioihsmm.model.draw import Draw
 from ioihsmm.model.simulate import Simulated
 from ioihsmm.posterior.matching import match_labels, matched_posterior
 from ioihsmm.posterior.partitions import first_appearance
 from ioihsmm.posterior.posterior import Posterior
+from ioihsmm.results.fitting import fit_animal
 from ioihsmm.sampler.samples import Samples
 from ioihsmm.settings.load import load_settings
-from ioihsmm.streams import stream
+from ioihsmm.support.streams import stream
 
 SHUFFLES = 199
 PER_GROUP = 12

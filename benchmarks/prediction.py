@@ -17,8 +17,8 @@ from threadpoolctl import threadpool_limits
 import ioihsmm
 from ioihsmm.data.regressors import build_animal
 from ioihsmm.errors import InputError
-from ioihsmm.files import write_table
-from ioihsmm.progress import show_progress
+from ioihsmm.support.files import write_table
+from ioihsmm.support.progress import show_progress
 from ioihsmm.validation.comparison import compare, ratio_interval
 from ioihsmm.validation.crossval import score_table, trial_scores
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from ioihsmm.files import write_table
 from ioihsmm.plots.calibration import plot_reliability
 from ioihsmm.plots.recovery import plot_recovery
 from ioihsmm.plots.style import save_figure
 from ioihsmm.settings.load import load_settings
+from ioihsmm.support.files import write_table
 from ioihsmm.validation.calibration import reliability, tally_animal
 from ioihsmm.validation.recovery import recover_case
 

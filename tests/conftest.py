@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from ioihsmm.fitting import fit_animal
 from ioihsmm.model.cohort import simulate_mouse
+from ioihsmm.results.fitting import fit_animal
 from ioihsmm.settings.load import load_settings
 
 SMALL = {

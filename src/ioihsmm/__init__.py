@@ -6,15 +6,20 @@ from typing import TYPE_CHECKING, Any
 from .errors import ConvergenceWarning, InputError, InputWarning
 
 if TYPE_CHECKING:
-    from .api import fit, load
-    from .population import Population
-    from .result import Fit
+    from .api.fit import Fit
+    from .api.functions import fit, load
+    from .api.population import Population
 
 __version__ = "0.1.0"
 __all__ = ["ConvergenceWarning", "Fit", "InputError", "InputWarning", "Population", "fit", "load"]
 
 # Imported on first use: Snakemake and `ioihsmm --help` should not wait for pandas.
-_HOMES = {"fit": ".api", "load": ".api", "Fit": ".result", "Population": ".population"}
+_HOMES = {
+    "fit": ".api.functions",
+    "load": ".api.functions",
+    "Fit": ".api.fit",
+    "Population": ".api.population",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ioihsmm.files import atomic, folder_name, read_table, write_json, write_table
+from ioihsmm.support.files import atomic, folder_name, read_table, write_json, write_table
 
 
 def test_ordinary_names_are_their_folders():

@@ -16,9 +16,9 @@ from hypothesis import strategies as st
 from ioihsmm.data.read import read_animals, read_cohort
 from ioihsmm.data.sessions import session_order
 from ioihsmm.errors import InputError
-from ioihsmm.files import folder_name, read_table, write_table
 from ioihsmm.settings import Settings
 from ioihsmm.settings.data import DataSettings
+from ioihsmm.support.files import folder_name, read_table, write_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::ioihsmm.errors.InputWarning")
 settings.register_profile("reader", derandomize=True, database=None, deadline=None)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from ioihsmm.data.regressors import RunningHistory, stimulus_design
-from ioihsmm.data.store import read_trials, write_trials
+from ioihsmm.results.trials import read_trials, write_trials
 from ioihsmm.settings.load import load_settings
 
 USE = ["right", "left", "stimulus", "bias", "history", "feedback", "choice_2", "feedback_3", "z"]

@@ -1,6 +1,6 @@
 import numpy as np
 
-from ioihsmm.wording import counted, listed
+from ioihsmm.support.wording import counted, listed
 
 
 def test_counts_may_come_from_numpy():

@@ -7,7 +7,7 @@ from population.handmade import fit, members_of, staged, tables_of
 
 import ioihsmm
 from ioihsmm.analysis.population import BY_ANIMAL, BY_GROUP, SUMMARIES, TABLES, Unfitted
-from ioihsmm.posterior.storage import write_posterior
+from ioihsmm.results.fit_files import write_posterior
 
 
 @pytest.fixture(scope="module")

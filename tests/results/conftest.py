@@ -4,4 +4,6 @@ import pytest
 @pytest.fixture
 def no_figures(monkeypatch):
     """Save fits without their slowest part, where a test is about something else."""
-    monkeypatch.setattr("ioihsmm.description.write_description", lambda posterior, folder: None)
+    monkeypatch.setattr(
+        "ioihsmm.results.description.write_description", lambda posterior, folder: None
+    )

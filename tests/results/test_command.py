@@ -10,12 +10,13 @@ from typer.testing import CliRunner
 
 import ioihsmm
 from ioihsmm.cli import app
-from ioihsmm.fitting import UNFINISHED
-from ioihsmm.posterior.folder import DESCRIPTION_FILES, POSTERIOR_FILES
+from ioihsmm.results.fitting import UNFINISHED
+from ioihsmm.results.folder import DESCRIPTION_FILES, POSTERIOR_FILES
 
 
 def start(*arguments):
-    program = "from ioihsmm import cli, progress; progress.LOG_SECONDS = 0; cli.main()"
+    program = "from ioihsmm import cli, support; support.progress.LOG_SECONDS = 0; cli.main()"
+    program = "import ioihsmm.support.progress; " + program
     command = [sys.executable, "-c", program, "fit", *map(str, arguments)]
     return subprocess.Popen(
         command,

@@ -6,7 +6,7 @@ from matplotlib.text import Text
 from results.made import posterior, runs, table
 
 import ioihsmm
-from ioihsmm.description import Description
+from ioihsmm.results.description import Description
 
 TABLE = table([100, 100, 100])
 THREE = runs((0, 130), (1, 40), (2, 130))

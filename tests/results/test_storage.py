@@ -8,9 +8,9 @@ import pytest
 import xarray as xr
 
 import ioihsmm
-from ioihsmm.files import read_table
-from ioihsmm.posterior.folder import POSTERIOR_FILES
-from ioihsmm.posterior.storage import load_posterior, write_posterior
+from ioihsmm.results.fit_files import load_posterior, write_posterior
+from ioihsmm.results.folder import POSTERIOR_FILES
+from ioihsmm.support.files import read_table
 
 STORED = sorted((Path(__file__).parent / "stored").glob("format_*"))
 """A fit of simulated data in each format that was ever released. Add to them; never change one."""

@@ -6,7 +6,7 @@ import time
 import pytest
 
 import ioihsmm
-from ioihsmm.posterior.folder import claimed
+from ioihsmm.results.folder import claimed
 
 FIT = "fits/007/trials.csv"
 

@@ -10,11 +10,11 @@ from urllib.parse import unquote
 import pytest
 
 import ioihsmm
-from ioihsmm.files import folder_name, read_table
 from ioihsmm.settings.load import load_settings
 from ioihsmm.study import cohort, findings, report
 from ioihsmm.study.layout import CONVERGED, PARTS
 from ioihsmm.study.study import Study
+from ioihsmm.support.files import folder_name, read_table
 
 SAMPLING = {"chain", "fit", "score", "recover_case", "recover_replay", "planning"}
 

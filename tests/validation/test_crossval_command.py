@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 
 from ioihsmm.cli import app
 from ioihsmm.errors import InputError
-from ioihsmm.files import read_table
-from ioihsmm.posterior.folder import claimed
+from ioihsmm.results.folder import claimed
+from ioihsmm.support.files import read_table
 from ioihsmm.validation.predictors import MODELS, Predictor
 
 SUBJECTS = ["$x^$", "=1+1"]

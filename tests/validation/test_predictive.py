@@ -3,10 +3,10 @@ import pytest
 
 from ioihsmm.data.regressors import build_animal
 from ioihsmm.errors import InputError
-from ioihsmm.files import read_table, write_table
 from ioihsmm.model.simulate import STANDARD, random_design, trial_table
 from ioihsmm.plots.predictive import plot_checks, plot_flagged
 from ioihsmm.settings.load import load_settings
+from ioihsmm.support.files import read_table, write_table
 from ioihsmm.validation.predictive import check_predictions
 from ioihsmm.validation.recovery import fit_blind
 

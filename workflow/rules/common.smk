@@ -11,7 +11,7 @@ from snakemake.settings.types import DeploymentMethod
 from snakemake.utils import min_version
 
 from ioihsmm.errors import InputError
-from ioihsmm.posterior.folder import DESCRIPTION_FILES, POSTERIOR_FILES, claimed
+from ioihsmm.results.folder import DESCRIPTION_FILES, POSTERIOR_FILES, claimed
 from ioihsmm.study.configuration import BUNDLE, choose_settings, hand_down, inherited_settings
 from ioihsmm.study.resources import memory_mb, minutes
 from ioihsmm.study.roster import fingerprint

@@ -13,7 +13,7 @@ from natsort import natsorted
 from numpy.typing import NDArray
 from scipy import stats
 
-from ..streams import stream
+from ..support.streams import stream
 from .measures import TIME_TO_STAGE
 from .survival import kaplan_meier, known_until, log_rank, pseudo_times
 

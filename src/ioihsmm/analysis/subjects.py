@@ -11,7 +11,7 @@ from ..data.cells import read_text_table
 from ..data.header import name_key
 from ..errors import InputError, InputWarning
 from ..settings.analysis import GroupSettings
-from ..wording import listed
+from ..support.wording import listed
 
 MAX_GROUPS = 20
 COLUMNS = ["subject", "grouping", "group", "stratum"]

@@ -5,7 +5,7 @@ from .options import Config, Table
 
 def check(table: Table, config: Config = None) -> None:
     """Show what was understood of a table, and warn of likely mistakes. Fits nothing."""
-    from ..api import check_animals
+    from ..api.functions import check_animals
     from ..data.read import refuse_unfittable, split_table
     from ..data.report import describe_table
     from ..data.table import read_rows

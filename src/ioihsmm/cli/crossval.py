@@ -15,10 +15,10 @@ def crossval(
 
     If it is interrupted, the same command goes on from where it was.
     """
-    from ..api import check_animals, chosen_settings
-    from ..cores import usable_cores
-    from ..crossvalidating import crossvalidate_into
+    from ..api.functions import check_animals, chosen_settings
     from ..data.read import read_animals
+    from ..results.crossval import crossvalidate_into
+    from ..support.cores import usable_cores
     from ..validation.comparison import describe
 
     settings = chosen_settings(config, preset=preset, chains=None, sweeps=None, seed=seed)

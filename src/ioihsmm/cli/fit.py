@@ -31,12 +31,12 @@ def fit(
 
     If it is interrupted, the same command goes on from where it was.
     """
-    from ..api import check_animals, chosen_settings
-    from ..cores import usable_cores
+    from ..api.fit import Fit
+    from ..api.functions import check_animals, chosen_settings
     from ..data.read import read_animals
-    from ..files import folder_name
-    from ..fitting import fit_each
-    from ..result import Fit
+    from ..results.fitting import fit_each
+    from ..support.cores import usable_cores
+    from ..support.files import folder_name
 
     settings = chosen_settings(config, preset=preset, chains=chains, sweeps=sweeps, seed=seed)
     animals, out = read_animals(table, settings), out.expanduser()

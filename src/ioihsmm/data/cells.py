@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 
 from ..errors import InputError
 from ..settings.data import DataSettings
-from ..wording import listed
+from ..support.wording import listed
 from .delimited import read_delimited
 from .header import name_key
 from .limits import check_size

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InputError
 from ..settings.text import value_key
-from ..wording import counted, listed
+from ..support.wording import counted, listed
 from .cells import Cells, as_text
 from .numerals import read_numbers, to_numbers
 

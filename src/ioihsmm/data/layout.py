@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..settings import Settings
-from ..wording import listed
+from ..support.wording import listed
 from .cells import Cells, as_text
 from .header import name_key
 from .numerals import to_numbers

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..settings import Settings
 from ..settings.data import DataSettings
-from ..wording import listed
+from ..support.wording import listed
 from .cells import Cells
 from .column import MISSING, Column
 from .header import name_key

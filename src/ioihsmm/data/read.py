@@ -8,9 +8,9 @@ import pandas as pd
 from natsort import natsorted
 
 from ..errors import InputError, InputWarning
-from ..files import folder_name
 from ..settings import Settings
-from ..wording import listed
+from ..support.files import folder_name
+from ..support.wording import listed
 from .animal import Animal
 from .limits import MAX_ANIMAL_TRIALS, MAX_SESSION_TRIALS, MAX_SESSIONS, check_count
 from .regressors import build_animal

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..wording import counted
+from ..support.wording import counted
 from .animal import Animal
 from .check import correct
 from .layout import IBL_CONTRASTS, Layout, is_native

@@ -13,7 +13,7 @@ from natsort import natsort_keygen
 
 from ..errors import InputError, InputWarning
 from ..settings.data import DataSettings
-from ..wording import listed
+from ..support.wording import listed
 from .dates import LOOKS_LIKE_DATE, NO_YEAR, Dates, readings
 from .numerals import read_numbers
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..settings import Settings
-from ..wording import listed
+from ..support.wording import listed
 from .cells import Cells, as_text, read_cells
 from .column import NOT_A_TRIAL, Column
 from .layout import Layout, find_layout, wanted_names

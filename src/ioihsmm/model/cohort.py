@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from ..data.animal import Animal
 from ..data.regressors import RunningHistory, build_animal, stimulus_design
 from ..settings import Settings
-from ..streams import stream
+from ..support.streams import stream
 from .protocol import TrainingProtocol
 from .simulate import STANDARD, Simulated, trial_table
 

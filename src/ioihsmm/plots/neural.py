@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..wording import counted
+from ..support.wording import counted
 from .style import ALERT, FAINT, GREY, INK, PALETTE, new_figure, styled
 
 _MOST_ROWS = 16

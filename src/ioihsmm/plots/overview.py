@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
-from ..wording import counted
+from ..support.wording import counted
 from .animal import (
     CHARACTER,
     HEADING,

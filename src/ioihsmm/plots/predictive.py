@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
 from ..posterior.partitions import spread
-from ..wording import counted
+from ..support.wording import counted
 from .style import ALERT, FAINT, INK, PALETTE, new_figure, styled
 
 _COLUMNS = 8

@@ -9,7 +9,7 @@ from typing import Any, ParamSpec, TypeVar
 import matplotlib
 from matplotlib.figure import Figure
 
-from ..files import atomic
+from ..support.files import atomic
 
 WIDTH = 7.2
 """Inches across a journal's page."""

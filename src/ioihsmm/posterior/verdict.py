@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..sampler.samples import OCCUPANCY
-from ..wording import counted
+from ..support.wording import counted
 
 
 def verdict(diagnostics: dict[str, Any]) -> str:

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..files import atomic
 from ..model.draw import Draw
+from ..support.files import atomic
 from .chain import Record
 
 _EVEN = [f.name for f in fields(Draw) if f.name not in ("bounds", "labels", "weights")]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..data.animal import Animal
 from ..settings import Settings
-from ..streams import stream
+from ..support.streams import stream
 from .chain import Chain, Record
 from .checkpoints import load_checkpoint, save_checkpoint
 from .plan import Plan

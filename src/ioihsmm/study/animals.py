@@ -1,7 +1,7 @@
 """Steps that take one animal's saved fit further."""
 
-from ..files import write_table
-from ..posterior.folder import FIGURES
+from ..results.folder import FIGURES
+from ..support.files import write_table
 from .fits import saved_fit
 from .parts import write_caption
 from .study import Study
@@ -9,9 +9,9 @@ from .study import Study
 
 def describe(study: Study, animal: str) -> None:
     """The fit's own tables and figures, and its predictive checks."""
-    from ..description import write_description
     from ..plots.predictive import plot_checks
     from ..plots.style import save_figure
+    from ..results.description import write_description
     from ..validation.predictive import check_predictions
 
     posterior, folder = saved_fit(study, animal), study.paths.checks(animal)

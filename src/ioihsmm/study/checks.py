@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ..data.store import read_trials
 from ..errors import InputError
-from ..files import write_table
+from ..results.trials import read_trials
+from ..support.files import write_table
 from .fits import saved_fit
 from .parts import gather, publish
 from .study import Study

@@ -5,9 +5,9 @@ import shutil
 import sys
 from pathlib import Path
 
-from ..data.store import write_trials
-from ..files import write_json
-from ..posterior.provenance import PROVENANCE, provenance, read_provenance
+from ..results.provenance import PROVENANCE, provenance, read_provenance
+from ..results.trials import write_trials
+from ..support.files import write_json
 from .layout import PARTS
 from .parts import withdraw
 from .roster import Roster

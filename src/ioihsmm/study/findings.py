@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def example(study: Study) -> None:
     """Figures 1 and 2, with their numbers."""
-    from ..description import Description
+    from ..results.description import Description
 
     shown = Description(saved_fit(study, study.example))
     tables = {

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from ..data.store import read_trials
 from ..errors import InputError
 from ..posterior.posterior import Posterior
-from ..posterior.provenance import read_provenance
+from ..results.provenance import read_provenance
+from ..results.trials import read_trials
 from .study import Study
 
 
@@ -20,8 +20,8 @@ def chain(study: Study, animal: str, number: str) -> None:
 
 def fit(study: Study, animal: str, cores: str) -> None:
     """Finish the chains, and save the fit."""
-    from ..fitting import fit_into
     from ..posterior.verdict import verdict
+    from ..results.fitting import fit_into
 
     paths = study.paths
     trials = read_trials(paths.trials(animal), study.settings)
@@ -32,7 +32,7 @@ def fit(study: Study, animal: str, cores: str) -> None:
 
 def saved_fit(study: Study, animal: str) -> Posterior:
     """An animal's fit, under the study's present thresholds and figure settings."""
-    from ..posterior.storage import load_posterior
+    from ..results.fit_files import load_posterior
 
     folder = study.paths.fit(animal)
     posterior = load_posterior(folder)

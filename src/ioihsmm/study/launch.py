@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from contextlib import chdir
 from pathlib import Path
 
-from ..cores import usable_cores
 from ..errors import InputError
 from ..settings import Settings
 from ..settings.load import load_settings
+from ..support.cores import usable_cores
 from .configuration import BUNDLE, DEMO, hand_down
 from .layout import Layout
 from .study import Study

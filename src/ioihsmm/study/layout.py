@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..posterior.provenance import PROVENANCE
+from ..results.provenance import PROVENANCE
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ..files import atomic, read_table, write_json, write_table
-from ..posterior.provenance import provenance
+from ..results.provenance import provenance
+from ..support.files import atomic, read_table, write_json, write_table
 from .layout import Layout
 from .study import Study
 

@@ -11,10 +11,10 @@ import yaml
 from PIL import Image
 
 from .. import __version__
-from ..files import atomic, read_table, write_json
-from ..posterior.provenance import provenance
 from ..posterior.verdict import verdict
-from ..wording import counted, listed
+from ..results.provenance import provenance
+from ..support.files import atomic, read_table, write_json
+from ..support.wording import counted, listed
 from .configuration import BUNDLE
 from .layout import CONVERGED, PARTS
 from .parts import contents

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from ..files import write_json
+from ..support.files import write_json
 
 
 def fingerprint(content: Any) -> str:

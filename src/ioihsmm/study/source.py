@@ -12,11 +12,11 @@ from ..data.animal import Animal
 from ..data.check import input_warnings
 from ..data.read import read_cohort
 from ..errors import InputError
-from ..files import folder_name
 from ..model.cohort import simulate_mouse
 from ..posterior.excerpt import check_excerpts
 from ..settings import Settings
 from ..settings.load import load_settings
+from ..support.files import folder_name
 from .notes import noted_warnings
 from .roster import Member, Roster, fingerprint
 from .study import FIT, Study

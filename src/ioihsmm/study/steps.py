@@ -4,7 +4,7 @@ import sys
 from importlib import import_module
 
 from ..errors import InputError
-from ..files import atomic
+from ..support.files import atomic
 from .configuration import inherited_settings
 from .notes import noted_warnings
 from .study import Study

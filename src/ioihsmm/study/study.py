@@ -8,8 +8,8 @@ from typing import Any
 
 from ..data.sources import find_files, session_names
 from ..errors import InputError
-from ..files import folder_name
 from ..settings import Settings
+from ..support.files import folder_name
 from .layout import PARTS, Layout
 from .roster import Roster, fingerprint
 

@@ -6,7 +6,7 @@ import pandas as pd
 from ..model.prior import draw_prior
 from ..model.simulate import STANDARD, random_design, replay
 from ..settings import Settings
-from ..streams import stream
+from ..support.streams import stream
 from .comparison import ratio_interval
 from .recovery import fit_blind, match_states
 

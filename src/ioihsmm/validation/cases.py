@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from ..model.simulate import STANDARD, Simulated, random_design, replay
 from ..settings import Settings
-from ..streams import stream
+from ..support.streams import stream
 
 WELL_SEPARATED = {"one_drifting": 1, "five_states": 5, "six_states": 6, "nine_states": 9}
 """The cases that a fit should get right, and their numbers of states."""

@@ -14,9 +14,9 @@ from scipy.special import log_expit, logsumexp
 from .. import __version__
 from ..data.animal import Animal
 from ..errors import InputError
-from ..files import atomic
-from ..progress import Report
 from ..settings import Settings
+from ..support.files import atomic
+from ..support.progress import Report
 from .predictors import MODELS
 
 

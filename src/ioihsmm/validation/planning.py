@@ -10,7 +10,7 @@ from scipy.stats import binomtest
 from ..model.simulate import STANDARD, Simulated, random_design, replay
 from ..posterior.partitions import adjusted_rand
 from ..settings import Settings
-from ..streams import stream
+from ..support.streams import stream
 from .recovery import fit_blind
 
 # In the order of the `STANDARD` regressors: right, left, history, bias.

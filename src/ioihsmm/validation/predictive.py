@@ -13,7 +13,7 @@ from ..model.simulate import play_session
 from ..posterior.partitions import spread
 from ..posterior.posterior import Posterior
 from ..settings import Settings
-from ..streams import stream
+from ..support.streams import stream
 
 
 def check_predictions(posterior: Posterior, settings: Settings) -> pd.DataFrame:

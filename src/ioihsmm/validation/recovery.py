@@ -15,7 +15,7 @@ from ..posterior.sampling import sample
 from ..posterior.summary import summarise
 from ..settings import Settings
 from ..settings.load import load_settings
-from ..streams import stream
+from ..support.streams import stream
 from .cases import WELL_SEPARATED, case_of, simulate_case
 
 

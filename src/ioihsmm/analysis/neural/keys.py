@@ -13,7 +13,7 @@ from ...data.table import session_name
 from ...errors import InputError
 from ...settings import Settings
 from ...settings.text import value_key
-from ...wording import counted, listed
+from ...support.wording import counted, listed
 
 
 class Keys:

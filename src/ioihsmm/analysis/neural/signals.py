@@ -20,7 +20,7 @@ from ...data.sources import file_stem, find_files
 from ...data.table import Source
 from ...errors import InputError, InputWarning
 from ...settings import Settings
-from ...wording import listed
+from ...support.wording import listed
 from .covariates import covariates_of
 from .keys import Keys
 

@@ -10,7 +10,7 @@ from ...model.durations import DurationGrid, duration_grid
 from ...posterior.posterior import Posterior
 from ...settings import Settings
 from ...settings.model import DurationSettings, ModelSettings
-from ...streams import stream
+from ...support.streams import stream
 from .segments import segments
 from .transitions import Transitions
 

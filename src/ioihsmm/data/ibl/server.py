@@ -18,8 +18,8 @@ import requests
 from one.webclient import AlyxClient
 
 from ...errors import InputError
-from ...files import atomic
 from ...settings.ibl import IblSettings
+from ...support.files import atomic
 from .account import Account, find_account
 
 Record = dict[str, Any]

@@ -12,9 +12,9 @@ from natsort import natsorted
 
 from ... import __version__
 from ...errors import InputError, InputWarning
-from ...files import atomic, write_json
 from ...settings import Settings
 from ...settings.ibl import IblSettings
+from ...support.files import atomic, write_json
 from .layouts import Aggregates, SessionFiles, Unusable
 from .server import Record, Server, connect
 from .training import COLUMNS, training_trials

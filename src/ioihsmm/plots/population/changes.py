@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ...wording import counted
+from ...support.wording import counted
 from ..style import FAINT, GREY, INK, PALETTE
 from .page import (
     LIGHT,

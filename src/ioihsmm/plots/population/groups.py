@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from natsort import natsorted
 
-from ...wording import counted
+from ...support.wording import counted
 from ..style import INK, PALETTE
 from .page import (
     Page,

@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from ...settings.analysis import AnalysisSettings
-from ...wording import counted
+from ...support.wording import counted
 from ..style import ALERT, FAINT, GREY, INK, PALETTE, new_figure
 
 BLUE = PALETTE[0]

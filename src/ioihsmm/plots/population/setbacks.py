@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ...wording import counted
+from ...support.wording import counted
 from .page import (
     LIGHT,
     MEAN_BANDS,

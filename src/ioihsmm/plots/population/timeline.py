@@ -5,7 +5,7 @@ import numpy as np
 from matplotlib.colors import BoundaryNorm, ListedColormap
 from matplotlib.figure import Figure
 
-from ...wording import counted
+from ...support.wording import counted
 from ..style import INK
 from .page import (
     BLUE,

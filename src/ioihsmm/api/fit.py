@@ -8,19 +8,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .analysis.psychometrics import pmf_table, state_table
-from .posterior.folder import check_replaceable, claimed, replacing
-from .posterior.posterior import Posterior
-from .posterior.storage import write_posterior
-from .posterior.tables import cooccupancy_table, session_table, trial_table
-from .posterior.verdict import verdict
-from .settings.load import load_settings
-from .wording import counted
+from ..analysis.psychometrics import pmf_table, state_table
+from ..posterior.posterior import Posterior
+from ..posterior.tables import cooccupancy_table, session_table, trial_table
+from ..posterior.verdict import verdict
+from ..results.fit_files import write_posterior
+from ..results.folder import check_replaceable, claimed, replacing
+from ..settings.load import load_settings
+from ..support.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from .plots.neural import SignalTests
+    from ..plots.neural import SignalTests
 
 
 class Fit:
@@ -80,7 +80,7 @@ class Fit:
 
     def plot_overview(self, session: str | int | None = None) -> "Figure":
         """The states over all of training. `session` is marked as that of `plot_session`."""
-        from .description import Description  # matplotlib is slow to import
+        from ..results.description import Description  # matplotlib is slow to import
 
         return Description(self.posterior, session).overview()[0]
 
@@ -88,13 +88,13 @@ class Fit:
         self, session: str | int | None = None, trials: tuple[int, int] | None = None
     ) -> "Figure":
         """The states in one session, named as in the table, from a first trial to a last."""
-        from .description import Description
+        from ..results.description import Description
 
         return Description(self.posterior, session, trials).session()[0]
 
     def plot_diagnostics(self) -> "Figure":
         """The chains' traces and ranks, co-occupancy, and where the chains disagree."""
-        from .description import Description
+        from ..results.description import Description
 
         return Description(self.posterior).diagnostics()[0]
 
@@ -103,13 +103,13 @@ class Fit:
 
         If `filtered`, a trial's probabilities use only the earlier choices of its session.
         """
-        from .analysis.neural import predictor_table
+        from ..analysis.neural import predictor_table
 
         return predictor_table(self.posterior, self.posterior.settings, filtered=filtered)
 
     def surrogates(self, count: int | None = None) -> NDArray[np.int8]:
         """(count, trials) state sequences that are like the fitted one, for a null distribution."""
-        from .analysis.neural import surrogate_states
+        from ..analysis.neural import surrogate_states
 
         return surrogate_states(self.posterior, self.posterior.settings, count)
 
@@ -118,8 +118,8 @@ class Fit:
 
         Keyword arguments are settings of the section `neural`.
         """
-        from .analysis.neural import read_signals, signal_tables
-        from .plots.neural import SignalTests
+        from ..analysis.neural import read_signals, signal_tables
+        from ..plots.neural import SignalTests
 
         settings = load_settings(self.posterior.settings, {"neural": neural})
         read = read_signals(signals, settings, [self.subject])
@@ -128,7 +128,7 @@ class Fit:
 
     def save(self, folder: Path | str) -> None:
         """Write every table and figure into `folder`, which `ioihsmm.load` opens again."""
-        from .description import write_description
+        from ..results.description import write_description
 
         folder = Path(folder).expanduser()
         with claimed(folder):

@@ -8,17 +8,17 @@ from pathlib import Path
 
 import pandas as pd
 
-from .data.animal import Animal
-from .errors import InputError
-from .files import atomic, write_json, write_table
-from .plots.comparison import plot_crossval
-from .plots.style import save_figure
-from .posterior.folder import claimed
-from .posterior.provenance import PROVENANCE, provenance
-from .progress import show_progress
-from .settings import Settings
-from .validation.comparison import compare
-from .validation.crossval import assign_folds, crossvalidate
+from ..data.animal import Animal
+from ..errors import InputError
+from ..plots.comparison import plot_crossval
+from ..plots.style import save_figure
+from ..settings import Settings
+from ..support.files import atomic, write_json, write_table
+from ..support.progress import show_progress
+from ..validation.comparison import compare
+from ..validation.crossval import assign_folds, crossvalidate
+from .folder import claimed
+from .provenance import PROVENANCE, provenance
 
 _UNFINISHED = ".unfinished-crossval"
 _FILES = (

@@ -7,17 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from .cores import usable_cores
-from .data.animal import Animal
-from .data.check import input_warnings
-from .data.read import read_animals
-from .errors import ConvergenceWarning, InputError, InputWarning
-from .fitting import fit_animal, fit_each
-from .posterior.excerpt import check_excerpts
-from .posterior.storage import load_posterior
-from .result import Fit
-from .settings import Settings
-from .settings.load import load_settings
+from ..data.animal import Animal
+from ..data.check import input_warnings
+from ..data.read import read_animals
+from ..errors import ConvergenceWarning, InputError, InputWarning
+from ..posterior.excerpt import check_excerpts
+from ..results.fit_files import load_posterior
+from ..results.fitting import fit_animal, fit_each
+from ..settings import Settings
+from ..settings.load import load_settings
+from ..support.cores import usable_cores
+from .fit import Fit
 
 Config = Mapping[str, Any] | Path | str | None
 

@@ -6,18 +6,18 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from .analysis.psychometrics import pmf_table, state_table
-from .files import atomic, write_table
-from .plots.animal import Heading
-from .plots.diagnostics import plot_diagnostics
-from .plots.overview import plot_overview
-from .plots.session import plot_session
-from .plots.style import save_figure
-from .posterior.excerpt import excerpt_table
-from .posterior.folder import FIGURES, TABLES
-from .posterior.posterior import Posterior
-from .posterior.tables import behaviour_table, cooccupancy_table, session_table
-from .posterior.verdict import verdict
+from ..analysis.psychometrics import pmf_table, state_table
+from ..plots.animal import Heading
+from ..plots.diagnostics import plot_diagnostics
+from ..plots.overview import plot_overview
+from ..plots.session import plot_session
+from ..plots.style import save_figure
+from ..posterior.excerpt import excerpt_table
+from ..posterior.posterior import Posterior
+from ..posterior.tables import behaviour_table, cooccupancy_table, session_table
+from ..posterior.verdict import verdict
+from ..support.files import atomic, write_table
+from .folder import FIGURES, TABLES
 
 
 class Description:

@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
-from .data.animal import Animal
-from .files import folder_name
-from .posterior.folder import check_replaceable, claimed, replacing
-from .posterior.posterior import Posterior
-from .posterior.provenance import PROVENANCE
-from .posterior.sampling import sample
-from .posterior.storage import saved_samples, write_posterior
-from .posterior.summary import summarise
-from .progress import show_progress
-from .settings import Settings
+from ..data.animal import Animal
+from ..posterior.posterior import Posterior
+from ..posterior.sampling import sample
+from ..posterior.summary import summarise
+from ..settings import Settings
+from ..support.files import folder_name
+from ..support.progress import show_progress
+from .fit_files import saved_samples, write_posterior
+from .folder import check_replaceable, claimed, replacing
+from .provenance import PROVENANCE
 
 UNFINISHED = ".unfinished"
 """The folder, beside the fits, of the checkpoints of those that are not saved yet."""

@@ -6,16 +6,16 @@ from pathlib import Path
 
 from .. import __version__
 from ..data.animal import Animal
-from ..data.store import read_trials, write_trials
 from ..errors import InputError
-from ..files import write_json, write_table
+from ..posterior.matching import matched_posterior
+from ..posterior.posterior import Posterior
+from ..posterior.tables import trial_table
 from ..sampler.samples import Samples
 from ..settings import Settings
-from .matching import matched_posterior
+from ..support.files import write_json, write_table
 from .netcdf import read_netcdf, unpack_draws, write_netcdf
-from .posterior import Posterior
 from .provenance import PROVENANCE, provenance, read_provenance, stored_settings
-from .tables import trial_table
+from .trials import read_trials, write_trials
 
 _SAMPLING = {"seed", "model", "sampler"}
 """With `Animal.digest`, all that the draws depend on."""

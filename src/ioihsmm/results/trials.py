@@ -6,10 +6,10 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..files import atomic
+from ..data.animal import Animal
+from ..data.regressors import build_animal
 from ..settings import Settings
-from .animal import Animal
-from .regressors import build_animal
+from ..support.files import atomic
 
 _KEY = b"ioihsmm"
 

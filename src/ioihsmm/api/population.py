@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from .analysis.population import findings_of, population_tables
-from .analysis.subjects import read_subjects
-from .errors import ConvergenceWarning, InputError
-from .posterior.storage import load_posterior
-from .result import Fit
-from .settings.load import load_settings
-from .wording import counted
+from ..analysis.population import findings_of, population_tables
+from ..analysis.subjects import read_subjects
+from ..errors import ConvergenceWarning, InputError
+from ..results.fit_files import load_posterior
+from ..settings.load import load_settings
+from ..support.wording import counted
+from .fit import Fit
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -63,7 +63,7 @@ class Population:
         return self._figure(name)[1]
 
     def _figure(self, name: str) -> tuple["Figure", str]:
-        from .plots.population import FIGURES, population_figure  # matplotlib is slow to import
+        from ..plots.population import FIGURES, population_figure  # matplotlib is slow to import
 
         if name not in FIGURES:
             raise InputError(f"Expected one of the figures {', '.join(FIGURES)}; found {name!r}.")

@@ -8,9 +8,9 @@ import h5netcdf
 import numpy as np
 from numpy.typing import NDArray
 
-from ..files import atomic
 from ..model.draw import Draw
-from .posterior import Posterior
+from ..posterior.posterior import Posterior
+from ..support.files import atomic
 
 Group = dict[str, NDArray[Any]]
 _KEPT = ("chain", "kept")

@@ -1,0 +1,1 @@
+"""What is on disk, what it depends on, and who may replace it."""
