@@ -104,7 +104,7 @@ def test_one_chain_claims_no_agreement():
 
 
 def test_thinning_for_size_keeps_every_chain_and_happens_once(small_fit, monkeypatch):
-    monkeypatch.setattr(summary, "KEPT_BYTES", 10_000)
+    monkeypatch.setattr("ioihsmm.posterior.thinning.KEPT_BYTES", 10_000)
     once = summary.summarise(small_fit.animal, small_fit.samples, small_fit.settings)
     twice = summary.summarise(once.animal, once.samples, once.settings)
     first, second = map(len, once.samples.draws)

@@ -1,71 +1,15 @@
-"""Psychometric functions (PMFs) of weights, and the numbers that summarise them."""
+"""What each state does: its weights, and its psychometric function (PMF)."""
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
-from scipy.special import expit
+from numpy.typing import NDArray
 
-from ..data.animal import Animal
-from ..data.regressors import stimulus_design
 from ..posterior.posterior import Posterior
+from ..posterior.psychometrics import Psychometrics, is_continuum
 from ..posterior.tables import state_counts
-from ..settings import Settings
 
-MAX_STRENGTHS = 12
-"""A task with more stimulus strengths than this is taken for a continuum."""
 DECIMALS = 6
 _REPORTED = ("performance", "bias", "lapse_left", "lapse_right")
-
-
-def stimulus_levels(stimuli: ArrayLike) -> NDArray[np.float64]:
-    """The strengths among `stimuli`, mirrored and sorted; for a continuum, their quantiles."""
-    strengths = np.abs(np.asarray(stimuli, float))
-    if is_continuum(strengths):
-        strengths = np.quantile(strengths, np.linspace(0, 1, MAX_STRENGTHS), method="nearest")
-    return np.unique(np.concatenate([-strengths, strengths])) + 0.0  # never −0
-
-
-def is_continuum(stimuli: ArrayLike) -> bool:
-    """Whether there are too many strengths to name each."""
-    return len(np.unique(np.abs(np.asarray(stimuli, float)))) > MAX_STRENGTHS
-
-
-class Psychometrics:
-    """Reads weights (..., regressors) as behaviour on one animal's task. NaN gives NaN.
-
-    Attributes:
-        levels: (levels,) the stimuli on which the measures are taken.
-    """
-
-    def __init__(self, animal: Animal, settings: Settings) -> None:
-        self.levels = stimulus_levels(animal.trials["stimulus"])
-        self._regressors, self._settings = animal.regressors, settings.regressors
-        easy = min(settings.analysis.easy_strength, self.levels[-1])
-        self._easy = self.levels >= easy
-
-    def pmf(self, weights: ArrayLike, stimuli: ArrayLike | None = None) -> NDArray[np.float64]:
-        """(..., stimuli) P(right) with history at 0; by default at `levels`."""
-        stimuli = self.levels if stimuli is None else np.asarray(stimuli, float)
-        design = stimulus_design(stimuli, self._regressors, self._settings)
-        return expit(np.asarray(weights) @ design.T)
-
-    def measures(self, weights: ArrayLike) -> dict[str, NDArray[np.float64]]:
-        """Each (...,).
-
-        `performance` is the mean P(correct) on the easy stimuli, and `performance_left` and
-        `performance_right` that of one side. `bias` is the mean P(right) over mirrored stimuli.
-        `lapse_left` and `lapse_right` are the error rates at the strongest.
-        """
-        pmf = self.pmf(weights)
-        left, right = 1 - pmf[..., self._easy[::-1]].mean(-1), pmf[..., self._easy].mean(-1)
-        return {
-            "performance": (left + right) / 2,
-            "performance_left": left,
-            "performance_right": right,
-            "bias": pmf.mean(-1),
-            "lapse_left": pmf[..., 0],
-            "lapse_right": 1 - pmf[..., -1],
-        }
 
 
 def state_table(posterior: Posterior) -> pd.DataFrame:

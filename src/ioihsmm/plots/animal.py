@@ -13,7 +13,7 @@ from matplotlib.colors import LinearSegmentedColormap, to_hex
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike, NDArray
 
-from ..analysis.psychometrics import is_continuum, stimulus_levels
+from ..posterior.psychometrics import is_continuum, stimulus_levels
 from .style import ALERT, new_figure
 
 HEADING = 0.46

@@ -11,6 +11,7 @@ from ..sampler.samples import Samples
 from ..settings import Settings
 from ..settings.model import MAX_LABELS
 from .missing import missing_regressors
+from .verdict import FINDING_NAMES
 
 MIN_VISITS = 5
 """Segments that a state needs before their mean length says that it is brief."""
@@ -30,6 +31,8 @@ def advise(
     share = float(brief.sum() / len(animal.x))
     advice = {
         "convergence": _on_convergence(diagnostics, settings),
+        "findings": _on_findings(diagnostics, settings),
+        "preset": None if _all_converged(diagnostics) else preset_advice(settings),
         "labels": _on_labels(samples, settings),
         "no_response": _on_silence(animal),
     }
@@ -46,6 +49,20 @@ def advise(
         "missing_regressors": missing,
         "advice": {topic: text for topic, text in advice.items() if text},
     }
+
+
+def preset_advice(settings: Settings) -> str | None:
+    """What to try first when chains under the `paper` preset fail their verdict."""
+    if settings.model.preset != "paper" or settings.sampler.chains == 1:
+        return None
+    return (
+        "Under the paper's priors few real animals converge, however long the chains run. Try "
+        "--preset flexible (model.preset: flexible)."
+    )
+
+
+def _all_converged(diagnostics: dict[str, Any]) -> bool:
+    return all(each["converged"] is not False for each in diagnostics["findings"].values())
 
 
 def _brief_trials(animal: Animal, draws: list[Draw], longest: float) -> NDArray[np.float64]:
@@ -72,14 +89,35 @@ def _on_convergence(diagnostics: dict[str, Any], settings: Settings) -> str | No
         return f"{where} Longer chains (sampler.sweeps) may settle it." if disputed else None
     if sampler.chains == 1:
         return "One chain cannot show that it has converged. Run several (sampler.chains)."
-    if sampler.sweeps is None:
-        remedy = f"Raise sampler.max_sweeps from {sampler.max_sweeps:,}."
-    else:
-        remedy = "Leave out --sweeps (sampler.sweeps), so that the chains run until they converge."
+    remedy = _remedy(["states"], settings)
     return (
         f"Convergence needs R-hat up to {sampler.max_rhat:g} and ESS from {sampler.min_ess:g}; "
         f"it fails on {', '.join(diagnostics['failed'])}. {where} {remedy}"
     )
+
+
+def _on_findings(diagnostics: dict[str, Any], settings: Settings) -> str | None:
+    """On the findings other than the states, where their verdict differs from that one."""
+    differing = [
+        name
+        for name, each in diagnostics["findings"].items()
+        if each["converged"] not in (None, diagnostics["converged"])
+    ]
+    if not differing:
+        return None
+    names = ", ".join(FINDING_NAMES[name] for name in differing)
+    if diagnostics["converged"]:
+        return f"NOT converged, though the states are: {names}. {_remedy(differing, settings)}"
+    return f"Converged, though the states are not: {names}."
+
+
+def _remedy(failed: list[str], settings: Settings) -> str:
+    sampler = settings.sampler
+    if sampler.sweeps is not None:
+        return "Leave out --sweeps (sampler.sweeps), so that the chains run until they converge."
+    if unasked := [name for name in failed if name not in sampler.findings]:
+        return f"Add {', '.join(unasked)} to sampler.findings, so that the chains run on."
+    return f"Raise sampler.max_sweeps from {sampler.max_sweeps:,}."
 
 
 def _on_silence(animal: Animal) -> str | None:

@@ -1,4 +1,4 @@
-"""The verdict on whether an animal's chains have converged."""
+"""The verdict on whether an animal's chains have converged on its states."""
 
 from typing import Any
 
@@ -33,19 +33,31 @@ def diagnose(samples: Samples, settings: SamplerSettings) -> dict[str, Any]:
     }
 
 
-def _describe(trace: NDArray[np.float64]) -> dict[str, float | None]:
-    """Rank-normalised split R-hat and bulk ESS (Vehtari et al. 2021) of (chains, draws)."""
+def rhat_and_ess(traces: NDArray) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Rank-normalised split R-hat and bulk ESS (Vehtari et al. 2021), each (quantities,).
+
+    `traces` is (quantities, chains, draws). A constant has an R-hat of 1, and all draws count.
+    """
     from arviz_stats.base import array_stats  # slow to import, and a lone chain's job needs none
 
-    if np.ptp(trace) == 0:
-        return {"rhat": 1.0, "ess_bulk": float(trace.size), "mean": float(trace[0, 0]), "sd": 0.0}
-    with np.errstate(all="ignore"):
-        rhat = array_stats.rhat(trace, method="rank")
-        ess = array_stats.ess(trace, method="bulk")
-    if rhat > 1e9:  # the chains stand still apart, and only rounding keeps it finite
-        rhat = np.inf
-    values = {"rhat": rhat, "ess_bulk": ess, "mean": trace.mean(), "sd": trace.std()}
-    return {name: float(value) if np.isfinite(value) else None for name, value in values.items()}
+    rhat, ess = np.ones(len(traces)), np.full(len(traces), float(np.prod(traces.shape[1:])))
+    if (varies := np.ptp(traces, axis=(1, 2)) != 0).any():
+        with np.errstate(all="ignore"):
+            rhat[varies] = array_stats.rhat(traces[varies], method="rank")
+            ess[varies] = array_stats.ess(traces[varies], method="bulk")
+    rhat[rhat > 1e9] = np.inf  # the chains stand still apart, and only rounding keeps it finite
+    return rhat, ess
+
+
+def finite(value: float) -> float | None:
+    """A number for strict JSON."""
+    return float(value) if np.isfinite(value) else None
+
+
+def _describe(trace: NDArray[np.float64]) -> dict[str, float | None]:
+    (rhat,), (ess,) = rhat_and_ess(trace[None])
+    mean, sd = (trace.mean(), trace.std()) if np.ptp(trace) else (trace[0, 0], 0.0)
+    return {"rhat": finite(rhat), "ess_bulk": finite(ess), "mean": finite(mean), "sd": finite(sd)}
 
 
 def _passes(name: str, quantity: dict[str, Any], settings: SamplerSettings) -> bool:

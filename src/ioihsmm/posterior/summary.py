@@ -1,6 +1,5 @@
 """From draws to states. Every chain counts alike, and none is ever dropped."""
 
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -13,23 +12,22 @@ from ..settings import Settings
 from .advice import advise
 from .diagnostics import diagnose
 from .estimate import point_estimates, trial_states
+from .findings import completed
 from .matching import match_labels, matched_posterior, state_probabilities
-from .partitions import adjusted_rand, spread
+from .partitions import adjusted_rand
 from .posterior import Posterior
-
-KEPT_BYTES = 12_000_000
-"""Draws that would take more than about this on disk are thinned further."""
+from .thinning import thinned
 
 
 def summarise(animal: Animal, samples: Samples, settings: Settings) -> Posterior:
     """The point estimate of the states, with probabilities, weights and diagnostics."""
-    samples = _thinned(samples)
+    samples = thinned(samples)
     draws = samples.pooled
     estimate, by_chain = point_estimates(samples.draws, animal.session_starts)
     state, matches = trial_states(estimate), match_labels(draws, estimate)
     n_states = int(state.max())
 
-    diagnostics = diagnose(samples, settings.sampler)
+    diagnostics = completed(animal, samples, settings, diagnose(samples, settings.sampler))
     agreement = [adjusted_rand(a, b) for a, b in combinations(map(trial_states, by_chain), 2)]
     disagreement = _disagreement(animal, samples, matches, n_states) if agreement else {}
     diagnostics |= {
@@ -47,21 +45,6 @@ def summarise(animal: Animal, samples: Samples, settings: Settings) -> Posterior
     diagnostics |= advise(animal, samples, settings, diagnostics)
     p_right = _mean_p_right(animal, draws)
     return matched_posterior(animal, settings, samples, state, p_right, matches, diagnostics)
-
-
-def _thinned(samples: Samples) -> Samples:
-    """The draws as they will be saved, so that a fit is the same before and after."""
-    draws = [
-        [replace(draw, weights=draw.weights.astype(np.float32, copy=False)) for draw in chain]
-        for chain in samples.draws
-    ]
-    while len(draws[0]) > 1 and (size := sum(map(_stored_size, draws))) > KEPT_BYTES:
-        draws = [spread(chain, max(1, len(chain) * KEPT_BYTES // size)) for chain in draws]
-    return replace(samples, draws=draws)
-
-
-def _stored_size(draws: list[Draw]) -> int:
-    return sum(3 * len(draw.labels) + 4 * int(np.isfinite(draw.weights).sum()) for draw in draws)
 
 
 def _disagreement(

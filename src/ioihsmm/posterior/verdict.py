@@ -6,16 +6,40 @@ from typing import Any
 from ..sampler.samples import OCCUPANCY
 from ..support.wording import counted
 
+FINDING_NAMES = {
+    "learning_curve": "learning curve",
+    "stages": "stages",
+    "states_in_use": "states in use",
+    "states": "states",
+}
 
-def verdict(diagnostics: dict[str, Any]) -> str:
-    """Whether the chains have converged, with the worst of the numbers that decide it."""
+
+def verdict(diagnostics: dict[str, Any], finding: str = "states") -> str:
+    """Whether the chains have converged on `finding`, with the worst numbers that decide it."""
+    if finding == "states":
+        converged, numbers = diagnostics["converged"], _on_states(diagnostics)
+    else:
+        own = diagnostics["findings"][finding]
+        if (converged := own["converged"]) is None:
+            return f"undefined: {own['reason']}"
+        numbers = _worst("R-hat", [own["rhat"]], max, ".3f")
+        numbers += _worst("ESS", [own["ess_bulk"]], min, ",.0f")
+    outcome = "converged" if converged else "NOT converged"
+    run = f"{counted(diagnostics['chains'], 'chain')} of {diagnostics['sweeps']:,} sweeps"
+    return f"{outcome} after {run}" + f" ({', '.join(numbers)})" * bool(numbers)
+
+
+def mean_states(diagnostics: dict[str, Any]) -> str:
+    """The posterior mean number of states, in words."""
+    mean = f"{diagnostics['mean_states']:.1f}"
+    return f"{mean} state{'s' * (mean != '1.0')}"
+
+
+def _on_states(diagnostics: dict[str, Any]) -> list[str]:
     varying = {name: q for name, q in diagnostics["quantities"].items() if q["sd"] != 0}
     rhats = [varying[name]["rhat"] for name in (*OCCUPANCY, "log_likelihood") if name in varying]
     sizes = [varying[name]["ess_bulk"] for name in OCCUPANCY if name in varying]
-    outcome = "converged" if diagnostics["converged"] else "NOT converged"
-    run = f"{counted(diagnostics['chains'], 'chain')} of {diagnostics['sweeps']:,} sweeps"
-    numbers = _worst("R-hat", rhats, max, ".3f") + _worst("occupancy ESS", sizes, min, ",.0f")
-    return f"{outcome} after {run}" + f" ({', '.join(numbers)})" * bool(numbers)
+    return _worst("R-hat", rhats, max, ".3f") + _worst("occupancy ESS", sizes, min, ",.0f")
 
 
 def _worst(name: str, values: list[Any], pick: Callable[..., float], form: str) -> list[str]:

@@ -1,0 +1,135 @@
+"""What each draw says of each session. Labels do not enter, so no matching is needed."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from ..data.animal import Animal
+from ..model.draw import Draw
+from ..settings import Settings
+from ..settings.analysis import AnalysisSettings
+from .posterior import Posterior
+from .psychometrics import Psychometrics
+
+
+class Usage:
+    """How the states of each draw share the sessions, and how they behave there.
+
+    A *cell* is one label of one draw in a session where it has trials.
+
+    Attributes:
+        trials: (draws, labels, sessions) the number of trials.
+    """
+
+    def __init__(self, animal: Animal, draws: Sequence[Draw], settings: Settings) -> None:
+        self.psychometrics = Psychometrics(animal, settings)
+        self._animal, self._draws, self._thresholds = animal, draws, settings.analysis
+        self._lengths = np.diff(animal.session_starts)
+        shape = len(draws), len(draws[0].weights), len(self._lengths)
+        start = np.concatenate([draw.bounds[:-1] for draw in draws])
+        stop = np.concatenate([draw.bounds[1:] for draw in draws])
+        row = np.concatenate([i * shape[1] + draw.labels for i, draw in enumerate(draws)])
+        cell = row * shape[2] + animal.session_index[start]
+        counts = np.bincount(cell, stop - start, np.prod(shape))
+        self.trials = counts.astype(np.int64).reshape(shape)
+        self._active = self.trials > 0
+
+    @cached_property
+    def weights(self) -> NDArray[np.floating]:
+        """(draws, labels, sessions, regressors), NaN where a label is not active."""
+        return self._by_label(self._cell_weights)
+
+    @cached_property
+    def measures(self) -> dict[str, NDArray[np.floating]]:
+        """Those of `Psychometrics`, each (draws, labels, sessions), NaN likewise."""
+        return {name: self._by_label(values) for name, values in self._cell_measures.items()}
+
+    @cached_property
+    def in_use(self) -> NDArray[np.bool_]:
+        """(draws, labels, sessions)."""
+        return self.trials > self._thresholds.in_use_share * self._lengths
+
+    @cached_property
+    def n_states(self) -> NDArray[np.int64]:
+        """(draws,) the states with a real share of the trials: a draw has slivers besides."""
+        return (self.trials.sum(2) > self._thresholds.state_share * self._lengths.sum()).sum(1)
+
+    @cached_property
+    def stage(self) -> NDArray[np.int64]:
+        """(draws, sessions) 1, 2 or 3."""
+        performance = self._by_label(self._cell_measures["performance"])
+        return stages_of(self._animal, self.trials, performance, self._thresholds)
+
+    @cached_property
+    def curves(self) -> dict[str, NDArray[np.float64]]:
+        """Each weight, `performance` and `bias` (draws, sessions), averaged over the trials."""
+        names = (f"weight_{name}" for name in self._animal.regressors)
+        values = dict(zip(names, self._cell_weights.T, strict=True))
+        values |= {name: self._cell_measures[name] for name in ("performance", "bias")}
+        draw, _, session = np.nonzero(self._active)
+        index, trials = draw * len(self._lengths) + session, self.trials[self._active]
+        return {
+            name: np.bincount(index, value * trials).reshape(len(self._draws), -1) / self._lengths
+            for name, value in values.items()
+        }
+
+    @cached_property
+    def _cell_weights(self) -> NDArray[np.floating]:
+        pairs = zip(self._draws, self._active, strict=True)
+        return np.concatenate([draw.weights[active] for draw, active in pairs])
+
+    @cached_property
+    def _cell_measures(self) -> dict[str, NDArray[np.float64]]:
+        return self.psychometrics.measures(self._cell_weights)
+
+    def _by_label(self, cells: NDArray[np.floating]) -> NDArray[np.floating]:
+        values = np.full((*self._active.shape, *cells.shape[1:]), np.nan, cells.dtype)
+        values[self._active] = cells
+        return values
+
+
+def matched_measures(posterior: Posterior, settings: Settings) -> dict[str, NDArray[np.float64]]:
+    """`Usage.measures` for the states of the point estimate: each (draws, K, sessions).
+
+    They are NaN where `Posterior.weights` is. Only the thresholds come from `settings`.
+    """
+    psychometrics = Psychometrics(posterior.animal, rethresholded(posterior, settings))
+    known = np.isfinite(posterior.weights[..., 0])
+    measures = {}
+    for name, values in psychometrics.measures(posterior.weights[known]).items():
+        measures[name] = np.full(known.shape, np.nan)
+        measures[name][known] = values
+    return measures
+
+
+def rethresholded(posterior: Posterior, settings: Settings) -> Settings:
+    """The fit's settings, by which its weights have a meaning, with `settings.analysis`."""
+    return posterior.settings.model_copy(update={"analysis": settings.analysis})
+
+
+def type_of(performance: NDArray, thresholds: AnalysisSettings) -> NDArray[np.int64]:
+    """1 (flat), 2 (one-sided) or 3 (good); 0 for NaN."""
+    edges = [thresholds.type_2_performance, thresholds.type_3_performance]
+    return np.where(np.isnan(performance), 0, 1 + np.digitize(performance, edges))
+
+
+def judged_sessions(animal: Animal, thresholds: AnalysisSettings) -> NDArray[np.bool_]:
+    """(sessions,) those with enough responses: the states of the others are mostly prior."""
+    return np.bincount(animal.session_index, animal.choice != 0) >= thresholds.min_responses
+
+
+def stages_of(
+    animal: Animal, trials: NDArray[np.int64], performance: NDArray, thresholds: AnalysisSettings
+) -> NDArray[np.int64]:
+    """(draws, sessions) 1, 2 or 3, from arrays of (draws, labels, sessions). It never goes back."""
+    needed = thresholds.stage_share * np.diff(animal.session_starts)
+    edges = thresholds.type_2_performance, thresholds.type_3_performance
+    level = 1 + np.sum([(trials * (performance >= edge)).sum(1) > needed for edge in edges], axis=0)
+    judged, run = judged_sessions(animal, thresholds), thresholds.stage_sessions
+    ahead = np.pad(level[:, judged], ((0, 0), (0, run)), constant_values=1)
+    kept_up = np.ones_like(level)
+    kept_up[:, judged] = sliding_window_view(ahead, run, axis=1).min(2)[:, :-1]
+    return np.maximum.accumulate(kept_up, axis=1)
