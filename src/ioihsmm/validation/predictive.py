@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..analysis.psychometrics import stimulus_levels
 from ..model.draw import Draw
 from ..model.simulate import play_session
 from ..posterior.partitions import spread
 from ..posterior.posterior import Posterior
+from ..posterior.psychometrics import stimulus_levels
 from ..settings import Settings
 from ..support.streams import stream
 
