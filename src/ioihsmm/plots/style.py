@@ -2,14 +2,18 @@
 
 import functools
 import io
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar, cast
 
 import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 
 from ..support.files import atomic
+from .fonts import FONT, supply_fonts
 
 WIDTH = 7.2
 """Inches across a journal's page."""
@@ -25,7 +29,7 @@ _LOOK: dict[Any, Any] = {
     "text.parse_math": False,  # a subject may be called $x^$
     "text.usetex": False,
     "text.color": INK,
-    "font.family": "DejaVu Sans",
+    "font.family": FONT,
     "font.size": 7.5,
     "figure.autolayout": False,
     "figure.constrained_layout.use": False,
@@ -76,8 +80,14 @@ def styled(function: Callable[P, R]) -> Callable[P, R]:
 class _StyledFigure(Figure):
     """Keeps the look for ticks, which are made while drawing, and shows itself in a notebook."""
 
-    draw = styled(Figure.draw)
     savefig = styled(Figure.savefig)
+
+    @styled
+    def draw(self, renderer: RendererBase) -> None:
+        supply_fonts(self)
+        with warnings.catch_warnings():  # `supply_fonts` has said it, once and with a remedy
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+            super().draw(renderer)
 
     def _repr_png_(self) -> bytes:
         buffer = io.BytesIO()
@@ -94,6 +104,22 @@ def new_figure(
         top = 1 - 0.03 / height
         figure.text(0.995, top, "Simulated data", ha="right", va="top", color=GREY, style="italic")
     return figure
+
+
+def single_axes(
+    ax: Axes | None, height: float, width: float = WIDTH / 2, *, simulated: bool = False
+) -> tuple[Figure, Axes]:
+    """The user's axes and their figure or, if `ax` is None, a new figure with one axes.
+
+    Either is stamped if it will show simulated data.
+    """
+    if ax is None:
+        figure = new_figure(height, width, simulated=simulated)
+        return figure, figure.add_subplot()
+    if simulated:
+        stamp: dict[str, Any] = {"color": GREY, "style": "italic", "transform": ax.transAxes}
+        ax.text(0.99, 0.99, "Simulated data", ha="right", va="top", **stamp)
+    return cast(Figure, ax.get_figure(root=True)), ax
 
 
 def save_figure(figure: Figure, stem: Path, formats: Sequence[str] = ("png", "pdf")) -> None:
