@@ -1,6 +1,5 @@
 """A file or a DataFrame as named columns of cells, before any of them has a meaning."""
 
-import datetime
 import re
 import zipfile
 import zlib
@@ -21,9 +20,9 @@ from .delimited import read_delimited
 from .header import name_key
 from .limits import check_size
 from .sources import PARQUET, UNREADABLE, WORKBOOK, find_files
+from .text import BLANKS, as_text
 from .workbook import read_workbook
 
-_BLANKS = " \t\r\n\u00a0\u202f\u200b\ufeff"
 _DAMAGED = (EOFError, KeyError, ValueError, ParseError, zipfile.BadZipFile, zlib.error)
 
 
@@ -76,24 +75,9 @@ def read_text_table(source: Path | str | pd.DataFrame, key: str) -> pd.DataFrame
     return cells.frame.apply(as_text).replace("", np.nan).reset_index(drop=True)
 
 
-def as_text(column: pd.Series) -> pd.Series:
-    """Cells of any type as a person would have typed them."""
-    if isinstance(column.dtype, pd.StringDtype):
-        return column.astype("str").fillna("").str.strip(_BLANKS)
-    if column.dtype.kind == "O" and not isinstance(column.dtype, pd.CategoricalDtype):
-        # It may hold lists, or both 1 and True, which factorize cannot take.
-        return as_text(column.astype(object).map(_typed, na_action="ignore").astype("str"))
-    codes, values = pd.factorize(column)
-    texts = pd.array([*map(_typed, np.asarray(values)), ""], dtype="str")
-    return as_text(pd.Series(texts.take(codes), column.index, name=column.name))
-
-
-def _typed(value: object) -> str:
-    if isinstance(value, datetime.datetime | np.datetime64):
-        return str(pd.Timestamp(value)).removesuffix(" 00:00:00")
-    if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace")
-    return str(value).removesuffix(".0") if isinstance(value, float | np.floating) else str(value)
+def by_position(frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame with its rows counted from 0, and the named levels of its index as columns."""
+    return _with_index(frame).reset_index(drop=True)
 
 
 def _read_file(path: Path, wanted: Collection[str], data: DataSettings) -> tuple[pd.DataFrame, str]:
@@ -124,7 +108,7 @@ def _tidy(name: str, frame: pd.DataFrame, decimal: str = ".") -> Cells:
     empty = np.ones(len(frame), dtype=bool)
     is_header = empty.copy()  # files that were joined end to end repeat it
     for label, column in frame.reset_index(drop=True).items():
-        label = str(label).strip(_BLANKS)
+        label = str(label).strip(BLANKS)
         if not label or re.fullmatch(r"Unnamed: \d+", label):
             continue
         if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":

@@ -5,22 +5,24 @@ from numpy.typing import NDArray
 
 from ..settings import Settings
 from .animal import Animal
+from .meanings import OTHER_SIDE
 from .regressors import user_columns
 
 _PART = 0.25  # of the trials count as early, and as late
 _BELOW_CHANCE = 0.4
 _STANDARD_ERRORS = 3
 _COLLINEAR = 1e-3  # the share of a regressor's sum of squares that the others leave unexplained
+_ENOUGH = 30
 _LARGE = 10
 _WEAK = 0.02
 
 
 def correct(animal: Animal) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """Whether each choice was on the stimulus's side: in the first quarter, and in the last.
+    """Whether each choice was on the correct side: in the first quarter, and in the last.
 
-    Trials without a response or a stimulus do not count.
+    Trials without a response or a correct side do not count.
     """
-    agreement = animal.choice * np.sign(animal.trials["stimulus"].to_numpy())
+    agreement = animal.choice * animal.correct_side
     hits = agreement[agreement != 0] > 0
     part = int(np.ceil(_PART * len(hits)))
     return hits[:part], hits[len(hits) - part :]
@@ -28,8 +30,9 @@ def correct(animal: Animal) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
 
 def input_warnings(animal: Animal, settings: Settings) -> list[str]:
     """What can be fitted, but may not be what was meant. Each message names the subject."""
-    messages = [*_swapped(animal), *_stimuli(animal), *_redundant(animal)]
-    own = user_columns(settings.regressors)
+    messages = [*_swapped(animal, settings), *_outcome_for_side(animal), *_stimuli(animal)]
+    messages += _redundant(animal)
+    own = user_columns(settings.regressors, animal.trials.__contains__)
     for name, values in zip(animal.regressors, animal.x.T, strict=True):
         if name in own and (largest := np.abs(values).max()) > _LARGE:
             messages.append(
@@ -44,15 +47,37 @@ def input_warnings(animal: Animal, settings: Settings) -> list[str]:
     return [f"{animal.subject}: {message}" for message in messages]
 
 
-def _swapped(animal: Animal) -> list[str]:
+def _swapped(animal: Animal, settings: Settings) -> list[str]:
     _, late = correct(animal)
     if not len(late):
         return []
     if late.mean() >= min(_BELOW_CHANCE, 0.5 - _STANDARD_ERRORS * 0.5 / np.sqrt(len(late))):
         return []
+    other = OTHER_SIDE[settings.data.positive]
+    cause = f"positive stimuli lie on the {other} (set data.positive: {other})"
+    if animal.names_correct_side:
+        cause = "data.columns.correct is coded otherwise than the choices"
     return [
         f"late accuracy is {late.mean():.0%}, well below chance, so left and right are probably "
-        "swapped. Check data.choice, and that the stimulus is negative on the left."
+        f"swapped. Either the choices are (correct data.choice), or {cause}. Both restore the "
+        "accuracy, but the wrong one mirrors the animal: check which side a choice was on."
+    ]
+
+
+def _outcome_for_side(animal: Animal) -> list[str]:
+    """With choices coded 0 and 1, a column that says whether they were correct reads as sides."""
+    side, reward = animal.correct_side, animal.trials["reward"].to_numpy()
+    known = (side != 0) & (animal.choice != 0) & np.isfinite(reward)
+    if not animal.names_correct_side or known.sum() < _ENOUGH:
+        return []
+    outcome = 2 * reward[known] - 1
+    as_outcome = abs(np.cov(side[known], outcome)[0, 1])
+    as_side = abs(np.cov((side * animal.choice)[known], outcome)[0, 1])
+    if as_outcome - as_side < _STANDARD_ERRORS * np.sqrt(2 / known.sum()):
+        return []
+    return [
+        "the column of data.columns.correct follows the reward, whichever side was chosen. It "
+        "should name the better side, and not say whether the choice was correct."
     ]
 
 
@@ -81,6 +106,7 @@ def _redundant(animal: Animal) -> list[str]:
     size = np.sqrt(products.diagonal())
     messages = []
     kept: list[int] = []
+    strengths = np.unique(np.abs(animal.trials["stimulus"]))
     for column in sorted(range(x.shape[1]), key=lambda c: animal.regressors[c] != "bias"):
         name, values = animal.regressors[column], x[:, column]
         if name != "bias" and np.ptp(values) == 0:
@@ -94,10 +120,13 @@ def _redundant(animal: Animal) -> list[str]:
             kept.append(column)
             continue
         needed = np.abs(shares) * size[kept] > _COLLINEAR**0.5 * size[column]
-        others = ", ".join(repr(animal.regressors[other]) for other in np.array(kept)[needed])
+        partners = [animal.regressors[other] for other in np.array(kept)[needed]]
+        others = ", ".join(map(repr, partners))
         advice = "Leave one out of regressors.use."
-        if name in ("right", "left") and len(np.unique(np.abs(animal.trials["stimulus"]))) == 1:
+        if name in ("right", "left") and len(strengths) == 1:
             advice = "For stimuli of one strength, set regressors.use: [stimulus, history, bias]."
+        elif {name, *partners} == {"right", "left", "bias"}:
+            continue  # training starts with strong stimuli; weaker ones will need all three
         messages.append(
             f"the regressor {name!r} is collinear with {others}, so only the prior tells their "
             f"weights apart. {advice}"

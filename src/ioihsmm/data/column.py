@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 from ..errors import InputError
 from ..settings.text import value_key
 from ..support.wording import counted, listed
-from .cells import Cells, as_text
+from .cells import Cells
 from .numerals import read_numbers, to_numbers
+from .text import as_text
 
 MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "–", "—")
 NOT_A_TRIAL = "Fill it in or, if the row is no trial (totals, units, a note), remove the row."
@@ -50,6 +51,10 @@ class Column:
     def names(self) -> pd.Series:
         """(rows,) text, which must not be empty."""
         self.refuse(self.spread(self.texts == ""), "a name on every row", NOT_A_TRIAL)
+        return self.normalised()
+
+    def normalised(self) -> pd.Series:
+        """(rows,) text, with one form of each accent and line break."""
         names = self.texts.str.normalize("NFC").str.replace(r"\r\n?", "\n", regex=True)
         return pd.Series(names.array.take(self._codes))
 

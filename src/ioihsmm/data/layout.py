@@ -2,7 +2,8 @@
 
 import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,14 +11,17 @@ import pandas as pd
 from ..errors import InputError
 from ..settings import Settings
 from ..support.wording import listed
-from .cells import Cells, as_text
+from .cells import Cells
 from .header import name_key
 from .numerals import to_numbers
-from .regressors import user_columns
+from .regressors import OF_STIMULUS, factors, user_columns
+from .text import as_text
+from .traces import find_trace
 
 IBL_CONTRASTS = ("contrastLeft", "contrastRight")
 IBL_REWARD = "feedbackType"
 _IBL_SESSION = "session_start_time"  # in a table of many sessions, `session` is a random id
+_IF_NAMED = ("side", "correct")
 _SUFFIX = "_?(id|name|num(ber)?|no|nr|index|idx|date)?"
 _LOOKALIKES = {
     "subject": (f"(subj(ect)?|animal|mouse|rat|monkey|participant){_SUFFIX}", "it is one animal"),
@@ -32,31 +36,71 @@ Layout = dict[str, str]
 
 def wanted_names(settings: Settings) -> list[str]:
     """The names by which a header is recognised."""
-    names = [given or role for role, given in settings.data.columns]
-    return [*names, *IBL_CONTRASTS, IBL_REWARD, *user_columns(settings.regressors)]
+    names = [given or role for role, given in _roles(settings) if given or role != "correct"]
+    return [
+        *names,
+        *IBL_CONTRASTS,
+        IBL_REWARD,
+        *user_columns(settings.regressors),
+        *settings.data.keep,
+    ]
 
 
-def find_layout(cells: Cells, settings: Settings, among_files: bool) -> Layout:
+def reward_columns(layout: Layout) -> list[str]:
+    """The table's names for the outcome, of which there may be several."""
+    return [name for role, name in layout.items() if role.startswith("reward")]
+
+
+def _roles(settings: Settings) -> Iterator[tuple[str, Any]]:
+    """`data.columns`, with further columns of rewards as `reward 2`…"""
+    for role, given in settings.data.columns:
+        if isinstance(given, tuple):
+            first, *others = given or [None]
+            yield role, first
+            yield from ((f"{role} {number}", name) for number, name in enumerate(others, 2))
+        else:
+            yield role, given
+
+
+def find_layout(
+    cells: Cells, settings: Settings, among_files: bool, need_choice: bool = True
+) -> Layout:
     """Refuses a table that lacks a needed column, or seems to have it under another name."""
     columns = settings.data.columns
     layout = {}
-    for role, given in columns:
+    for role, given in _roles(settings):
+        optional = not need_choice and role.startswith(("choice", "reward"))
+        if given and optional and not find_column(cells, given):
+            continue
         if given:
-            layout[role] = require_column(cells, given, f"data.columns.{role}")
-        elif given is None and role != "side" and (found := find_column(cells, role)):
+            layout[role] = require_column(cells, given, f"data.columns.{role.split()[0]}")
+        elif given is None and role not in _IF_NAMED and (found := find_column(cells, role)):
             layout[role] = found
 
     contrasts = {name: found for name in IBL_CONTRASTS if (found := find_column(cells, name))}
-    if len(contrasts) == 2 and not (columns.stimulus or columns.side):
+    used = [part for name in settings.regressors.use for part in factors(name)]
+    of_stimulus = [name for name in used if name in OF_STIMULUS]
+    has_stimulus = columns.has_stimulus or bool(of_stimulus)
+    if len(contrasts) == 2 and has_stimulus and not (columns.stimulus or columns.side):
         layout.pop("stimulus", None)
         layout |= contrasts
         for role, name in (("reward", IBL_REWARD), ("session", _IBL_SESSION)):
             if getattr(columns, role) is None and (found := find_column(cells, name)):
                 layout[role] = found
 
-    absent = [] if "choice" in layout else ["choice"]
+    absent = [] if "choice" in layout or not need_choice else ["choice"]
     if not layout.keys() & {"stimulus", "side", *IBL_CONTRASTS}:
-        absent.insert(0, "stimulus")
+        if columns.has_stimulus:
+            absent.insert(0, "stimulus")
+        elif of_stimulus:
+            raise InputError(
+                f"regressors.use has {listed(of_stimulus)}, but data.columns.stimulus says that "
+                "the task has no stimulus. Leave regressors.use out, for a default that suits it."
+            )
+        elif (
+            need_choice and not layout.keys() & {"correct", "reward"} and _of_reward(used, settings)
+        ):
+            absent.append("reward")
     one_session = among_files or is_native(layout) or columns.session is False
     if "session" not in layout and not one_session:
         absent.insert(0, "session")
@@ -107,13 +151,21 @@ def _absent(cells: Cells, roles: Sequence[str]) -> InputError:
     ]
     if "session" in roles:
         lines.append("If the whole table is one session, write `session: false` there.")
+    if "stimulus" in roles:
+        lines.append("If the task has no stimulus, as a bandit, write `stimulus: false` there.")
     return InputError("\n".join(lines))
+
+
+def _of_reward(used: Sequence[str], settings: Settings) -> bool:
+    traces = (find_trace(name, settings.regressors) for name in used)
+    return any(trace and trace.kind != "choice" for trace in traces)
 
 
 def _check_distinct(cells: Cells, layout: Layout) -> None:
     roles: dict[str, str] = {}
     for role, name in layout.items():
-        if (first := roles.setdefault(name, role)) != role:
+        first = roles.setdefault(name, role)
+        if first != role and (first, role) != ("side", "correct"):
             raise InputError(
                 f"{cells.name}: the column {name!r} cannot be both {first} and {role}. Name "
                 "another in data.columns, or write `false` there for the one that you lack."

@@ -1,5 +1,7 @@
 """From a table's own coding to the standard stimulus, choice, reward and regressors."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -7,16 +9,29 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..settings import Settings
 from ..settings.data import DataSettings
+from ..settings.regressors import RegressorSettings
 from ..support.wording import listed
+from .animal import CORRECT
 from .cells import Cells
 from .column import MISSING, Column
+from .conditions import has_value, named_reference
 from .header import name_key
-from .layout import IBL_CONTRASTS, IBL_REWARD, Layout, is_native, require_column
+from .layout import (
+    IBL_CONTRASTS,
+    IBL_REWARD,
+    Layout,
+    find_column,
+    is_native,
+    require_column,
+    reward_columns,
+)
 from .limits import MAX_REGRESSOR_VALUE
 from .numerals import read_numbers
 from .regressors import STANDARD_COLUMNS, user_columns
+from .text import as_text
 
 _SIDES = {"left": -1, "l": -1, "right": 1, "r": 1}
+OTHER_SIDE = {"left": "right", "right": "left"}
 _IBL_CHOICES = {"1": -1, "-1": 1, "0": 0}  # the wheel's direction
 _TRUTH = {"true": 1, "false": 0}
 _REWARDS = {"1": 1, "0": 0, "-1": 0, "y": 1, "n": 0, **_TRUTH}
@@ -27,21 +42,28 @@ def read_values(cells: Cells, layout: Layout, settings: Settings) -> pd.DataFram
     """`stimulus`, `choice` and `reward` as in `Animal.trials`, then the user's other columns."""
     data = settings.data
     stimulus = _stimulus(cells, layout, data) + 0.0  # no negative zero
-    choice = _choice(Column(cells, layout["choice"]), layout, data)
-    if "reward" in layout:
-        reward = _reward(Column(cells, layout["reward"]), data)
+    choice = np.zeros(len(stimulus))
+    if "choice" in layout:
+        choice = _choice(Column(cells, layout["choice"]), layout, data)
+    correct = np.sign(stimulus)
+    if "correct" in layout:
+        correct = _correct(Column(cells, layout["correct"]), layout, data)
+    if outcomes := [_reward(Column(cells, name), data) for name in reward_columns(layout)]:
+        reward = np.fmax.reduce(outcomes)
     else:
-        reward = np.where(stimulus == 0, np.nan, choice == np.sign(stimulus))
+        reward = np.where(correct == 0, np.nan, choice == correct)
     values = {"stimulus": stimulus, "choice": choice.astype(np.int8), "reward": reward}
+    if "correct" in layout:
+        values[CORRECT] = correct.astype(np.int8)
 
-    taken = set(layout.values())
-    for name in user_columns(settings.regressors):
+    taken = {name for role, name in layout.items() if role != "correct"}
+    for name in user_columns(settings.regressors, partial(find_column, cells)):
         if name != "trial":
             found = require_column(cells, name, "regressors.use")
-            values[name] = _regressor(cells, found, layout)
+            values[name] = _regressor(cells, found, layout, settings.regressors)
             taken.add(found)
     for label, column in cells.frame.items():
-        if label not in taken and name_key(label) not in ("subject", *STANDARD_COLUMNS):
+        if label not in taken and name_key(label) not in ("subject", CORRECT, *STANDARD_COLUMNS):
             values.setdefault(label, _other(column, cells.decimal))
     return pd.DataFrame(values)
 
@@ -54,17 +76,21 @@ def _stimulus(cells: Cells, layout: Layout, data: DataSettings) -> NDArray[np.fl
     if is_native(layout):
         left, right = (Column(cells, layout[name]) for name in IBL_CONTRASTS)
         return _contrasts(left, right, data)
+    if not layout.keys() & {"stimulus", "side"}:
+        return np.zeros(len(cells.frame))
     if "stimulus" not in layout:
         return _side(Column(cells, layout["side"]), data, needed=np.True_)
-    column = Column(cells, layout["stimulus"])
+    column, positive = Column(cells, layout["stimulus"]), _SIDES[data.positive]
     strength = _strength(column, data, needed=np.True_)
     if "side" not in layout:
-        return strength
+        return strength * positive
     side = _side(Column(cells, layout["side"]), data, needed=strength != 0)
     column.refuse(
-        (strength < 0) & (side > 0),
-        f"no negative strength where {layout['side']!r} is on the right",
-        "If this column is already signed, with left negative, leave out data.columns.side.",
+        (strength < 0) & (side == positive),
+        f"no negative strength where {layout['side']!r} is on the {data.positive}",
+        f"If positive stimuli are on the {OTHER_SIDE[data.positive]}, say so:\n  data:\n    "
+        f"positive: {OTHER_SIDE[data.positive]}\nIf {layout['side']!r} is not the stimulus's side, "
+        "leave out data.columns.side; the rewarded side goes in data.columns.correct.",
     )
     return np.abs(strength) * side
 
@@ -103,7 +129,8 @@ def _strength(column: Column, data: DataSettings, needed: NDArray | np.bool_) ->
 
 
 def _side(column: Column, data: DataSettings, needed: NDArray | np.bool_) -> NDArray[np.float64]:
-    meanings = _meanings((data.side.left, -1), (data.side.right, 1)) or _SIDES | {"-1": -1, "1": 1}
+    signs = {"-1": -_SIDES[data.positive], "1": _SIDES[data.positive]}
+    meanings = _meanings((data.side.left, -1), (data.side.right, 1)) or _SIDES | signs
     side = column.coded(meanings)
     column.refuse(
         needed & np.isnan(side),
@@ -113,13 +140,31 @@ def _side(column: Column, data: DataSettings, needed: NDArray | np.bool_) -> NDA
     return np.nan_to_num(side)
 
 
-def _choice(column: Column, layout: Layout, data: DataSettings) -> NDArray[np.float64]:
+def _responses(layout: Layout, data: DataSettings) -> tuple[dict[str, int], dict[str, int]]:
+    """The codes of the sides; and those together with the codes for neither."""
     coding = data.choice
     sides = _meanings((coding.left, -1), (coding.right, 1)) or _SIDES
     ibl = is_native(layout) and name_key(layout.get("reward")) == name_key(IBL_REWARD)
-    if ibl and not coding.left and name_key(column.name) == "choice":
+    if ibl and not coding.left and name_key(layout.get("choice")) == "choice":
         sides = sides | _IBL_CHOICES
-    choice = column.coded(_meanings((MISSING, 0)) | sides | _meanings((coding.none, 0)))
+    return sides, _meanings((MISSING, 0)) | sides | _meanings((coding.none, 0))
+
+
+def _correct(column: Column, layout: Layout, data: DataSettings) -> NDArray[np.float64]:
+    sides, meanings = _responses(layout, data)
+    side = column.coded(_SIDES | meanings)
+    column.refuse(
+        np.isnan(side),
+        f"the better side, coded like the choices ({listed(sides)}), or an empty cell",
+        "List a value for which neither side is better in data.choice.none. A column that says "
+        "whether the choice was correct goes in data.columns.reward.",
+    )
+    return side
+
+
+def _choice(column: Column, layout: Layout, data: DataSettings) -> NDArray[np.float64]:
+    sides, meanings = _responses(layout, data)
+    choice = column.coded(meanings)
     unknown = np.isnan(choice)
     if unknown.any() and np.isin(choice, (-1, 1)).any():
         column.refuse(
@@ -158,17 +203,36 @@ def _how_to_code(column: Column, line: str) -> str:
     )
 
 
-def _regressor(cells: Cells, name: str, layout: Layout) -> NDArray[np.float64]:
-    if name in (layout["choice"], layout.get("reward")):
+def _regressor(
+    cells: Cells, name: str, layout: Layout, settings: RegressorSettings
+) -> NDArray[np.float64] | pd.api.extensions.ExtensionArray:
+    """Numbers, or the text of a condition."""
+    if name in (layout.get("choice"), *reward_columns(layout)):
         raise InputError(
             f"regressors.use: {name!r} would give away the choice that is to be predicted. "
             "For the previous trial's, use choice_1 or feedback."
         )
     column = Column(cells, name)
+    reference = named_reference(name, settings)
     numbers = column.numbers()
-    if np.isnan(numbers).all():
-        numbers = column.coded(_TRUTH)
-    column.refuse(~np.isfinite(numbers), "a finite number in this regressor")
+    if np.isnan(numbers).all() and np.isfinite(truths := column.coded(_TRUTH)).all():
+        numbers = truths
+    if reference is not None or np.isnan(numbers).all():
+        blank = column.missing & ~has_value(cells.frame[name], ["none"])
+        if reference is not None:
+            blank &= ~has_value(cells.frame[name], [reference])
+        column.refuse(
+            blank,
+            "a value of this regressor on every trial",
+            "If that stands for the control condition, say so:\n  regressors:\n    "
+            f"reference: {{{name}: {as_text(cells.frame[name]).iloc[blank.argmax()]!r}}}",
+        )
+        return as_text(cells.frame[name]).array
+    column.refuse(
+        ~np.isfinite(numbers),
+        "a finite number in this regressor",
+        "If its values are conditions, name the control in regressors.reference.",
+    )
     column.refuse(
         np.abs(numbers) > MAX_REGRESSOR_VALUE,
         f"a regressor within the limit of ±{MAX_REGRESSOR_VALUE:,}",

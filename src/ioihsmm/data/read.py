@@ -6,14 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from natsort import natsorted
+from numpy.typing import NDArray
 
 from ..errors import InputError, InputWarning
 from ..settings import Settings
+from ..settings.regressors import RegressorSettings
 from ..support.files import folder_name
 from ..support.wording import listed
 from .animal import Animal
+from .cells import by_position
+from .conditions import has_value, level_key, levels
 from .limits import MAX_ANIMAL_TRIALS, MAX_SESSION_TRIALS, MAX_SESSIONS, check_count
-from .regressors import build_animal
+from .regressors import build_animal, build_like, references
 from .sessions import session_order
 from .table import Source, Table, read_rows
 
@@ -53,6 +57,33 @@ def read_cohort(source: Source, settings: Settings) -> tuple[list[Animal], list[
     return split_table(read_rows(source, settings), settings)
 
 
+def read_like(
+    source: Source, like: Animal, settings: Settings, need_choice: bool = True
+) -> tuple[Animal, NDArray]:
+    """New trials with the regressors of a fitted animal, and the row that each trial came from.
+
+    A table of several animals must have this one. A DataFrame's rows are counted from 0. Unless
+    `need_choice`, the table may lack choices and rewards.
+    """
+    if isinstance(source, pd.DataFrame):
+        source = by_position(source)
+    data = settings.data.model_copy(update={"subjects": ()})
+    table = read_rows(source, settings.model_copy(update={"data": data}), need_choice)
+    rows, subjects = table.rows, table.rows["subject"].unique().tolist()
+    if len(subjects) > 1:
+        if like.subject not in subjects:
+            raise InputError(
+                f"Expected the trials of {like.subject!r}, or of one animal, found those of "
+                f"{listed(subjects)}."
+            )
+        rows = rows[rows["subject"] == like.subject]
+    _check_limits(like.subject, rows)
+    orders = session_order({like.subject: rows["session"].unique().tolist()}, data)
+    trials = _in_order(like.subject, rows, orders[like.subject], table)
+    animal = build_like(like, trials, settings.regressors)
+    return animal, table.origins["row"].to_numpy()[trials.index]
+
+
 def split_table(table: Table, settings: Settings) -> tuple[list[Animal], list[Unfittable]]:
     """The table's animals, each with its trials in order."""
     subjects = dict(natsorted(table.rows.groupby("subject"), key=lambda group: group[0]))
@@ -71,7 +102,26 @@ def split_table(table: Table, settings: Settings) -> tuple[list[Animal], list[Un
         else:
             reason = "no trial has a response"
             unfittable.append(Unfittable(subject, len(orders[subject]), len(trials), reason))
+    _check_references(animals, settings.regressors)
     return animals, unfittable
+
+
+def _check_references(animals: list[Animal], settings: RegressorSettings) -> None:
+    """A condition's weights must mean the same in every animal."""
+    found = pd.DataFrame([references(animal.trials, settings) for animal in animals])
+    for name, column in found.items():
+        values = column.dropna().tolist()
+        if len(set(map(level_key, values))) > 1:
+            raise InputError(
+                f"The animals differ in their values of the regressor {name!r}, which would be "
+                f"compared with {listed(dict.fromkeys(values))} by turns. Name the control:\n"
+                f"  regressors:\n    reference: {{{name}: {values[0]!r}}}"
+            )
+        if not any(has_value(animal.trials[name], values[:1]).any() for animal in animals):
+            raise InputError(
+                f"regressors.reference: expected a value of {name!r} "
+                f"({listed(levels(animals[0].trials[name]))}), found {values[0]!r}."
+            )
 
 
 def _check_folders(subjects: list[str]) -> None:
@@ -99,7 +149,8 @@ def _in_order(subject: str, rows: pd.DataFrame, sessions: list[str], table: Tabl
     trial = rows["trial"].to_numpy()
     if (unnumbered := np.isnan(trial)).any():
         _check_row_order(subject, rows, session, unnumbered, table)
-        trial = np.where(unnumbered, rows.groupby(session).cumcount() + 1, trial)
+        skipped = table.origins["skipped"].to_numpy()[rows.index]
+        trial = np.where(unnumbered, rows.groupby(session).cumcount() + 1 + skipped, trial)
     order = np.lexsort((trial, session))
     rows = rows.assign(trial=trial.astype(np.int64)).iloc[order]
     twice = (np.diff(session[order]) == 0) & (np.diff(trial[order]) == 0)

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from ..support.wording import counted
 from .animal import Animal
 from .check import correct
-from .layout import IBL_CONTRASTS, Layout, is_native
+from .layout import IBL_CONTRASTS, Layout, is_native, reward_columns
+from .regressors import references
 from .table import Table
 
 _WITHOUT = {
@@ -31,7 +32,9 @@ def describe_table(table: Table, animals: Sequence[Animal]) -> str:
         counted(sum(len(animal.sessions) for animal in animals), "session"),
         counted(sum(len(animal.trials) for animal in animals), "trial"),
     ]
-    regressors = ", ".join(animals[0].regressors)
+    regressors = ", ".join(dict.fromkeys(name for each in animals for name in each.regressors))
+    for name, value in references(animals[0].trials, table.settings.regressors).items():
+        regressors += f"; {name} is compared with {value!r}"
     return "\n\n".join([*parts, f"{', '.join(totals)}. Regressors: {regressors}."])
 
 
@@ -39,13 +42,21 @@ def _columns(layout: Layout) -> str:
     found = {role: repr(name) for role, name in layout.items()}
     if is_native(layout):
         found["stimulus"] = " and ".join(found[name] for name in IBL_CONTRASTS)
-    roles = ("subject", "session", "trial", "stimulus", "side", "choice", "reward")
+    if "reward" in layout:
+        found["reward"] = " or ".join(map(repr, reward_columns(layout)))
+    elif not found.keys() & {"stimulus", "side", "correct"}:
+        found["reward"] = "none"
+    if "side" not in layout:
+        found.setdefault("stimulus", "none: the task has no stimulus")
+    roles = ("subject", "session", "trial", "stimulus", "side", "choice", "correct", "reward")
     return _lines({role: text for role in roles if (text := (_WITHOUT | found).get(role))})
 
 
 def _describe(animal: Animal) -> str:
     lengths, choice = np.diff(animal.session_starts), animal.choice
     stimuli = [f"{value:.4g}" for value in np.unique(animal.trials["stimulus"])]
+    reward = animal.trials["reward"]
+    unknown = reward.isna().sum()
     early, late = map(_share, correct(animal))
     span = "–".join(f"{length:,}" for length in pd.unique(np.sort(lengths)[[0, -1]]))
     facts = {
@@ -55,7 +66,12 @@ def _describe(animal: Animal) -> str:
         f"{(choice == 0).sum():,} without a response",
         "stimuli": f"{len(stimuli):,}: {_abridged(stimuli, 14)}",
         "accuracy": f"{early} early, {late} late",
+        "rewards": f"{(reward == 1).sum():,}" + f", {unknown:,} unknown" * bool(unknown),
     }
+    if not animal.has_stimulus:
+        facts["stimuli"] = "none"
+    if not animal.correct_side.any():
+        facts["accuracy"] = "unknown without data.columns.correct"
     return f"{animal.subject}\n{_lines(facts)}"
 
 

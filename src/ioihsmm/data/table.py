@@ -2,22 +2,29 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..settings import Settings
 from ..support.wording import listed
-from .cells import Cells, as_text, read_cells
+from .cells import Cells, read_cells
 from .column import NOT_A_TRIAL, Column
+from .conditions import is_condition, one_spelling
+from .header import name_key
+from .keep import Keep
 from .layout import Layout, find_layout, wanted_names
 from .limits import MAX_ANIMAL_TRIALS, check_count
 from .meanings import read_values
+from .regressors import user_columns
 from .sources import file_stem, find_files, session_names
+from .text import as_text
 
 Source: TypeAlias = Path | str | pd.DataFrame
 UNNAMED_SUBJECT = "animal"
@@ -30,15 +37,18 @@ class Table:
     Attributes:
         rows: `subject`, `session`, `trial` (NaN where the file has none) and the columns of
             `read_values`.
-        origins: For each row, `file` (a position in `files`) and `row`, for messages.
+        origins: For each row, `file` (a position in `files`) and `row`, for messages; and how many
+            earlier rows of its session were `skipped`, which keep their numbers.
         files: The names of the files.
         layouts: Where each file has its columns.
+        settings: With which it was read.
     """
 
     rows: pd.DataFrame
     origins: pd.DataFrame
     files: list[str]
     layouts: list[Layout]
+    settings: Settings
 
     def place(self, position: int) -> str:
         """Where a row came from."""
@@ -46,24 +56,34 @@ class Table:
         return f"{self.files[file]}, row {row}"
 
 
-def read_rows(source: Source, settings: Settings) -> Table:
-    """Rows of subjects outside `data.subjects` are not looked at, so they may be faulty."""
-    asked = [unicodedata.normalize("NFC", name) for name in settings.data.subjects]
-    tables, layouts, defaults = _open(source, settings)
+def read_rows(source: Source, settings: Settings, need_choice: bool = True) -> Table:
+    """Rows outside `data.subjects` and `data.keep` are not looked at, so they may be faulty.
 
+    Unless `need_choice`, a table may lack choices and rewards, and then has no responses.
+    """
+    asked = [unicodedata.normalize("NFC", name) for name in settings.data.subjects]
+    tables, layouts, defaults = _open(source, settings, need_choice)
+
+    keep = Keep(settings.data)
     subjects: dict[str, None] = {}
     parts, origins = [], []
     for number, (cells, layout) in enumerate(zip(tables, layouts, strict=True)):
         subject, session = (unicodedata.normalize("NFC", name) for name in defaults[number])
         names = pd.Series(subject, range(len(cells.frame)))
         if "subject" in layout:
-            names = Column(cells, layout["subject"]).names()
+            names = Column(cells, layout["subject"]).normalised()
         subjects |= dict.fromkeys(names.unique())
         if asked:
-            keep = names.isin(asked).to_numpy()
-            cells, names = replace(cells, frame=cells.frame[keep]), names[keep]
-            if names.empty:
-                continue
+            chosen = names.isin(asked).to_numpy()
+            cells, names = replace(cells, frame=cells.frame[chosen]), names[chosen]
+        kept = keep.rows(cells)
+        skipped = _skipped(cells, layout, names, kept)
+        if not kept.all():
+            cells, names = replace(cells, frame=cells.frame[kept]), names[kept]
+        if names.empty:
+            continue
+        if "subject" in layout:
+            Column(cells, layout["subject"]).names()
         counts = names.value_counts()  # an early refusal saves the reading of millions of cells
         check_count(counts.index[0], counts.iloc[0], "trials", MAX_ANIMAL_TRIALS)
         part = pd.DataFrame({"subject": names.array, "session": session, "trial": np.nan})
@@ -72,35 +92,62 @@ def read_rows(source: Source, settings: Settings) -> Table:
         if "trial" in layout:
             part["trial"] = Column(cells, layout["trial"]).whole_numbers()
         parts.append(pd.concat([part, read_values(cells, layout, settings)], axis=1))
-        origins.append(pd.DataFrame({"file": number, "row": cells.frame.index.to_flat_index()}))
+        rows = cells.frame.index.to_flat_index()
+        origins.append(pd.DataFrame({"file": number, "row": rows, "skipped": skipped}))
     if unknown := [name for name in asked if name not in subjects]:
         raise InputError(
             f"data.subjects: expected some of the table's subjects ({listed(subjects)}), "
             f"found {listed(unknown)}."
         )
-    rows = pd.concat(parts, ignore_index=True)
+    left = {name for part in parts for name in part["subject"].unique()}
+    keep.report([name for name in asked or subjects if name and name not in left])
+    rows = pd.concat(_alike(parts), ignore_index=True)
     rows["session"] = _one_spelling(rows["subject"], rows["session"])
     for name in rows.columns[rows.dtypes == "object"]:  # numbers in one file, text in another
         rows[name] = as_text(rows[name])
+    for name in user_columns(settings.regressors, rows.__contains__):
+        if is_condition(rows[name], settings.regressors):
+            rows[name] = one_spelling(rows[name])
     origin = pd.concat(origins, ignore_index=True)
-    return Table(rows, origin, [cells.name for cells in tables], layouts)
+    return Table(rows, origin, [cells.name for cells in tables], layouts, settings)
+
+
+def _skipped(
+    cells: Cells, layout: Layout, subjects: pd.Series, kept: NDArray[np.bool_]
+) -> NDArray[np.int64]:
+    """(kept rows,) the rows of its session that were left out before each."""
+    if kept.all():
+        return np.zeros(len(kept), np.int64)
+    keys = [subjects.to_numpy()]
+    if "session" in layout:
+        column = Column(cells, layout["session"])
+        keys.append(column.spread(column.texts.map(session_name).str.casefold()))
+    return pd.Series(~kept).groupby(keys).cumsum().to_numpy()[kept]
+
+
+def _alike(parts: list[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    """One file's `RT` and another's `rt` are one column."""
+    spellings: dict[str, str] = {}
+    for part in parts:
+        names = [spellings.setdefault(name_key(name), name) for name in part]
+        yield part.set_axis(names, axis=1) if len(set(names)) == len(names) else part
 
 
 def _open(
-    source: Source, settings: Settings
+    source: Source, settings: Settings, need_choice: bool
 ) -> tuple[list[Cells], list[Layout], list[tuple[str, str]]]:
     """Each file's cells and layout, and its subject and session for where it has no such column."""
     data, wanted = settings.data, wanted_names(settings)
     if isinstance(source, pd.DataFrame):
         cells = read_cells(source, wanted, data)
         subject = data.subjects[0] if data.subjects else UNNAMED_SUBJECT
-        return [cells], [find_layout(cells, settings, among_files=False)], [(subject, "1")]
+        return [cells], [find_layout(cells, settings, False, need_choice)], [(subject, "1")]
     if not isinstance(source, Path | str):
         raise InputError(f"Expected trials as a path or DataFrame, found {type(source).__name__}.")
     paths = find_files(source)
     among_files = len(paths) > 1 or paths[0].name != Path(source).name
     tables = [read_cells(path, wanted, data) for path in paths]
-    layouts = [find_layout(cells, settings, among_files) for cells in tables]
+    layouts = [find_layout(cells, settings, among_files, need_choice) for cells in tables]
     return tables, layouts, _default_names(paths, tables, layouts)
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ..data.animal import Animal
-from ..data.regressors import RunningHistory, build_animal
+from ..data.regressors import RunningHistory, build_animal, outside_design
 from ..settings.regressors import RegressorSettings
 
 STANDARD = RegressorSettings(use=("right", "left", "history", "bias"))
@@ -61,7 +61,8 @@ def play_session(
     animal's own choice earns the reward that it did, and the other choice the opposite.
     """
     rows = slice(*animal.session_starts[session : session + 2])
-    x, observed = animal.x[rows], animal.choice[rows]
+    x = outside_design(animal.trials.iloc[rows], animal.regressors, settings)
+    observed = animal.choice[rows]
     earned = animal.trials["reward"].to_numpy()[rows]
     noise = rng.logistic(size=weights.shape[:2])
     choice, reward = np.empty(noise.shape, np.int8), np.empty(noise.shape)

@@ -1,6 +1,6 @@
 """Every setting, defined once: validation and the reference page follow from these classes."""
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
 from .analysis import AnalysisSettings
 from .data import DataSettings
@@ -8,7 +8,7 @@ from .diagnostics import DiagnosticSettings
 from .figures import FigureSettings
 from .model import ModelSettings
 from .neural import NeuralSettings
-from .regressors import RegressorSettings
+from .regressors import WITHOUT_STIMULUS, RegressorSettings
 from .sampler import SamplerSettings
 from .section import Section
 from .validation import ValidationSettings
@@ -21,7 +21,7 @@ class Settings(Section):
     seed: int = Field(0, ge=0, lt=2**63)
     """Fixes every random number. Streams are keyed by subject and chain."""
     data: DataSettings = DataSettings()
-    regressors: RegressorSettings = RegressorSettings()
+    regressors: RegressorSettings = Field(RegressorSettings(), validate_default=True)
     model: ModelSettings = ModelSettings()
     sampler: SamplerSettings = SamplerSettings()
     diagnostics: DiagnosticSettings = DiagnosticSettings()
@@ -30,3 +30,13 @@ class Settings(Section):
     neural: NeuralSettings = NeuralSettings()
     figures: FigureSettings = FigureSettings()
     workflow: WorkflowSettings = WorkflowSettings()
+
+    @field_validator("regressors")
+    @classmethod
+    def _suited_to_the_task(
+        cls, regressors: RegressorSettings, info: ValidationInfo
+    ) -> RegressorSettings:
+        data = info.data.get("data")
+        if data is None or data.columns.has_stimulus or "use" in regressors.model_fields_set:
+            return regressors
+        return regressors.model_copy(update={"use": WITHOUT_STIMULUS})

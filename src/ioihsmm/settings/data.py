@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from .ibl import IblSettings
-from .section import Section
+from .section import Section, recorded_if_set
 from .simulation import SimulationSettings
 from .text import Text, Texts, value_key
 
@@ -25,13 +25,22 @@ class ColumnSettings(Section):
     trial: Literal[False] | Text | None = None
     """A whole number that orders a session's trials. Without it: the order of the rows."""
     stimulus: Literal[False] | Text | None = None
-    """Signed strength, negative on the left; or unsigned, together with `side`."""
+    """Signed strength; or unsigned, together with `side`. With `false` and no `side`, the task has
+    no stimulus."""
     side: Text | None = None
     """The stimulus's side; read only if named here. Without `stimulus`, the strength is 1."""
     choice: Text | None = None
     """The response."""
-    reward: Literal[False] | Text | None = None
-    """The outcome. Without it: whether the choice matches the stimulus's side."""
+    reward: Literal[False] | Text | tuple[Text, ...] | None = None
+    """The outcome; of several columns, rewarded if any says so. Without it: whether the choice is
+    correct."""
+    correct: Text | None = recorded_if_set(None)
+    """The better side, in the codes of `data.choice`; read only if named here. Without it: the
+    stimulus's side."""
+
+    @property
+    def has_stimulus(self) -> bool:
+        return self.stimulus is not False or self.side is not None
 
 
 class Coding(Section):
@@ -92,6 +101,10 @@ class DataSettings(Section):
     """The animals to use; empty uses all."""
     full_strength: float = Field(1.0, gt=0)
     """The value of the strongest possible stimulus: 100 for a column in percent."""
+    positive: Literal["right", "left"] = recorded_if_set("right")
+    """The side on which a positive stimulus lies."""
+    keep: dict[Text, Texts] = recorded_if_set({})
+    """The rows to use, by a value or list of values for some columns: `{phase: training}`."""
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     """The order of day, month and year in the sessions' dates, where that is not evident."""
     session_order: Literal["natural", "rows"] = "natural"

@@ -2,10 +2,11 @@
 
 from pydantic import Field, field_validator
 
-from .section import Section
-from .text import Texts
+from .section import Section, recorded_if_set
+from .text import Text, Texts
 
 MAX_REGRESSORS = 32
+WITHOUT_STIMULUS = ("rewarded_trace", "history", "choice_1", "feedback", "bias")
 
 
 class RegressorSettings(Section):
@@ -13,11 +14,15 @@ class RegressorSettings(Section):
 
     use: Texts = ("right", "left", "history", "bias")
     """Any of `right`, `left`, `history`, `bias`, `feedback`, `choice_1`, `choice_2`…,
-    `feedback_2`…, `stimulus`, and numeric columns of your table."""
+    `feedback_2`…, `stimulus`, `rewarded_trace`, `unrewarded_trace`, columns of your table,
+    `column=value`, and products `a:b`. For a task without a stimulus the default is
+    `[rewarded_trace, history, choice_1, feedback, bias]`."""
+    reference: dict[Text, Text] = recorded_if_set({})
+    """For a column of conditions, the value that others are compared with: `{drug: saline}`."""
     steepness: float = Field(5.0, gt=0)
     """The p in tanh(p c) / tanh(p), by which `right` and `left` saturate with the strength c."""
     history_decay: float = Field(0.25, gt=0)
-    """Rate per trial at which `history` forgets a choice."""
+    """Rate per trial at which `history`, `rewarded_trace` and `unrewarded_trace` forget a choice."""
 
     @field_validator("use")
     @classmethod
@@ -27,11 +32,12 @@ class RegressorSettings(Section):
         for name in names:
             if names.count(name) > 1:
                 raise ValueError(f"{name!r} is listed twice")
-            if name.casefold() in ("choice", "reward"):
+            parts = {part.partition("=")[0].strip().casefold() for part in name.split(":")}
+            if parts & {"choice", "reward"}:
                 raise ValueError(
                     f"{name!r} would give away the choice that is to be predicted; "
                     "for the previous trial's, use choice_1 or feedback"
                 )
-            if name.casefold() in ("subject", "session"):
+            if parts & {"subject", "session"}:
                 raise ValueError(f"{name!r} is a name, not a quantity")
         return names

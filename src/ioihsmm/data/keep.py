@@ -1,0 +1,54 @@
+"""`data.keep`: the rows that are chosen by their values."""
+
+import warnings
+from collections import Counter
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..errors import InputError, InputWarning
+from ..settings.data import DataSettings
+from ..support.wording import counted, listed
+from .cells import Cells
+from .column import Column
+from .conditions import has_value
+from .layout import require_column
+
+
+class Keep:
+    """Chooses the rows of one table after another, and then says what it left out."""
+
+    def __init__(self, data: DataSettings) -> None:
+        self._wanted = data.keep
+        self._seen: dict[str, dict[str, None]] = {name: {} for name in data.keep}
+        self._rows: Counter[str] = Counter()
+
+    def rows(self, cells: Cells) -> NDArray[np.bool_]:
+        """(rows,) whether each has a wanted value in every column that is named."""
+        kept = np.ones(len(cells.frame), bool)
+        for name, values in self._wanted.items():
+            column = Column(cells, require_column(cells, name, "data.keep"))
+            self._seen[name] |= dict.fromkeys(column.texts)
+            kept &= column.spread(has_value(column.texts, values))
+        self._rows.update(all=len(kept), kept=int(kept.sum()))
+        return kept
+
+    def report(self, lost_subjects: Collection[str]) -> None:
+        """Warn of what was left out, and refuse if that is everything."""
+        if not self._wanted:
+            return
+        notes = [
+            f"No row has {value!r} in {name!r}, which holds {listed(seen, 6)}."
+            for name, seen in self._seen.items()
+            for value in self._wanted[name]
+            if not has_value(pd.Series(list(seen), dtype="str"), [value]).any()
+        ]
+        if not self._rows["kept"]:
+            raise InputError(" ".join(["data.keep leaves no row.", *notes]))
+        if lost_subjects:
+            notes.insert(0, f"No row is left of {listed(lost_subjects)}.")
+        if (left_out := self._rows["all"] - self._rows["kept"]) or notes:
+            count = f"data.keep leaves out {left_out:,} of {counted(self._rows['all'], 'row')}."
+            warnings.warn(" ".join([count, *notes]), InputWarning, stacklevel=2)
