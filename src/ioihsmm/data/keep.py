@@ -14,7 +14,7 @@ from ..support.wording import counted, listed
 from .cells import Cells
 from .column import Column
 from .conditions import has_value
-from .layout import require_column
+from .layout import find_column, require_column
 
 
 class Keep:
@@ -25,10 +25,15 @@ class Keep:
         self._seen: dict[str, dict[str, None]] = {name: {} for name in data.keep}
         self._rows: Counter[str] = Counter()
 
-    def rows(self, cells: Cells) -> NDArray[np.bool_]:
-        """(rows,) whether each has a wanted value in every column that is named."""
+    def rows(self, cells: Cells, if_present: bool = False) -> NDArray[np.bool_]:
+        """(rows,) whether each has a wanted value in every column that is named.
+
+        With `if_present`, a column that the table lacks is no fault, and leaves nothing out.
+        """
         kept = np.ones(len(cells.frame), bool)
         for name, values in self._wanted.items():
+            if if_present and not find_column(cells, name):
+                continue
             column = Column(cells, require_column(cells, name, "data.keep"))
             self._seen[name] |= dict.fromkeys(column.texts)
             kept &= column.spread(has_value(column.texts, values))

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -111,6 +112,20 @@ def find_layout(
         found_otherwise = role == "stimulus" and is_native(layout)
         if role not in layout and getattr(columns, role) is None and not found_otherwise:
             _check_lookalikes(cells, layout, role)
+    return layout
+
+
+def key_layout(cells: Cells, settings: Settings) -> Layout:
+    """The columns that name a trial, and its choice, of a table that may have lost any others."""
+    layout = {name: found for name in IBL_CONTRASTS if (found := find_column(cells, name))}
+    native = {"session": _IBL_SESSION, "reward": IBL_REWARD} if layout else {}
+    for role in ("subject", "session", "trial", "choice", "reward"):
+        given = getattr(settings.data.columns, role)
+        names = [given if isinstance(given, str) else native.get(role, role), role]
+        if given is not False and (
+            found := [*filter(None, map(partial(find_column, cells), names))]
+        ):
+            layout[role] = found[0]
     return layout
 
 

@@ -162,9 +162,14 @@ def _correct(column: Column, layout: Layout, data: DataSettings) -> NDArray[np.f
     return side
 
 
+def read_choices(column: Column, layout: Layout, data: DataSettings) -> NDArray[np.float64]:
+    """(rows,) −1 left, +1 right, 0 no response, and NaN for a value without a meaning."""
+    return column.coded(_responses(layout, data)[1])
+
+
 def _choice(column: Column, layout: Layout, data: DataSettings) -> NDArray[np.float64]:
-    sides, meanings = _responses(layout, data)
-    choice = column.coded(meanings)
+    sides, _ = _responses(layout, data)
+    choice = read_choices(column, layout, data)
     unknown = np.isnan(choice)
     if unknown.any() and np.isin(choice, (-1, 1)).any():
         column.refuse(

@@ -22,7 +22,7 @@ class RegressorSettings(Section):
     steepness: float = Field(5.0, gt=0)
     """The p in tanh(p c) / tanh(p), by which `right` and `left` saturate with the strength c."""
     history_decay: float = Field(0.25, gt=0)
-    """Rate per trial at which `history`, `rewarded_trace` and `unrewarded_trace` forget a choice."""
+    """Rate per trial at which `history` and the two traces of rewards forget a choice."""
 
     @field_validator("use")
     @classmethod

@@ -1,0 +1,146 @@
+"""Which of a fit's trials each of a user's own rows is."""
+
+import warnings
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..errors import InputError, InputWarning
+from ..settings import Settings
+from ..settings.text import value_key
+from ..support.wording import counted, listed
+from .animal import Animal
+from .cells import Cells, by_position, read_cells
+from .column import Column
+from .dates import readings
+from .keep import Keep
+from .layout import Layout, key_layout
+from .meanings import read_choices
+from .table import session_name
+
+_SPELLINGS: tuple[Callable[[str], Hashable], ...] = (
+    str,
+    lambda text: session_name(text).casefold(),
+    value_key,
+)
+
+
+def fitted_rows(frame: pd.DataFrame, animal: Animal, settings: Settings) -> NDArray[np.int64]:
+    """(rows,) the position of each row among the animal's trials, or −1 if it was not fitted.
+
+    The frame has the columns of the table that was fitted, or the standard names, in any types.
+    With trial numbers it may have any of the rows, in any order; without, whole sessions.
+
+    Raises:
+        InputError: If no row matches, or if the rows' choices are not the fitted ones.
+    """
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"Expected the trials as a DataFrame, found {type(frame).__name__}.")
+    cells = read_cells(by_position(frame), (), settings.data)
+    layout = key_layout(cells, settings)
+    if "subject" in layout:
+        column = Column(cells, layout["subject"])
+        if (mine := _matches(column, [animal.subject]) == 0).sum() == 0:
+            raise InputError(
+                f"Expected rows of {animal.subject!r} in the column {column.name!r}, found "
+                f"{listed(column.texts, 6)}."
+            )
+        cells = replace(cells, frame=cells.frame[mine])
+    kept = Keep(settings.data).rows(cells, if_present=True)
+    session = _sessions(cells, layout, animal)
+    known = pd.MultiIndex.from_arrays([animal.session_index, animal.trials["trial"]])
+    wanted = pd.MultiIndex.from_arrays([session, _trials(cells, layout, animal, session, kept)])
+    found = np.where(kept, known.get_indexer(wanted), -1)
+    _check(cells, layout, animal, settings, found, kept)
+    positions = np.full(len(frame), -1)
+    positions[cells.frame.index] = found
+    return positions
+
+
+def _sessions(cells: Cells, layout: Layout, animal: Animal) -> NDArray[np.int64]:
+    if "session" in layout:
+        return _matches(Column(cells, layout["session"]), animal.sessions)
+    if len(animal.sessions) > 1:
+        raise InputError(
+            f"Expected a column 'session' with {animal.subject}'s sessions "
+            f"({listed(animal.sessions, 3)}), found {listed(list(cells.frame))}."
+        )
+    return np.zeros(len(cells.frame), np.int64)
+
+
+def _matches(column: Column, names: list[str]) -> NDArray[np.int64]:
+    """(rows,) the position of each cell among `names`, or −1.
+
+    pandas makes a number of `007` and a time stamp of a date, so those match too, where that
+    cannot mean another name.
+    """
+    texts = column.texts.str.normalize("NFC").tolist()
+    ways: list[tuple[list[Hashable], list[Hashable]]] = [
+        ([*map(key, names)], [*map(key, texts)]) for key in _SPELLINGS
+    ]
+    if stamps := readings(texts).get("ymd"):
+        for dates in readings(names).values():
+            ways.append(([dates[name] for name in names], [stamps[text] for text in texts]))
+    best = np.full(len(texts), -1)
+    for ours, theirs in ways:
+        index = pd.Index(ours, dtype=object)
+        found = index.get_indexer(pd.Index(theirs, dtype=object)) if index.is_unique else best
+        if (found >= 0).sum() > (best >= 0).sum() and np.array_equal(
+            found[best >= 0], best[best >= 0]
+        ):
+            best = found
+    return column.spread(best)
+
+
+def _trials(
+    cells: Cells, layout: Layout, animal: Animal, session: NDArray, kept: NDArray[np.bool_]
+) -> NDArray[np.int64]:
+    """(rows,) the trials' numbers. Without a column of them, the order of a session's rows."""
+    if "trial" in layout:
+        numbered = kept & (session >= 0)
+        trial = np.zeros(len(session), np.int64)
+        if numbered.any():
+            rows = replace(cells, frame=cells.frame[numbered])
+            trial[numbered] = Column(rows, layout["trial"]).whole_numbers()
+        return trial
+    fitted = np.split(animal.trials["trial"].to_numpy(), animal.session_starts[1:-1])
+    trial = np.full(len(session), np.iinfo(np.int64).min)
+    for position in np.unique(session[session >= 0]):
+        rows, numbers = session == position, fitted[position]
+        if (rows & kept).sum() == len(numbers):
+            trial[rows & kept] = numbers
+        elif rows.sum() >= numbers[-1] > len(numbers):  # some rows were left out of the fit
+            trial[rows] = np.arange(1, rows.sum() + 1)
+        else:
+            raise InputError(
+                f"Without a column 'trial', expected all {len(numbers):,} rows of the session "
+                f"{animal.sessions[position]!r}, in their order, found {(rows & kept).sum():,}. "
+                "Join first, and choose rows afterwards."
+            )
+    return trial
+
+
+def _check(
+    cells: Cells, layout: Layout, animal: Animal, settings: Settings, found: NDArray, kept: NDArray
+) -> None:
+    matched = found >= 0
+    if not matched.any():
+        raise InputError(
+            f"No row is one of {animal.subject}'s fitted trials. Their sessions are "
+            f"{listed(animal.sessions, 6)}, and their numbers start at {animal.trials['trial'][0]}."
+        )
+    if "choice" in layout:
+        column = Column(replace(cells, frame=cells.frame[matched]), layout["choice"])
+        choice = read_choices(column, layout, settings.data)
+        column.refuse(
+            np.isfinite(choice) & (choice != animal.choice[found[matched]]),
+            "the choice that was fitted on this trial",
+            "The rows may be sorted otherwise, or be another animal's. If you have only recoded "
+            "this column, join without it.",
+        )
+    if lost := int((kept & ~matched).sum()):
+        message = f"{animal.subject}: the fit lacks {counted(lost, 'row')}, which get no state."
+        warnings.warn(message, InputWarning, stacklevel=4)
