@@ -60,7 +60,7 @@ def _line(text: str | None) -> str:
 
 
 def _default(field: FieldInfo) -> str:
-    if field.default is None or field.default == ():
+    if field.default in (None, (), {}):
         return "empty"
     return _yaml(str(field.default) if isinstance(field.default, Path) else field.default)
 
@@ -82,6 +82,10 @@ def _values(kind: Any) -> str:
     if origin is tuple:
         length = "" if arguments[-1] is ... else f" of {len(arguments)}"
         return f"list{length}: {_values(arguments[0])}"
+    if kind is Any:
+        return "settings"
+    if origin is dict:
+        return f"keys, each with {_values(arguments[1])}"
     return _NOUNS[kind]
 
 
