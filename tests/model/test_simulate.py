@@ -1,5 +1,6 @@
 import numpy as np
 
+from ioihsmm.data.animal import CORRECT
 from ioihsmm.data.regressors import build_animal
 from ioihsmm.model.simulate import STANDARD, random_design, replay, trial_table
 from ioihsmm.settings.regressors import RegressorSettings
@@ -32,3 +33,16 @@ def test_missing_responses_and_unknown_rewards_stay_so():
     assert played.simulated
     assert played.choice.tolist() == [0, 1, 1]
     np.testing.assert_array_equal(played.trials["reward"], [0, np.nan, 0])
+
+
+def test_in_a_bandit_the_other_choice_is_rewarded_as_often_as_its_like():
+    rng, settings = np.random.default_rng(0), RegressorSettings(use=("bias",))
+    better, choice = rng.choice([-1, 1], (2, 4000))
+    reward = rng.random(4000) < np.where(choice == better, 0.4, 0.1)
+    table = trial_table([4000], 0.0, choice, reward).assign(**{CORRECT: better})
+    animal = build_animal("a", table, settings)
+    played = replay(animal, np.ones(4000, int), np.full((1, 1, 1), 50.0), settings, rng).animal
+    earned = played.trials["reward"].to_numpy()
+    assert (earned == reward)[choice == 1].all()
+    rates = [earned[(choice == -1) & (better == side)].mean() for side in (1, -1)]
+    np.testing.assert_allclose(rates, [0.4, 0.1], atol=0.05)

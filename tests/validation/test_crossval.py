@@ -11,14 +11,16 @@ from ioihsmm.data.regressors import build_animal
 from ioihsmm.errors import InputError
 from ioihsmm.model.simulate import STANDARD, random_design, replay, trial_table
 from ioihsmm.settings.load import load_settings
-from ioihsmm.validation.ablations import ablate, variants
-from ioihsmm.validation.comparison import compare
-from ioihsmm.validation.crossval import assign_folds, crossvalidate, trial_scores
+from ioihsmm.settings.variants import variant_settings
+from ioihsmm.validation.ablations import with_ablations
+from ioihsmm.validation.comparison import compare, describe
+from ioihsmm.validation.crossval import crossvalidate, trial_scores
+from ioihsmm.validation.folds import assign_folds
 from ioihsmm.validation.predictors import MODELS, Predictor
 
 
 def quick(**crossval):
-    options = {"folds": 2, "chains": 1, "sweeps": 100, **crossval}
+    options = {"folds": 2, "chains": 1, "sweeps": 100, "glm_hmm": {"states": 2}, **crossval}
     return load_settings({"validation": {"crossval": options}})
 
 
@@ -45,19 +47,25 @@ def test_folds_follow_position_and_skip_missing_responses():
 
 @pytest.mark.parametrize("model", MODELS)
 def test_no_model_sees_a_held_out_choice(switcher, model):
-    held_out = np.arange(len(switcher.x)) % 3 == 0
+    held_out, odd = np.arange(len(switcher.x)) % 3 == 0, np.arange(len(switcher.x)) % 3 == 1
 
-    def logits(flipped):
+    def p_right(flipped, hide):
         choice = np.where(flipped, -switcher.choice, switcher.choice)
-        animal = replace(switcher, trials=switcher.trials.assign(choice=choice))
-        return MODELS[model].logits(animal, held_out, quick(sweeps=20))
+        animal = build_animal("a", switcher.trials.assign(choice=choice), STANDARD)
+        animal = animal if hide else replace(animal, x=switcher.x)
+        settings = quick(sweeps=20, folds=3, hide_from_history=hide)
+        p = np.exp(trial_scores(animal, [model], settings, folds=[0])[model])
+        return np.where(choice > 0, p, 1 - p)[held_out]
 
-    np.testing.assert_array_equal(logits(held_out), logits(False))
-    assert not np.allclose(logits(~held_out), logits(False))
+    left_in, hidden = p_right(False, hide=False), p_right(False, hide=True)
+    np.testing.assert_allclose(p_right(held_out, hide=False), left_in, atol=1e-6)
+    np.testing.assert_allclose(p_right(held_out, hide=True), hidden, atol=1e-6)
+    assert not np.allclose(hidden, left_in)
+    assert not np.allclose(p_right(odd, hide=False), left_in)
 
 
 def test_the_score_is_the_log_of_the_mean_probability(monkeypatch):
-    two_draws = Predictor(lambda _, held, __: np.outer([0, 3], np.ones(held.sum())), {})
+    two_draws = Predictor(lambda _, held, __: np.outer([0, 3], np.ones(held.sum())), None, {})
     monkeypatch.setitem(MODELS, "ioihsmm", two_draws)
     scores = trial_scores(animal_of([1, -1, 0]), ["ioihsmm"], quick())["ioihsmm"]
     p = (0.5 + expit(3)) / 2
@@ -87,6 +95,8 @@ def test_the_cache_is_used_only_for_the_same_data_and_settings(switcher, tmp_pat
     assert new_folds(validation={"crossval": {"sweeps": 21}}) == {"ioihsmm"}
     assert new_folds(validation={"crossval": {"session_steps": False}}) == {"psytrack"}
     assert new_folds(validation={"crossval": {"block_trials": 5}}) == both
+    assert new_folds(validation={"crossval": {"hide_from_history": True}}) == both
+    assert new_folds(validation={"crossval": {"scheme": "forecast"}}) == both
     assert new_folds(replace(switcher, x=switcher.x / 2)) == both
 
 
@@ -113,7 +123,9 @@ def test_differences_are_paired_by_fold_and_animals_count_alike():
 
 
 def test_the_ablation_that_hurts_is_the_part_that_the_animal_needs(switcher):
-    loss = compare(ablate(switcher, quick()), "ioihsmm").set_index("model")["difference"]
+    loss = compare(crossvalidate(switcher, with_ablations(quick()))).set_index("model")[
+        "difference"
+    ]
     assert set(loss.index) == {
         "ioihsmm", "without_drift", "one_state", "geometric_durations", "without_history",
         "with_feedback",
@@ -123,10 +135,16 @@ def test_the_ablation_that_hurts_is_the_part_that_the_animal_needs(switcher):
 
 
 def test_ablations_take_lagged_regressors_along_and_skip_what_changes_nothing():
-    use = ["stimulus", "choice_1", "history", "feedback_2"]
-    found = variants(load_settings({"regressors": {"use": use}, "model": {"labels": 1}}))
+    use = ["stimulus", "choice_1", "history", "history:stimulus", "feedback_2"]
+    settings = load_settings({"regressors": {"use": use}, "model": {"labels": 1}})
+    found = variant_settings(with_ablations(settings))
     assert found["without_history"].regressors.use == ("stimulus", "feedback_2")
-    assert found["without_feedback"].regressors.use == ("stimulus", "choice_1", "history")
+    assert found["without_feedback"].regressors.use == (
+        "stimulus",
+        "choice_1",
+        "history",
+        "history:stimulus",
+    )
     assert "one_state" not in found
 
 
@@ -135,3 +153,46 @@ def test_one_state_without_drift_predicts_as_one_regression(small_mouse):
     settings = load_settings(quick(chains=4, sweeps=3000), one_state)
     scores = trial_scores(small_mouse.animal, ["ioihsmm", "static_glm"], settings)
     assert np.nanmean(np.abs(scores["ioihsmm"] - scores["static_glm"])) < 0.01
+
+
+def test_a_variant_scores_as_a_run_with_its_settings_would(switcher):
+    lagged = {"regressors": {"use": ["stimulus", "choice_1"]}, "model": {"preset": "flexible"}}
+    settings = quick(sweeps=20, models=["static_glm", "ioihsmm"], variants={"lagged": lagged})
+    scores = crossvalidate(switcher, settings)
+    alone = load_settings(quick(sweeps=20, models="ioihsmm"), lagged)
+    expected = crossvalidate(build_animal("a", switcher.trials, alone.regressors), alone)
+    assert scores["model"].unique().tolist() == ["static_glm", "ioihsmm", "lagged"]
+    assert scores["log_likelihood"][4:].tolist() == expected["log_likelihood"].tolist()
+    assert set(compare(scores)["reference"]) == {"ioihsmm"}
+
+
+@pytest.mark.parametrize(
+    ("variants", "message"),
+    [
+        ({"v": {"model": {"label": 3}}}, r"variants\.v, model\.label: unknown.*labels"),
+        ({"v": {"preset": "flexible"}}, r"nearest is model\.preset"),
+        ({"v": {"data": {"subjects": ["b"]}}}, r"sets data\.subjects.*same trials"),
+        ({"v": {"validation": {"crossval": {"folds": 3}}}}, r"sets validation\.crossval\.folds"),
+        ({"v": {"sampler": {"sweeps": 50}}}, r"sets sampler\.sweeps"),
+        ({"v": {"model": {"infer_drift": True}}}, "needs a drift_variance"),
+        ({"psytrack": {}}, "expected names other than"),
+        ({"v": "flexible"}, "dictionary"),
+    ],
+)
+def test_a_faulty_variant_is_refused_with_the_settings(variants, message):
+    crossval = {"variants": variants}
+    with pytest.raises(InputError, match=message):
+        load_settings({"model": {"drift_variance": 0}, "validation": {"crossval": crossval}})
+
+
+def test_with_variants_the_reader_is_shown_differences_from_our_model():
+    totals = {"psytrack": [-10, -20], "ioihsmm": [-9, -17], "mine": [-5, -15]}
+    rows = [("a", m, k, 10, float(v)) for m, folds in totals.items() for k, v in enumerate(folds)]
+    scores = pd.DataFrame(rows, columns=["subject", "model", "fold", "trials", "log_likelihood"])
+    mine = compare(scores).iloc[-1]
+    assert mine[["difference", "against_ioihsmm"]].tolist() == pytest.approx([0.5, 0.3])
+    interval = ttest_1samp([0.4, 0.2], 0).confidence_interval()
+    assert mine[["against_low", "against_high"]].tolist() == pytest.approx(interval)
+    assert "from ioihsmm" in describe(compare(scores))
+    assert "+0.3000" in describe(compare(scores))
+    assert "from psytrack" in describe(compare(scores[:4]))

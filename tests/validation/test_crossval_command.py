@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from ioihsmm.cli import app
 from ioihsmm.errors import InputError
 from ioihsmm.results.folder import claimed
 from ioihsmm.support.files import read_table
-from ioihsmm.validation.predictors import MODELS, Predictor
+from ioihsmm.validation.predictors import MODELS
 
 SUBJECTS = ["$x^$", "=1+1"]
 
@@ -56,7 +57,7 @@ def test_an_interrupted_run_goes_on_to_the_same_scores(crossval, tmp_path, monke
             raise KeyboardInterrupt
         return real.logits(animal, *rest)
 
-    monkeypatch.setitem(MODELS, "ioihsmm", Predictor(logits, real.reads))
+    monkeypatch.setitem(MODELS, "ioihsmm", replace(real, logits=logits))
     assert crossval("out").exit_code == 130
     assert not (tmp_path / "out" / "scores.csv").exists()
     assert crossval("out").exit_code == 0

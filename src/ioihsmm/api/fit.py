@@ -107,6 +107,34 @@ class Fit:
 
         return predictor_table(self.posterior, self.posterior.settings, filtered=filtered)
 
+    def predict(self, table: pd.DataFrame | Path | str) -> pd.DataFrame:
+        """A row per trial of later sessions: `p_right` and the states, from earlier choices only.
+
+        The table is read as the fitted one was. `p_other` includes states that the fit never saw.
+        """
+        from ..data.read import read_like
+        from ..validation.new_sessions import predict_sessions
+
+        later, _ = read_like(table, self.posterior.animal, self.posterior.settings)
+        return predict_sessions(self.posterior, later)
+
+    def simulate(self, table: pd.DataFrame | Path | str, seed: int | None = None) -> pd.DataFrame:
+        """The table with a simulated `choice`, `reward` and `state`, from one posterior draw.
+
+        It needs only sessions and stimuli. A session that was fitted is played with its own states
+        and weights; any other follows the fitted ones. Without a `seed`, each call differs.
+        """
+        from ..data.read import read_like
+        from ..data.write_back import with_responses
+        from ..validation.new_sessions import simulate_sessions
+
+        settings = self.posterior.settings
+        if seed is not None:
+            seed = load_settings({"seed": seed}).seed
+        design, rows = read_like(table, self.posterior.animal, settings, need_choice=False)
+        played = simulate_sessions(self.posterior, design, np.random.default_rng(seed))
+        return with_responses(table, rows, design, played, settings)
+
     def surrogates(self, count: int | None = None) -> NDArray[np.int8]:
         """(count, trials) state sequences that are like the fitted one, for a null distribution."""
         from ..analysis.neural import surrogate_states

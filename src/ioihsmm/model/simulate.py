@@ -54,25 +54,49 @@ def play_session(
     weights: NDArray[np.floating],
     settings: RegressorSettings,
     rng: np.random.Generator,
+    like: Animal | None = None,
 ) -> tuple[NDArray[np.int8], NDArray[np.float64]]:
     """New choices and their rewards, each (trials, replicates), on one session's stimuli.
 
-    `weights` is (trials, replicates, regressors). A trial without a response stays so. The
-    animal's own choice earns the reward that it did, and the other choice the opposite.
+    `weights` is (trials, replicates, regressors). A trial without a response stays so, unless
+    `animal` is only a design for the task of `like`: then every trial gets one.
     """
     rows = slice(*animal.session_starts[session : session + 2])
     x = outside_design(animal.trials.iloc[rows], animal.regressors, settings)
-    observed = animal.choice[rows]
-    earned = animal.trials["reward"].to_numpy()[rows]
+    responds = abs(animal.choice[rows]) | (like is not None)
     noise = rng.logistic(size=weights.shape[:2])
+    chances = reward_chances(animal, like or animal)[rows]
+    luck = rng.random(noise.shape) if (chances % 1 > 0).any() else np.zeros(noise.shape)
     choice, reward = np.empty(noise.shape, np.int8), np.empty(noise.shape)
     history = RunningHistory(animal.regressors, settings, noise.shape[1:])
     for t in range(len(x)):
         rightward = np.vecdot(weights[t], history.fill(x[t])) > noise[t]
-        choice[t] = (2 * rightward - 1) * abs(observed[t])
-        reward[t] = np.where(choice[t] == observed[t], earned[t], 1 - earned[t])
+        choice[t] = (2 * rightward - 1) * responds[t]
+        reward[t] = np.heaviside(chances[t, choice[t] + 1] - luck[t], 0)
         history.record(choice[t], reward[t])
     return choice, reward
+
+
+def reward_chances(animal: Animal, like: Animal) -> NDArray[np.float64]:
+    """(trials, 3) of a reward for choosing left, nothing and right; NaN if unknown.
+
+    The animal's own choice earns what it did. Where a stimulus says which side is correct, the
+    other earns the opposite. Any other choice is rewarded as often as those of `like` were that
+    were on the better side, on the worse, or on neither.
+    """
+    earned = like.trials["reward"].to_numpy()
+    known, agreement = (like.choice != 0) & ~np.isnan(earned), like.choice * like.correct_side
+    rates = np.array([0, np.nan, 1])
+    for kind in np.unique(agreement[known]):
+        rates[kind + 1] = earned[known & (agreement == kind)].mean()
+    chances = rates[np.outer(animal.correct_side, [-1, 0, 1]) + 1]
+
+    earned, choice = animal.trials["reward"].to_numpy(), animal.choice
+    trials = np.arange(len(choice))
+    if like.has_stimulus and not like.names_correct_side:
+        chances[trials, 1 - choice] = 1 - earned
+    chances[trials, 1 + choice] = earned
+    return chances
 
 
 def replay(

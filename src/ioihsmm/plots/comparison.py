@@ -1,28 +1,47 @@
-"""Held-out scores against a reference: the baselines, and the ablations."""
+"""Held-out scores against a reference: the rivals, the variants and the ablations."""
+
+import textwrap
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..validation.comparison import OURS, as_shown
 from .style import GREY, INK, PALETTE, new_figure, styled
 
 _MOST_NAMES = 40
-_TITLES = {"ioihsmm": "ioiHSMM", "session_glm": "A GLM per session", "static_glm": "One GLM"}
+_MOST_COLUMNS = 5
+_TITLES = {
+    "ioihsmm": "ioiHSMM",
+    "psytrack": "PsyTrack",
+    "session_glm": "A GLM per session",
+    "static_glm": "One GLM",
+    "glm_hmm": "GLM-HMM",
+    "dynamic_glm_hmm": "Dynamic GLM-HMM",
+}
+_SCHEMES = {
+    "interleaved": "Prediction of held-out choices.",
+    "forecast": "Forecast of whole sessions, each trial from the earlier choices alone.",
+}
 _INTERVALS = (
     "Bars are 95% intervals over the paired folds; that of the mean (diamond) is over animals. "
     "Each panel has its own scale."
 )
 
 
-def plot_crossval(differences: pd.DataFrame, simulated: bool = False) -> tuple[Figure, str]:
-    """Each animal's difference from PsyTrack, from the table of `compare`."""
+def plot_crossval(
+    differences: pd.DataFrame, simulated: bool = False, scheme: str = "interleaved"
+) -> tuple[Figure, str]:
+    """Each animal's difference from PsyTrack or from our model, from the table of `compare`."""
+    shown = as_shown(differences)
+    reference = _title(shown["reference"].iloc[0])
     caption = (
-        "Prediction of held-out choices. Each point is one animal's mean log probability under a "
-        "model, less that under PsyTrack with the same regressors and folds: right of the line, "
-        f"the model predicts better. {_INTERVALS} {_headline(differences)}"
+        f"{_SCHEMES[scheme]} Each point is one animal's mean log probability under a model, less "
+        f"that under {reference} on the same folds: right of the line, the model predicts better. "
+        f"{_INTERVALS} {_headline(differences)}"
     )
-    return _forest(differences, "PsyTrack", simulated), caption
+    return _forest(shown, reference, simulated), caption.strip()
 
 
 def plot_ablations(differences: pd.DataFrame, simulated: bool = False) -> tuple[Figure, str]:
@@ -35,32 +54,46 @@ def plot_ablations(differences: pd.DataFrame, simulated: bool = False) -> tuple[
     return _forest(differences, "the full model", simulated), caption
 
 
+def _title(model: str) -> str:
+    return _TITLES.get(model, model.replace("_", " "))
+
+
 def _headline(differences: pd.DataFrame) -> str:
-    ours = differences[differences["model"] == "ioihsmm"]
+    ours = differences[(differences["model"] == OURS) & (differences["reference"] == "psytrack")]
+    if ours.empty:
+        return ""
     row = ours.loc[ours["animals"].idxmax()]
     scope = f"Over {row['animals']} animals, the" if row["animals"] > 1 else "The"
+    interval = f" ({row['low']:+.4f} to {row['high']:+.4f})" * bool(pd.notna(row["low"]))
     return (
-        f"{scope} ioiHSMM differs from PsyTrack by {row['difference']:+.4f} nats per trial "
-        f"({row['low']:+.4f} to {row['high']:+.4f})."
+        f"{scope} ioiHSMM differs from PsyTrack by {row['difference']:+.4f} nats per "
+        f"trial{interval}."
     )
 
 
 @styled
 def _forest(differences: pd.DataFrame, reference: str, simulated: bool) -> Figure:
     others = differences[differences["model"] != differences["reference"]]
+    if others.empty:  # a model on its own
+        others = differences
     subjects = pd.Index(others["subject"].dropna().unique())
-    height = 1.25 + 0.15 * min(len(subjects), _MOST_NAMES)
+    models = others["model"].nunique()
+    lines = -(-models // _MOST_COLUMNS)
+    columns = -(-models // lines)
+    height = 0.55 + lines * (0.7 + 0.15 * min(len(subjects), _MOST_NAMES))
     figure = new_figure(height, simulated=simulated)
     figure.suptitle(f"Held-out score against {reference}", x=0.01, ha="left")
-    panels = figure.subplots(1, others["model"].nunique(), sharey=True, squeeze=False)[0]
+    panels = figure.subplots(lines, columns, sharey=True, squeeze=False).ravel()
+    for axes in panels[models:]:
+        axes.remove()
     mean_row = len(subjects) * 1.05 + 0.3
-    for axes, (model, rows) in zip(panels, others.groupby("model", sort=False), strict=True):
+    for axes, (model, rows) in zip(panels, others.groupby("model", sort=False), strict=False):
         animals, mean = rows[rows["animals"] == 1], rows[rows["animals"] > 1]
         axes.axvline(0, color=GREY, linewidth=0.6)
         _bars(axes, animals, subjects.get_indexer(animals["subject"]), PALETTE[0], "o")
         _bars(axes, mean, np.full(len(mean), mean_row), INK, "D")
-        axes.set_title(_TITLES.get(model, model.replace("_", " ").capitalize()))
-        axes.locator_params(axis="x", nbins=12 // len(panels) + 1)
+        axes.set_title(textwrap.fill(_title(model), 100 // columns))
+        axes.locator_params(axis="x", nbins=10 // columns + 1)
 
     ticks: dict[float, str] = dict(enumerate(subjects)) if len(subjects) <= _MOST_NAMES else {}
     if len(subjects) > 1:

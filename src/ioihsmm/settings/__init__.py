@@ -1,6 +1,8 @@
 """Every setting, defined once: validation and the reference page follow from these classes."""
 
-from pydantic import Field, ValidationInfo, field_validator
+from typing import Self
+
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from .analysis import AnalysisSettings
 from .data import DataSettings
@@ -40,3 +42,12 @@ class Settings(Section):
         if data is None or data.columns.has_stimulus or "use" in regressors.model_fields_set:
             return regressors
         return regressors.model_copy(update={"use": WITHOUT_STIMULUS})
+
+    @model_validator(mode="after")
+    def _variants_can_be_used(self) -> Self:
+        if self.validation.crossval.variants or self.validation.sensitivity.priors:
+            from .variants import prior_settings, variant_settings  # which load settings in turn
+
+            variant_settings(self)
+            prior_settings(self)
+        return self

@@ -1,14 +1,26 @@
-"""Settings: recovery, cross-validation, predictive checks and planning."""
+"""Settings: recovery, cross-validation, sensitivity, predictive checks and planning."""
 
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from .section import Section
+from .section import Section, recorded_if_set
+from .text import Text
 
 Case = Literal[
     "one_drifting", "five_states", "six_states", "nine_states", "brief_states", "nearly_equal"
 ]
+Model = Literal["ioihsmm", "psytrack", "session_glm", "static_glm", "glm_hmm", "dynamic_glm_hmm"]
+Prior = Literal["paper", "flexible", "less_drift", "more_drift"]
+Variants = Annotated[dict[Text, dict[str, Any]], BeforeValidator(lambda given: given or {})]
+_ALONE = BeforeValidator(lambda given: [given] if isinstance(given, str | int) else given)
+
+
+def _check_names(variants: Variants, reserved: tuple[str, ...]) -> Variants:
+    for name in variants:
+        if not name.strip() or name in reserved:
+            raise ValueError(f"expected names other than {', '.join(reserved)}, found {name!r}")
+    return variants
 
 
 class RecoverySettings(Section):
@@ -34,11 +46,32 @@ class RecoverySettings(Section):
         return [f"{case}_{n}" for case in cases for n in range(1, self.replicates + 1)]
 
 
-class CrossvalSettings(Section):
-    """Prediction of held-out choices, by the model, its ablations and the baselines."""
+class GlmHmmSettings(Section):
+    """The search for the best `glm_hmm` and `dynamic_glm_hmm`, in each fold's training trials."""
 
+    states: Annotated[tuple[Annotated[int, Field(ge=1, le=8)], ...], _ALONE] = Field(
+        (2, 3, 4, 5), min_length=1
+    )
+    """Numbers of states to choose from."""
+    starts: int = Field(8, ge=1, le=1000)
+    """Starts of EM for each number of states."""
+
+
+class CrossvalSettings(Section):
+    """Prediction of held-out choices, by the model, its variants and its rivals."""
+
+    models: Annotated[tuple[Model, ...], Field(min_length=1), _ALONE] = recorded_if_set(
+        get_args(Model)[:4]
+    )
+    """The models to score. There are also `glm_hmm` and `dynamic_glm_hmm`."""
+    variants: Variants = recorded_if_set({})
+    """Further models, as `{name: settings}`: ours with other `regressors` or another `model`."""
+    scheme: Literal["interleaved", "forecast"] = recorded_if_set("interleaved")
+    """Hold out trials all over training, or `forecast` whole sessions from the earlier ones."""
+    hide_from_history: bool = recorded_if_set(False)
+    """Count a held-out choice as no response in later trials' regressors: a fairer score."""
     folds: int = Field(10, ge=2, le=100)
-    """Folds, the same for every model."""
+    """Folds, the same for every model. In a forecast, the most sessions to predict."""
     block_trials: int = Field(1, ge=1)
     """Consecutive trials that are held out together; blocks are dealt to the folds in turn."""
     chains: int = Field(2, ge=1, le=64)
@@ -47,6 +80,39 @@ class CrossvalSettings(Section):
     """Sweeps of each chain, warm-up included."""
     session_steps: bool = True
     """Give PsyTrack's weights a second step size, between sessions."""
+    glm_hmm: GlmHmmSettings = recorded_if_set(GlmHmmSettings())
+
+    @field_validator("variants")
+    @classmethod
+    def _own_names(cls, variants: Variants) -> Variants:
+        return _check_names(variants, get_args(Model))
+
+    @property
+    def names(self) -> list[str]:
+        """Every value of `model` in the scores."""
+        return list(dict.fromkeys([*self.models, *self.variants]))
+
+
+class SensitivitySettings(Section):
+    """Refits under other priors, and how far a finding may move and still hold."""
+
+    standard: Annotated[tuple[Prior, ...], _ALONE] = get_args(Prior)
+    """The presets, and a quarter and four times the drift variance. The study's own is skipped."""
+    priors: Variants = Field({})
+    """Your own, as `{name: settings}`, such as `{inferred: {model: {infer_drift: true}}}`."""
+    max_curve_change: float = Field(0.05, gt=0)
+    """Largest change of any session's performance or bias at which the learning curve holds."""
+    max_onset_change: int = Field(1, ge=0)
+    """Sessions by which a stage's onset may move."""
+    max_states_change: float = Field(0.5, gt=0)
+    """Largest change of the mean number of states in use, in any third of training."""
+    min_agreement: float = Field(0.8, gt=0, le=1)
+    """Smallest adjusted Rand index between the two partitions of the trials into states."""
+
+    @field_validator("priors")
+    @classmethod
+    def _own_names(cls, priors: Variants) -> Variants:
+        return _check_names(priors, get_args(Prior))
 
 
 class PredictiveSettings(Section):
@@ -93,9 +159,10 @@ class PlanningSettings(Section):
 
 
 class ValidationSettings(Section):
-    """Recovery, cross-validation, predictive checks and planning."""
+    """Recovery, cross-validation, sensitivity, predictive checks and planning."""
 
     recovery: RecoverySettings = RecoverySettings()
     crossval: CrossvalSettings = CrossvalSettings()
+    sensitivity: SensitivitySettings = recorded_if_set(SensitivitySettings())
     predictive: PredictiveSettings = PredictiveSettings()
     planning: PlanningSettings = PlanningSettings()

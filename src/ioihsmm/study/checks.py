@@ -30,12 +30,13 @@ def predictive(study: Study) -> None:
 
 def score(study: Study, part: str, animal: str, cores: str) -> None:
     """An animal's rows of `crossval` or `ablations`, or the reason why it has none."""
-    from ..validation.ablations import ablate
+    from ..validation.ablations import with_ablations
     from ..validation.crossval import crossvalidate
 
     trials = read_trials(study.paths.trials(animal), study.settings)
     try:
-        rows = (crossvalidate if part == "crossval" else ablate)(trials, study.settings, int(cores))
+        settings = study.settings if part == "crossval" else with_ablations(study.settings)
+        rows = crossvalidate(trials, settings, int(cores))
     except InputError as error:
         rows = pd.DataFrame({"subject": [trials.subject], "reason": str(error)})
     write_table(rows, study.paths.scratch(animal) / f"{part}.csv")
@@ -55,7 +56,7 @@ def compare_models(study: Study, part: str) -> None:
             + left_out["reason"].iloc[0]
         )
     scores = scores.astype({"fold": int, "trials": int})
-    differences = compare(scores, "psytrack" if part == "crossval" else "ioihsmm")
+    differences = compare(scores)
     plot = plot_crossval if part == "crossval" else plot_ablations
     tables = {"scores": scores, "differences": differences, "left_out": left_out}
     publish(study, part, tables, [(part, *plot(differences, study.roster.simulated))])

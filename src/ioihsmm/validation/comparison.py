@@ -5,14 +5,38 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
+OURS = "ioihsmm"
+AGAINST_OURS = {"difference": "against_ioihsmm", "low": "against_low", "high": "against_high"}
+"""The columns with each model's difference from ours, by their like for the reference."""
+_BASELINES = {OURS, "psytrack", "session_glm", "static_glm"}
 
-def compare(scores: pd.DataFrame, reference: str = "psytrack") -> pd.DataFrame:
+
+def compare(scores: pd.DataFrame, reference: str | None = None) -> pd.DataFrame:
     """Each model's `score` and its `difference` from `reference`, in nats per trial.
 
     There is a row per animal and model, whose 95% interval (`low`, `high`) is over the paired
     folds. With several `animals`, a row per model without a subject gives their mean, with its
-    interval over animals.
+    interval over animals. The reference is by default PsyTrack, else our model, else the first.
+    The columns `AGAINST_OURS` give the same for our model as the reference, if it was scored.
     """
+    models = list(scores["model"].unique())
+    reference = reference or next(name for name in ("psytrack", OURS, *models) if name in models)
+    differences = _against(scores, reference)
+    if OURS in models:
+        differences[list(AGAINST_OURS.values())] = _against(scores, OURS)[list(AGAINST_OURS)]
+    return differences
+
+
+def as_shown(differences: pd.DataFrame) -> pd.DataFrame:
+    """The table of `compare` for a reader: against our model, if it has variants or GLM-HMMs."""
+    models = set(differences["model"])
+    if OURS not in models or models <= _BASELINES or (differences["reference"] == OURS).all():
+        return differences
+    ours = {name: differences[column] for name, column in AGAINST_OURS.items()}
+    return differences.assign(**ours, reference=OURS)
+
+
+def _against(scores: pd.DataFrame, reference: str) -> pd.DataFrame:
     baseline = scores[scores["model"] == reference].set_index(["subject", "fold"])["log_likelihood"]
     paired = scores.join(baseline.rename("baseline"), on=["subject", "fold"])
     rows = [
@@ -42,8 +66,8 @@ def compare(scores: pd.DataFrame, reference: str = "psytrack") -> pd.DataFrame:
 
 def describe(differences: pd.DataFrame) -> str:
     """The table of `compare`, for a terminal."""
-    lines = []
-    for _, rows in differences.groupby("subject", sort=False, dropna=False):
+    lines, width = [], max(11, differences["model"].str.len().max()) + 1
+    for _, rows in as_shown(differences).groupby("subject", sort=False, dropna=False):
         first = rows.iloc[0]
         name = first["subject"] if first["animals"] == 1 else f"Mean of {first['animals']} animals"
         lines.append(
@@ -53,7 +77,7 @@ def describe(differences: pd.DataFrame) -> str:
         for row in rows.itertuples():
             against = f"  {row.difference:+.4f} ({row.low:+.4f} to {row.high:+.4f})"
             lines.append(
-                f"  {row.model:12}{row.score:8.4f}{against * (row.model != row.reference)}"
+                f"  {row.model:{width}}{row.score:8.4f}{against * (row.model != row.reference)}"
             )
     return "\n".join(lines)
 

@@ -1,10 +1,11 @@
 """Cross-validation: every model predicts the same held-out choices."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,11 +14,22 @@ from scipy.special import log_expit, logsumexp
 
 from .. import __version__
 from ..data.animal import Animal
+from ..data.regressors import build_animal
 from ..errors import InputError
 from ..settings import Settings
+from ..settings.variants import variant_settings
 from ..support.files import atomic
 from ..support.progress import Report
+from .folds import assign_folds, hidden, sessions_of
 from .predictors import MODELS
+
+
+class Entrant(NamedTuple):
+    """One of `MODELS`, and the regressors and settings with which it is scored."""
+
+    model: str
+    animal: Animal
+    settings: Settings
 
 
 def crossvalidate(
@@ -27,23 +39,28 @@ def crossvalidate(
     cache: Path | None = None,
     progress: Report | None = None,
 ) -> pd.DataFrame:
-    """One animal's rows of `scores.csv`, for the model and its three baselines."""
-    scores = trial_scores(animal, list(MODELS), settings, cores, cache, progress)
+    """One animal's rows of `scores.csv`, for the chosen models and variants."""
+    names = settings.validation.crossval.names
+    scores = trial_scores(animal, names, settings, cores, cache, progress)
     return score_table(animal, scores, settings)
 
 
-def assign_folds(animal: Animal, settings: Settings) -> NDArray[np.int64]:
-    """(trials,) the fold that holds out each trial, from 0; −1 without a response to predict."""
-    crossval = settings.validation.crossval
-    fold = np.arange(len(animal.x)) // crossval.block_trials % crossval.folds
-    responded = animal.choice != 0
-    if len(np.unique(fold[responded])) < 2:
-        raise InputError(
-            f"{animal.subject}: cross-validation needs responses in at least two folds, found all "
-            f"{responded.sum():,} in one, with validation.crossval.block_trials of "
-            f"{crossval.block_trials:,}."
-        )
-    return np.where(responded, fold, -1)
+def check_comparison(animal: Animal, settings: Settings) -> None:
+    """Refuse an animal that is too small, or that lacks a variant's regressors."""
+    assign_folds(animal, settings)
+    entrants(animal, settings)
+
+
+def entrants(animal: Animal, settings: Settings) -> dict[str, Entrant]:
+    """Every model and variant that can be scored, by name."""
+    found = {model: Entrant(model, animal, settings) for model in MODELS}
+    for name, variant in variant_settings(settings).items():
+        try:
+            own = build_animal(animal.subject, animal.trials, variant.regressors, animal.simulated)
+        except InputError as error:
+            raise InputError(f"In the variant {name!r}: {error}") from None
+        found[name] = Entrant("ioihsmm", own, variant)
+    return found
 
 
 def trial_scores(
@@ -53,19 +70,23 @@ def trial_scores(
     cores: int = 1,
     cache: Path | None = None,
     progress: Report | None = None,
+    folds: Collection[int] | None = None,
 ) -> dict[str, NDArray[np.float64]]:
     """By model, (trials,) log of the mean probability of each held-out choice; NaN without one.
 
     Args:
+        models: Names of `entrants`.
         cache: A folder in which each finished fold is kept, and from which it is taken again.
         progress: Told the folds done and planned, over all models.
+        folds: Those to score; by default all.
     """
-    fold = assign_folds(animal, settings)
-    jobs = [(model, fold == k) for model in models for k in np.unique(fold[fold >= 0])]
+    fold, known = assign_folds(animal, settings), entrants(animal, settings)
+    chosen = [k for k in np.unique(fold[fold >= 0]) if folds is None or k in folds]
+    jobs = [(model, fold == k) for model in models for k in chosen]
     scores = {model: np.full(len(fold), np.nan) for model in models}
     pool = ThreadPoolExecutor(cores)
     try:
-        futures = [pool.submit(_fold_scores, animal, *job, settings, cache) for job in jobs]
+        futures = [pool.submit(_kept_scores, known[model], rows, cache) for model, rows in jobs]
         for done, (model, held_out) in enumerate(jobs):
             if progress:
                 progress(done, len(jobs))
@@ -83,24 +104,42 @@ def score_table(
     rows = [
         (animal.subject, model, k, np.sum(fold == k), values[fold == k].sum())
         for model, values in scores.items()
-        for k in np.unique(fold[fold >= 0])
+        for k in np.unique(fold[~np.isnan(values)])
     ]
     return pd.DataFrame(rows, columns=["subject", "model", "fold", "trials", "log_likelihood"])
 
 
-def _fold_scores(
-    animal: Animal, model: str, held_out: NDArray[np.bool_], settings: Settings, cache: Path | None
+def _kept_scores(
+    entrant: Entrant, held_out: NDArray[np.bool_], cache: Path | None
 ) -> NDArray[np.float64]:
-    predictor = MODELS[model]
-    chosen = settings.model_dump_json(include=predictor.reads)
-    key = f"{__version__} {animal.digest()} {chosen}".encode() + held_out.tobytes()
-    path = cache and cache / model / f"{hashlib.sha256(key).hexdigest()}.npy"
-    if path:
-        with suppress(FileNotFoundError, EOFError, ValueError):
-            return np.load(path)
-    logits = predictor.logits(animal, held_out, settings)
+    """`_fold_scores`, from the cache if they are there."""
+    if cache is None:
+        return _fold_scores(entrant, held_out)
+    model, animal, settings = entrant
+    key = [__version__, animal.digest(), settings.model_dump_json(include=MODELS[model].reads)]
+    if settings.validation.crossval.scheme == "forecast":
+        key.append("forecast")
+    elif settings.validation.crossval.hide_from_history:
+        key.append(hidden(animal, held_out, settings).digest())
+    digest = hashlib.sha256(" ".join(key).encode() + held_out.tobytes())
+    path = cache / model / f"{digest.hexdigest()}.npy"
+    with suppress(FileNotFoundError, EOFError, ValueError):
+        return np.load(path)
+    scores = _fold_scores(entrant, held_out)
+    with atomic(path) as temporary:
+        np.save(temporary, scores)
+    return scores
+
+
+def _fold_scores(entrant: Entrant, held_out: NDArray[np.bool_]) -> NDArray[np.float64]:
+    model, animal, settings = entrant
+    if settings.validation.crossval.scheme == "forecast":
+        session = int(animal.session_index[held_out.argmax()])
+        past, later = sessions_of(animal, 0, session), sessions_of(animal, session, session + 1)
+        logits = MODELS[model].forecast(past, later, settings)[:, later.choice != 0]
+    else:
+        logits = MODELS[model].logits(hidden(animal, held_out, settings), held_out, settings)
     scores = logsumexp(log_expit(animal.choice[held_out] * logits), axis=0) - np.log(len(logits))
-    if path:
-        with atomic(path) as temporary:
-            np.save(temporary, scores)
+    if np.isnan(scores).any():  # which would pass for trials that were not held out
+        raise ArithmeticError(f"{model} has no prediction of some choices of {animal.subject}")
     return scores

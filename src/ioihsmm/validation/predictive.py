@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..model.draw import Draw
 from ..model.simulate import play_session
 from ..posterior.partitions import spread
 from ..posterior.posterior import Posterior
 from ..posterior.psychometrics import stimulus_levels
 from ..settings import Settings
 from ..support.streams import stream
+from .new_sessions import fitted_session
 
 
 def check_predictions(posterior: Posterior, settings: Settings) -> pd.DataFrame:
@@ -33,7 +33,7 @@ def check_predictions(posterior: Posterior, settings: Settings) -> pd.DataFrame:
     tables = []
     for session, name in enumerate(animal.sessions):
         start, stop = animal.session_starts[session : session + 2]
-        weights = np.stack([_trial_weights(draw, session, start, stop) for draw in draws], axis=1)
+        weights = np.stack([fitted_session(d, animal, session, stop - start)[1] for d in draws], 1)
         choice, reward = play_session(animal, session, weights, posterior.settings.regressors, rng)
         statistics = _statistics(
             np.column_stack([animal.choice[start:stop], choice]),
@@ -44,12 +44,6 @@ def check_predictions(posterior: Posterior, settings: Settings) -> pd.DataFrame:
     checks = pd.concat(tables, ignore_index=True)
     checks = checks.assign(subject=animal.subject, flagged=checks["p_value"] <= options.level)
     return checks[["subject", "session", *checks.columns.drop(["subject", "session"])]]
-
-
-def _trial_weights(draw: Draw, session: int, start: int, stop: int) -> NDArray[np.floating]:
-    """(trials, regressors) a draw's weights on each trial of a session."""
-    labels = np.repeat(draw.labels, np.diff(draw.bounds.clip(start, stop)))
-    return draw.weights[labels, session]
 
 
 def _statistics(

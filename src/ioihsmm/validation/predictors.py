@@ -1,57 +1,141 @@
-"""The model and its baselines, as predictors of held-out choices."""
+"""The model and its rivals, as predictors of held-out choices."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..data.animal import Animal
+from ..model.draw import Draw
 from ..posterior.sampling import sample
 from ..settings import Settings
 from ..settings.load import load_settings
-from .rivals.glm import glm_logits
+from ..support.streams import stream
+from .folds import hidden, inner_folds
+from .forecast import forecast
+from .rivals.glm import PRIOR_VARIANCE, glm_logits, map_weights
+from .rivals.glm_hmm import Fitted, GlmHmm
+from .rivals.online import Opening
 from .rivals.psytrack import RandomWalk
+from .rivals.selection import Split, fit_dynamic, fit_static
+
+Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
 class Predictor:
-    """A model to be scored.
+    """A model to be scored. Both functions give (draws, trials) log-odds of a rightward choice.
 
     Attributes:
-        logits: Gives (draws, held-out trials) log-odds of a rightward choice, blind to the choice.
+        logits: For the held-out trials of an animal that lacks their responses.
+        forecast: For each trial of the one session that follows an animal's, from earlier choices.
         reads: The settings that it depends on, as `Settings.model_dump` includes them.
     """
 
-    logits: Callable[[Animal, NDArray[np.bool_], Settings], NDArray[np.float64]]
+    logits: Callable[[Animal, Mask, Settings], NDArray[np.float64]]
+    forecast: Callable[[Animal, Animal, Settings], NDArray[np.float64]]
     reads: dict
 
 
-def _ioihsmm(animal: Animal, held_out: NDArray[np.bool_], settings: Settings) -> NDArray:
+def _draws(animal: Animal, settings: Settings) -> list[Draw]:
     chains = settings.validation.crossval.model_dump(include={"chains", "sweeps"})
-    samples = sample(animal, load_settings(settings, {"sampler": chains}), held_out=held_out)
-    return np.array([d.logits(animal.x, animal.session_starts)[held_out] for d in samples.pooled])
+    return sample(animal, load_settings(settings, {"sampler": chains})).pooled
 
 
-def _psytrack(animal: Animal, held_out: NDArray[np.bool_], settings: Settings) -> NDArray:
-    walk = RandomWalk(animal.x, animal.choice * ~held_out, animal.session_starts)
+def _ioihsmm(animal: Animal, held_out: Mask, settings: Settings) -> NDArray:
+    draws = _draws(animal, settings)
+    return np.array([draw.logits(animal.x, animal.session_starts)[held_out] for draw in draws])
+
+
+def _ioihsmm_forecast(past: Animal, later: Animal, settings: Settings) -> NDArray:
+    rng = stream(settings.seed, past.subject, "forecast")
+    draws = _draws(past, settings)
+    return forecast(draws, past.session_starts, later, settings.model, rng).logits[None]
+
+
+def _psytrack(animal: Animal, held_out: Mask, settings: Settings) -> NDArray:
+    walk = RandomWalk(animal.x, animal.choice, animal.session_starts)
     _, weights = walk.fit(settings.validation.crossval.session_steps)
     return np.vecdot(animal.x, weights)[None, held_out]
 
 
-def _session_glm(animal: Animal, held_out: NDArray[np.bool_], settings: Settings) -> NDArray:
-    return glm_logits(animal.x, animal.choice * ~held_out, animal.session_starts)[None, held_out]
+def _psytrack_opening(past: Animal, settings: Settings) -> Opening:
+    walk = RandomWalk(past.x, past.choice, past.session_starts)
+    steps, weights = walk.fit(settings.validation.crossval.session_steps)
+    covariance = walk.last_covariance(steps, weights) + np.diag(steps[-1] ** 2)
+    return Opening(weights[-1:], covariance, drift=steps[0] ** 2)
 
 
-def _static_glm(animal: Animal, held_out: NDArray[np.bool_], settings: Settings) -> NDArray:
-    bounds = animal.session_starts[[0, -1]]
-    return glm_logits(animal.x, animal.choice * ~held_out, bounds)[None, held_out]
+def _session_glm(animal: Animal, held_out: Mask, settings: Settings) -> NDArray:
+    return glm_logits(animal.x, animal.choice, animal.session_starts)[None, held_out]
 
 
-_CHAINS = {"sampler": {"warmup"}, "validation": {"crossval": {"chains", "sweeps"}}}
+def _session_glm_opening(past: Animal, settings: Settings) -> Opening:
+    return Opening(np.zeros_like(past.x[:1]), PRIOR_VARIANCE * np.eye(past.x.shape[1]))
+
+
+def _static_glm(animal: Animal, held_out: Mask, settings: Settings) -> NDArray:
+    return glm_logits(animal.x, animal.choice, animal.session_starts[[0, -1]])[None, held_out]
+
+
+def _static_glm_opening(past: Animal, settings: Settings) -> Opening:
+    return Opening(map_weights(past.x, past.choice)[None])
+
+
+def fit_glm_hmm(animal: Animal, settings: Settings, dynamic: bool) -> tuple[GlmHmm, Fitted]:
+    """The GLM-HMM that best predicts further choices hidden among the animal's own."""
+
+    def model(of: Animal) -> GlmHmm:
+        return GlmHmm(of.x, of.choice, of.session_starts)
+
+    splits = [
+        Split(model(hidden(animal, rows, settings)), animal.choice * rows)
+        for rows in inner_folds(animal, settings)
+    ]
+    options = settings.validation.crossval.glm_hmm
+    rng = stream(settings.seed, animal.subject, "glm_hmm")
+    static = fit_static(model(animal), splits, options.states, options.starts, rng)
+    return fit_dynamic(static) if dynamic else (static[0].model, static[0].fitted)
+
+
+def _glm_hmm(animal: Animal, held_out: Mask, settings: Settings, dynamic: bool) -> NDArray:
+    model, fitted = fit_glm_hmm(animal, settings, dynamic)
+    return model.logits(fitted, held_out)[None]
+
+
+def _glm_hmm_opening(past: Animal, settings: Settings, dynamic: bool) -> Opening:
+    model, fitted = fit_glm_hmm(past, settings, dynamic)
+    first, transitions, weights = fitted.parameters
+    return Opening(
+        weights[-1],
+        model.next_covariance(fitted) if dynamic else 0.0,
+        first=first,
+        transitions=transitions[0] if model.usual is None else model.usual,
+    )
+
+
+def _rival(
+    logits: Callable, opening: Callable[..., Opening], reads: dict, **bound: bool
+) -> Predictor:
+    def forecast(past: Animal, later: Animal, settings: Settings) -> NDArray:
+        return opening(past, settings, **bound).forecast(later.x, later.choice)[None]
+
+    return Predictor(partial(logits, **bound), forecast, reads)
+
+
+def _crossval(*keys: str) -> dict:
+    return {"validation": {"crossval": set(keys)}}
+
+
+_CHAINS = {"seed": True, "model": True, "sampler": {"warmup"}, **_crossval("chains", "sweeps")}
+_EM = {"seed": True, **_crossval("glm_hmm", "block_trials")}
 MODELS = {
-    "ioihsmm": Predictor(_ioihsmm, {"seed": True, "model": True, **_CHAINS}),
-    "psytrack": Predictor(_psytrack, {"validation": {"crossval": {"session_steps"}}}),
-    "session_glm": Predictor(_session_glm, {}),
-    "static_glm": Predictor(_static_glm, {}),
+    "ioihsmm": Predictor(_ioihsmm, _ioihsmm_forecast, _CHAINS),
+    "psytrack": _rival(_psytrack, _psytrack_opening, _crossval("session_steps")),
+    "session_glm": _rival(_session_glm, _session_glm_opening, {}),
+    "static_glm": _rival(_static_glm, _static_glm_opening, {}),
+    "glm_hmm": _rival(_glm_hmm, _glm_hmm_opening, _EM, dynamic=False),
+    "dynamic_glm_hmm": _rival(_glm_hmm, _glm_hmm_opening, _EM, dynamic=True),
 }

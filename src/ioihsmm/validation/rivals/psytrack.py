@@ -111,6 +111,13 @@ class RandomWalk:
         gradient[-1] += between
         return float(evidence), gradient
 
+    def last_covariance(self, steps: Array, weights: Array) -> Array:
+        """(regressors, regressors) of the last trial's weights, around the MAP `weights`."""
+        curvature = self._curvature(expit(self._logits(weights)))
+        factor = _factor(self.x, curvature, self._precision(steps))
+        d = self.x.shape[1]
+        return np.linalg.inv(_pivots(factor[:, -d:], np.zeros((1, d)))[0])
+
     def _precision(self, steps: Array) -> Array:
         """(trials, regressors) one over the variance of the step into each trial."""
         precision = np.tile(steps[0] ** -2, (len(self.x), 1))

@@ -1,0 +1,71 @@
+"""The model's prediction of later sessions, each trial from the earlier choices alone."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from ..data.animal import Animal
+from ..model.draw import Draw
+from ..settings.model import ModelSettings
+from .beliefs import Outlook
+from .future import Futures
+
+PARTICLES = 2048
+_MOST_NUMBERS = 20_000_000  # in all particles' covariances, so many regressors mean fewer particles
+
+
+class Forecast(NamedTuple):
+    """(trials,) log-odds of a rightward choice, and (trials, labels + 1) of `other`, state 1…."""
+
+    logits: NDArray[np.float64]
+    probabilities: NDArray[np.float64]
+
+
+def forecast(
+    draws: Sequence[Draw],
+    session_starts: NDArray[np.int64],
+    later: Animal,
+    model: ModelSettings,
+    rng: np.random.Generator,
+    matches: NDArray[np.int64] | None = None,
+) -> Forecast:
+    """A particle filter over draws and state sequences, in which the weights are integrated out.
+
+    Args:
+        session_starts: Of the sessions that `draws` describe.
+        later: The sessions that follow them.
+        matches: (draws, labels) the state that each label stands for, from 1; 0 for `other`.
+    """
+    if matches is None:
+        matches = np.zeros((len(draws), model.labels), np.int64)
+    n = min(PARTICLES, _MOST_NUMBERS // (model.labels * len(later.regressors) ** 2))
+    particles, choice = np.arange(n), later.choice
+    futures = Futures(draws, particles * len(draws) // n, session_starts, model, rng)
+    share = np.full(n, 1 / n)
+    found = Forecast(np.empty(len(choice)), np.empty((len(choice), model.labels + 1)))
+    for start, stop in pairwise(later.session_starts):
+        futures.open_session(stop - start)
+        for t in range(start, stop):
+            if t > start:
+                futures.advance()
+            state = matches[futures.origin, futures.label]
+            found.probabilities[t] = np.bincount(state, share, found.probabilities.shape[1])
+            now = particles, futures.label
+            mean, covariance = futures.mean[now], futures.covariance[now]
+            outlook = Outlook.of(mean, covariance, later.x[t])
+            right, left = (share * expit(s * outlook.logit.clip(-50, 50)) for s in (1, -1))
+            found.logits[t] = np.log(right.sum() / left.sum())
+            if not choice[t]:
+                continue
+            moved, narrowed = outlook.changes(choice[t])
+            futures.mean[now], futures.covariance[now] = mean + moved, covariance + narrowed
+            share = right / right.sum() if choice[t] > 0 else left / left.sum()
+            if share @ share > 2 / n:  # systematic resampling, once half the particles count
+                chosen = np.searchsorted(share.cumsum(), (particles + rng.random()) / n)
+                futures.keep(chosen.clip(max=n - 1))
+                share = np.full(n, 1 / n)
+    return found
