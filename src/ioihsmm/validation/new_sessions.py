@@ -61,7 +61,7 @@ def simulate_sessions(posterior: Posterior, design: Animal, rng: np.random.Gener
 
 def fitted_session(
     draw: Draw, animal: Animal, session: int, trials: int
-) -> tuple[NDArray[np.int32], NDArray[np.floating]]:
+) -> tuple[NDArray[np.integer], NDArray[np.floating]]:
     """A draw's labels (trials,) and weights (trials, regressors), stretched over so many trials."""
     start, stop = animal.session_starts[session : session + 2]
     labels = np.repeat(draw.labels, np.diff(draw.bounds.clip(start, stop)))
@@ -69,7 +69,7 @@ def fitted_session(
     return labels, draw.weights[labels, session]
 
 
-def _go_on(future: Futures, trials: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+def _go_on(future: Futures, trials: int) -> tuple[NDArray[np.integer], NDArray[np.floating]]:
     """As `fitted_session`, for the next session of a single future."""
     future.open_session(trials)
     labels = np.repeat(future.label, trials)
