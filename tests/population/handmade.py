@@ -10,8 +10,9 @@ from ioihsmm.model.draw import Draw
 from ioihsmm.model.simulate import trial_table
 from ioihsmm.posterior.matching import match_labels, matched_posterior
 from ioihsmm.posterior.partitions import first_appearance
-from ioihsmm.sampler.samples import Samples
+from ioihsmm.sampler.samples import QUANTITIES, Samples
 from ioihsmm.settings import Settings
+from ioihsmm.settings.sampler import FINDINGS
 
 
 def accuracy(left, right):
@@ -33,11 +34,20 @@ def draw_of(sessions):
     return Draw(bounds, labels, weights, np.zeros(12, np.int32), np.zeros(12), 1, 1, np.zeros(4))
 
 
+def verdicts(converged):
+    """The diagnostics, from the states' verdict or the names of the findings that converged."""
+    sound = FINDINGS * converged if isinstance(converged, bool) else converged
+    findings = {name: {"converged": name in sound} for name in FINDINGS}
+    quantities = {name: {"rhat": 1.0, "ess_bulk": 1000.0} for name in QUANTITIES}
+    run = {"chains": 1, "quantities": quantities, "mean_states": 1}
+    return {"converged": "states" in sound, "findings": findings, **run}
+
+
 def posterior_of(animal, draws, converged=True, settings=None):
     """The first of `draws` is the point estimate."""
     state = np.repeat(first_appearance(draws[0].labels) + 1, np.diff(draws[0].bounds))
     samples, matches = Samples({}, [draws], 0, 0, 0, {}), match_labels(draws, draws[0])
-    p_right, verdict = np.full(len(state), 0.5), {"converged": converged}
+    p_right, verdict = np.full(len(state), 0.5), verdicts(converged)
     settings = settings or Settings()
     return matched_posterior(animal, settings, samples, state, p_right, matches, verdict)
 

@@ -9,6 +9,7 @@ from ioihsmm.plots.population import FIGURES, population_figure, population_figu
 from ioihsmm.settings.analysis import AnalysisSettings
 
 LIMITS = AnalysisSettings()
+NOT_IN_THIS_STUDY = ("asymmetry", "traits", "conditions")
 
 
 @pytest.fixture(scope="module")
@@ -24,14 +25,16 @@ def tables():
     )
 
 
-@pytest.mark.parametrize("name", FIGURES)
+@pytest.mark.parametrize("name", [name for name in FIGURES if name not in NOT_IN_THIS_STUDY])
 def test_a_figure_says_which_animals_it_shows_and_where_its_numbers_are(tables, name):
     figure, caption = population_figure(name, tables, LIMITS)
+    figure.set_layout_engine(None)
     figure.savefig(io.BytesIO(), format="raw", dpi=30)
-    stamp, footer = (text.get_text() for text in figure.texts)
+    stamp, verdict, footer = (text.get_text() for text in figure.texts)
     assert stamp == "Simulated data"
-    assert footer.startswith("4 animals: 1 not converged")
-    assert footer.endswith("1 never reached stage 3. Left out: 1 not fitted.")
+    assert "NOT converged for 1 of 4 animals" in verdict
+    assert verdict.endswith("Preset: paper.")
+    assert footer == "4 animals: 1 never reached stage 3. Left out: 1 not fitted."
     assert "Not converged: m2." in caption
     sources = caption.partition("Numbers: ")[2].removesuffix(".").split(", ")
     assert all(len(tables[source.removesuffix(".csv")]) for source in sources)
@@ -55,7 +58,7 @@ def test_one_session_of_one_animal_that_did_not_learn_is_enough():
     tables = tables_of(fit([[("a", 20, FLAT)]]))
     drawn = {name: rest for name, *rest in population_figures(tables, LIMITS)}
     blank = [name for name, (figure, _) in drawn.items() if not figure.axes]
-    assert blank == ["disengagement", "groups"]
+    assert blank == ["disengagement", "asymmetry", "groups"]
     assert not [caption for _, caption in drawn.values() if "nan" in caption.split()]
 
 

@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 from ioihsmm.analysis.groups import group_effects, group_tests, time_to_stage
+from ioihsmm.analysis.inference import score_statistic
 from ioihsmm.analysis.survival import log_rank
 
 TIME = "sessions_to_stage_3"
@@ -47,13 +48,19 @@ def test_log_rank_is_that_of_scipy():
     assert row.censored == values["censored"].sum() > 0
 
 
+def chi_squared(time, strata):
+    scores, covariance = log_rank(
+        np.array([time]), np.zeros((1, len(time)), bool), np.array(strata)
+    )
+    return score_statistic(scores[0], covariance)
+
+
 def test_log_rank_sums_over_strata_and_takes_three_groups():
-    never = np.zeros(4, bool)
     # Each stratum: the first group arrives first, 1/2 above expectation with variance 1/4.
-    test = log_rank(np.array([1, 2, 7, 9]), never, np.array([0, 0, 1, 1]))
+    test = chi_squared([1, 2, 7, 9], [0, 0, 1, 1])
     assert test(np.array([[[1.0, 0, 1, 0], [0, 1, 0, 1]]])) == pytest.approx([2])
     # Excess (2/3, 1/6), covariance ((2/9, −1/9), (−1/9, 17/36)).
-    test = log_rank(np.array([1, 2, 3]), never[:3], np.zeros(3, int))
+    test = chi_squared([1, 2, 3], [0, 0, 0])
     assert test(np.eye(3)[None]) == pytest.approx([2.6])
 
 

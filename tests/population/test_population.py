@@ -6,7 +6,15 @@ import pytest
 from population.handmade import fit, members_of, staged, tables_of
 
 import ioihsmm
-from ioihsmm.analysis.population import BY_ANIMAL, BY_GROUP, SUMMARIES, TABLES, Unfitted
+from ioihsmm.analysis.population import (
+    BY_ANIMAL,
+    BY_CONDITION,
+    BY_GROUP,
+    BY_TRAIT,
+    SUMMARIES,
+    TABLES,
+    Unfitted,
+)
 from ioihsmm.results.fit_files import write_posterior
 
 
@@ -38,7 +46,7 @@ def test_every_animal_of_the_input_has_its_row(tables):
         "never,4,400,1,True,4,0,0,1,",
         "unsure,6,600,3,False,1,4,1,3,",
     ]
-    assert [name for name, table in tables.items() if len(table)] == list(TABLES)
+    assert [name for name, table in tables.items() if not len(table)] == [*BY_TRAIT, *BY_CONDITION]
 
 
 @pytest.mark.parametrize("name", ["subjects", "timeline", *BY_ANIMAL])
@@ -49,12 +57,12 @@ def test_an_animal_that_never_learns_is_in_every_table(tables, name):
 
 
 def test_an_animal_that_never_learns_is_censored(tables):
-    times = tables["measures"].query("censored")
+    times = tables["measures"].query("censored and measure.str.startswith('sessions')")
     assert times[["subject", "value"]].to_numpy().tolist() == [["never", 4]] * 2
     curve = tables["time_to_stage"].query("stage == 3")
     assert curve["reached"].tolist() == pytest.approx([0, 0, 0.25, 0.25, 0.5, 0.5, 1])
-    tests = tables["group_tests"].query("test == 'log_rank'")
-    assert tests[["animals", "censored"]].to_numpy().tolist() == [[4, 1]] * 2
+    tests = tables["group_tests"].query("test == 'log_rank' and finding == 'stages'")
+    assert tests[["animals", "censored"]].to_numpy().tolist() == [[4, 1]] * 4
 
 
 def test_leaving_out_the_unconverged_is_like_never_having_had_them(fits, tables):
@@ -93,7 +101,7 @@ def test_a_saved_fit_gives_the_same_tables(small_fit, tmp_path):
     for name in TABLES:
         pd.testing.assert_frame_equal(held.tables[name], saved.tables[name])
     assert "The data are simulated." in saved.caption("stages")
-    with pytest.raises(ioihsmm.InputError, match="figure3, types"):
+    with pytest.raises(ioihsmm.InputError, match="figure3, curves"):
         saved.plot("figure4")
 
 

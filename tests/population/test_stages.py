@@ -4,8 +4,8 @@ import pytest
 from population.handmade import FLAT, GOOD, ONE_SIDED, accuracy, fit, staged, table_of, tables_of
 from scipy import stats
 
-from ioihsmm.analysis.state_use import type_of
 from ioihsmm.errors import InputWarning
+from ioihsmm.posterior.usage import type_of
 from ioihsmm.settings import Settings
 
 

@@ -11,7 +11,20 @@ ROUTES = ("new_state", "drift", "from_start", "censored")
 """How an animal first reaches a type; `censored` if it never does."""
 
 
-def _jumps(use: StateUse) -> NDArray[np.float64]:
+def _informed(use: StateUse) -> NDArray[np.bool_]:
+    """(versions, states, sessions, regressors) where the trials say something of a weight.
+
+    Its regressor is present on the state's trials of that session, and varies over all of them.
+    """
+    informed = np.ones(use.weights.shape, bool)
+    for column, x in enumerate(use.animal.x.T):
+        if np.ptp(x) or not x.any():
+            present, differs = use.total(x != 0), use.total(x != x.max())
+            informed[..., column] = (present > 0) & (differs.sum(2, keepdims=True) > 0)
+    return informed
+
+
+def _jumps(use: StateUse, weights: NDArray) -> NDArray[np.float64]:
     """(versions, states, regressors) a new state's weights, less those of the state before it."""
     kept = use.in_use[use.segments.cell]
     cell = version, state, _ = tuple(index[kept] for index in use.segments.cell)
@@ -19,16 +32,16 @@ def _jumps(use: StateUse) -> NDArray[np.float64]:
     new = born[np.diff(version, prepend=-1)[born] == 0]
     after, before = (tuple(index[at] for index in cell) for at in (new, new - 1))
     jumps = np.full(use.weights[:, :, 0].shape, np.nan)
-    jumps[after[:2]] = use.weights[after] - use.weights[before]
+    jumps[after[:2]] = weights[after] - weights[before]
     return jumps
 
 
-def _drifts(use: StateUse) -> NDArray[np.float64]:
+def _drifts(use: StateUse, weights: NDArray) -> NDArray[np.float64]:
     """(versions, states, regressors) a state's weights in its last session, less its first."""
     used = use.in_use
     version, state = np.indices(used.shape[:2])
     first, last = used.argmax(2), -1 - used[..., ::-1].argmax(2)
-    drifts = use.weights[version, state, last] - use.weights[version, state, first]
+    drifts = weights[version, state, last] - weights[version, state, first]
     return np.where(used.sum(2, keepdims=True) > 1, drifts, np.nan)
 
 
@@ -36,11 +49,13 @@ def weight_changes(use: StateUse) -> Estimates:
     """A row per kind of change and regressor: its mean over states, signed and as a `size`.
 
     States count only where they are in use: the weights of a few trials are mostly prior. So is
-    a change that would alter no choice, as collinear regressors allow, and it is taken out.
+    a change that would alter no choice, as collinear regressors allow, and it is taken out. So is
+    a weight that is not informed.
     """
     x = use.animal.x
     seen = np.linalg.pinv(x) @ x
-    kinds = {"sudden": _jumps(use) @ seen, "gradual": _drifts(use) @ seen}
+    weights = np.where(_informed(use), use.weights @ seen, np.nan)
+    kinds = {"sudden": _jumps(use, weights), "gradual": _drifts(use, weights)}
     parts = [
         Estimates(
             pd.DataFrame({"kind": kind, "regressor": use.animal.regressors}),

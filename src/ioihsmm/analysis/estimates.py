@@ -13,6 +13,8 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 DRAWS = 400
+CREDIBLE = 0.95
+"""The posterior probability from which something counts as found in an animal."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,25 +39,47 @@ class Estimates:
         return Estimates(self.rows[keep].reset_index(drop=True), values)
 
     def table(self) -> pd.DataFrame:
-        """Point estimates, with `NAME_low` and `NAME_high`: the central 95% of the draws.
+        """Point estimates, with the central 95% of the draws and their `posterior_mean`.
 
-        A true-or-false column gets its posterior probability, `p_NAME`, instead.
+        Those are `NAME_low`, `NAME_high` and `NAME_posterior`. A true-or-false column gets its
+        posterior probability, `p_NAME`, instead.
         """
-        columns = {}
+        columns, means = {}, {}
         for name, value in self.values.items():
             columns[name] = value[0]
             if value.dtype == bool:
                 columns[f"p_{name}"] = value[1:].mean(0)
             else:
-                ends = pd.DataFrame(value[1:]).quantile([0.025, 0.975], interpolation="nearest")
-                columns[f"{name}_low"], columns[f"{name}_high"] = ends.to_numpy()
-        return self.rows.assign(**columns)
+                columns[f"{name}_low"], columns[f"{name}_high"] = interval(value[1:])
+                means[f"{name}_posterior"] = posterior_mean(value[1:])
+        return pd.concat([self.rows, pd.DataFrame(columns | means, self.rows.index)], axis=1)
+
+
+def interval(draws: NDArray) -> NDArray:
+    """(2, rows) the ends of the central 95% of those `draws` (draws, rows) that are not NaN."""
+    last = (~np.isnan(draws)).sum(0).clip(1) - 1
+    ends = np.rint(np.outer([0.025, 0.975], last)).astype(int)
+    return np.take_along_axis(np.sort(draws, axis=0), ends, 0)
+
+
+def posterior_mean(draws: NDArray) -> NDArray[np.float64]:
+    """The mean of `draws` (draws, ...) where at least half of them are not NaN."""
+    return np.where(np.isnan(draws).mean(0) <= 0.5, average(draws, axis=0), np.nan)
 
 
 def stack(parts: Sequence[Estimates]) -> Estimates:
-    """The rows of all `parts`, one after the other."""
+    """The rows of all `parts`, one after the other. A column that a part lacks is NaN there."""
     rows = pd.concat([part.rows for part in parts], ignore_index=True)
-    values = {name: np.hstack([part[name] for part in parts]) for name in parts[0].values}
+    names = {name: len(value) for part in parts for name, value in part.values.items()}
+    values = {
+        name: np.hstack(
+            [
+                part[name] if name in part.values else np.full((versions, len(part.rows)), np.nan)
+                for part in parts
+            ]
+        )
+        for name, versions in names.items()
+    }
     return Estimates(rows, values)
 
 
@@ -75,26 +99,18 @@ def average(
         return (np.where(known, values, 0) * weights).sum(axis, float) / weights.sum(axis)
 
 
+def standard_error(values: NDArray) -> NDArray[np.float64]:
+    """(points,) of the mean of those `values` (animals, points) that are not NaN."""
+    n = (~np.isnan(values)).sum(0)
+    variance = average((values - average(values, axis=0)) ** 2, axis=0)
+    return np.sqrt(variance / np.where(n > 1, n - 1, np.nan))
+
+
 def mean_over_animals(values: NDArray, **facts: Any) -> Estimates:
     """A row per point of `values` (versions, animals, points): its mean and standard error."""
-    estimate = pd.DataFrame(values[0], dtype=float)
-    rows = pd.DataFrame({**facts, "animals": estimate.count(), "sem": estimate.sem()})
-    return Estimates(rows, {"mean": average(values, axis=1)})
-
-
-def correlation(x: NDArray, y: NDArray, **facts: Any) -> Estimates:
-    """Pearson's r over the animals that have both `x` and `y`, each (versions, animals).
-
-    `p`, `ci_low` and `ci_high` take the animals as a sample, at the point estimate.
-    """
-    from scipy import stats
-
-    both = ~np.isnan(x + y)
-    dx, dy = (np.where(both, v - average(v, both)[:, None], 0) for v in (x, y))
-    spread = np.sqrt((dx**2).sum(1) * (dy**2).sum(1))
-    r = (dx * dy).sum(1) / np.where((both.sum(1) > 2) & (spread > 1e-12), spread, np.nan)
-    p = low = high = np.nan
-    if np.isfinite(r[0]):
-        test = stats.pearsonr(x[0, both[0]], y[0, both[0]])
-        p, (low, high) = test.pvalue, test.confidence_interval()
-    return one_row({"r": r}, **facts, animals=both[0].sum(), p=p, ci_low=low, ci_high=high)
+    errors = {
+        "animals": (~np.isnan(values[0])).sum(0),
+        "sem": standard_error(values[0]),
+        "sem_posterior": standard_error(posterior_mean(values[1:])),
+    }
+    return Estimates(pd.DataFrame(facts | errors), {"mean": average(values, axis=1)})

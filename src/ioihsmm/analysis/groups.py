@@ -1,148 +1,259 @@
-"""Differences between groups, with the animal as the unit.
+"""Measures against groups and traits, with the animal as the unit.
 
 Each function takes `values`, a row per animal and measure, with the columns `subject`, `measure`,
-`value`, `censored`, `grouping` (such as genotype), `group` and `stratum`.
+`value`, `censored` and `stratum`; and `grouping` (such as genotype) and `group`, or else `trait`
+and its `level`. Where they are known, `value_draws` and `censored_draws` hold an array in each
+cell, and `sessions` the length of the animal's training.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from natsort import natsorted
 from numpy.typing import NDArray
-from scipy import stats
 
-from ..support.streams import stream
-from .measures import TIME_TO_STAGE
+from .estimates import Estimates
+from .inference import (
+    ROUNDING,
+    Shuffles,
+    Statistic,
+    completed,
+    explained,
+    holm,
+    pooled_correlation,
+    residual_maker,
+    rubin,
+    score_statistic,
+    unit,
+)
+from .measures import TIME_TO_STAGE, TIMES
 from .survival import kaplan_meier, known_until, log_rank, pseudo_times
 
-BATCH = 1000
-ROUNDING = 1e-9
-TEST_COLUMNS = ["grouping", "measure", "test", "groups", "animals", "censored", "statistic", "p"]
+THINNING = 4
+"""Every fourth draw is enough for a mean and a variance."""
 EFFECT_COLUMNS = [
     *("grouping", "measure", "group", "reference", "animals", "reference_animals", "horizon"),
     *("difference", "ci_low", "ci_high", "hedges_g", "g_ci_low", "g_ci_high"),
+    *("horizon_pooled", "difference_pooled", "ci_low_pooled", "ci_high_pooled"),
 ]
+
+
+class _Sample(NamedTuple):
+    """The animals that have one measure. `value` and `censored` are (draws, animals)."""
+
+    value: NDArray[np.float64]
+    censored: NDArray[np.bool_]
+    predictor: NDArray
+    strata: NDArray[np.int64]
+    sessions: NDArray[np.float64]
+
+    def where(self, keep: NDArray[np.bool_]) -> "_Sample":
+        return _Sample(*(field[..., keep] for field in self))
+
+
+def with_draws(measures: Estimates) -> pd.DataFrame:
+    """The rows of `values`, but for the groups and traits, from all animals' `measures`."""
+    values = measures.rows[["subject", "measure"]].assign(
+        **{name: versions[0] for name, versions in measures.values.items()},
+        **{f"{name}_draws": list(versions[1:].T) for name, versions in measures.values.items()},
+    )
+    sessions = values[values["measure"] == "training_sessions"].set_index("subject")["value"]
+    return values.assign(sessions=values["subject"].map(sessions))
 
 
 def group_tests(values: pd.DataFrame, permutations: int, seed: int) -> pd.DataFrame:
     """A row per grouping and measure: do the groups differ?
 
-    Animals are shuffled between groups within each stratum. `p` is empty where no shuffle
-    changes the statistic. `p_holm` is corrected for the measures tested in that grouping.
+    Animals are shuffled between groups within each stratum. `p` rests on the point estimates and
+    `p_pooled` on the draws; each is empty where no shuffle changes the statistic. The `holm`
+    columns are corrected for the measures tested in that grouping.
     """
     rows = []
-    for grouping, measure, animals in _samples(values):
-        value, censored = _observed(animals)
-        group, strata = (pd.factorize(animals[name])[0] for name in ("group", "stratum"))
-        timed = measure in TIME_TO_STAGE.values()
-        statistic = p = np.nan
-        if len(set(group)) > 1:
-            test = log_rank(value, censored, strata) if timed else _between_groups(value, strata)
-            rng = stream(seed, "groups", grouping, measure)
-            statistic, p = _permutation_test(test, group, strata, permutations, rng)
-        counts = len(set(group)), len(group), censored.sum()
-        rows.append((grouping, measure, "log_rank" if timed else "means", *counts, statistic, p))
-    table = pd.DataFrame(rows, columns=TEST_COLUMNS)
-    return table.assign(p_holm=table.groupby("grouping")["p"].transform(_holm))
+    for grouping, measure, point, drawn in _samples(values, "grouping", "group"):
+        shuffles, timed = (
+            Shuffles(permutations, seed, ("groups", grouping, measure)),
+            measure in TIMES,
+        )
+        test = _log_rank if timed else _between_groups
+        statistic, p = _test(test, point, _indicators(point), shuffles)
+        rows.append(
+            {
+                "grouping": grouping,
+                "measure": measure,
+                "test": "log_rank" if timed else "means",
+                "groups": len(set(point.predictor)),
+                "animals": len(point.strata),
+                "censored": point.censored.sum(),
+                "statistic": statistic,
+                "p": p,
+                "p_holm": np.nan,
+                "animals_pooled": len(drawn.strata),
+                "p_pooled": _test(test, drawn, _indicators(drawn), shuffles)[1],
+                "p_holm_pooled": np.nan,
+                "p_equal_training": _at_equal_training(
+                    drawn, _indicators(drawn), measure, shuffles
+                ),
+            }
+        )
+    table = pd.DataFrame(rows)
+    corrected = table.groupby("grouping")[["p", "p_pooled"]].transform(holm)
+    return table.assign(p_holm=corrected["p"], p_holm_pooled=corrected["p_pooled"])
+
+
+def trait_tests(values: pd.DataFrame, permutations: int, seed: int) -> pd.DataFrame:
+    """A row per trait and measure: their correlation within strata, over the draws.
+
+    A time enters r by its log-rank score, signed so that a longer time is larger.
+    """
+    rows = []
+    for trait, measure, _, drawn in _samples(values, "trait", "level"):
+        shuffles, timed = Shuffles(permutations, seed, ("traits", trait, measure)), measure in TIMES
+        level = drawn.predictor.astype(float)[None]
+        y = -log_rank(drawn.value, drawn.censored, drawn.strata)[0] if timed else drawn.value
+        found = pooled_correlation(level, y, None if timed else shuffles, drawn.strata)
+        design = unit(level @ residual_maker(drawn.strata)) if level.size else level
+        if timed and np.isfinite(found["r"]):
+            found["p"] = _test(_log_rank, drawn, design, shuffles)[1]
+        rows.append(
+            {"trait": trait, "measure": measure, "test": "log_rank" if timed else "correlation"}
+            | {"censored": (drawn.censored.mean(0) > 0.5).sum(), **found, "p_holm": np.nan}
+            | {"p_equal_training": _at_equal_training(drawn, design, measure, shuffles)}
+        )
+    table = pd.DataFrame(rows)
+    return table.assign(p_holm=table.groupby("trait")["p"].transform(holm))
 
 
 def group_effects(values: pd.DataFrame) -> pd.DataFrame:
     """A row per grouping, measure and pair of groups: `group` less `reference`, within strata.
 
-    Times to a stage are compared as restricted means, up to the `horizon` to which both groups
-    were followed.
+    Times are compared as restricted means, up to the `horizon` to which both groups were followed.
     """
     rows = []
-    for grouping, measure, animals in _samples(values):
-        for reference, group in combinations(natsorted(set(animals["group"])), 2):
-            pair = animals[animals["group"].isin([reference, group])]
-            pair = pair[pair.groupby("stratum")["group"].transform("nunique") == 2]
-            second = (pair["group"] == group).to_numpy()
+    for grouping, measure, point, drawn in _samples(values, "grouping", "group"):
+        for reference, group in combinations(natsorted({*point.predictor, *drawn.predictor}), 2):
+            pair, pooled = (_pair(sample, reference, group) for sample in (point, drawn))
             row = {"grouping": grouping, "measure": measure, "group": group, "reference": reference}
-            row |= {"animals": second.sum(), "reference_animals": (~second).sum()}
-            rows.append(row | (_effect(pair, second, measure) if len(pair) else {}))
+            row |= {"animals": pair.predictor.sum(), "reference_animals": (~pair.predictor).sum()}
+            row |= {f"{name}_pooled": v for name, v in _effect(pooled, measure in TIMES).items()}
+            rows.append(row | _effect(pair, measure in TIMES))
     return pd.DataFrame(rows, columns=EFFECT_COLUMNS)
 
 
 def time_to_stage(values: pd.DataFrame, by: Sequence[str] = ()) -> pd.DataFrame:
     """Kaplan-Meier curves: a row per stage (2 and 3), session and value of the columns `by`."""
+
+    def curve(animals: pd.DataFrame) -> pd.DataFrame:
+        point, drawn = _versions(animals)
+        last = int(point[0].max())
+        pooled = kaplan_meier(*drawn, last)[["reached", "ci_low", "ci_high"]]
+        return kaplan_meier(*point, last).join(pooled.add_suffix("_pooled"))
+
     stage = values["measure"].map({measure: k for k, measure in TIME_TO_STAGE.items()})
     times = values.assign(stage=stage).dropna(subset="stage").astype({"stage": int})
-    curves = times.groupby([*by, "stage"], sort=False).apply(lambda t: kaplan_meier(*_observed(t)))
-    return curves.droplevel(-1).reset_index()
+    return times.groupby([*by, "stage"], sort=False).apply(curve).droplevel(-1).reset_index()
 
 
-def _samples(values: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
-    """The animals that have each measure, in an order that does not depend on the input's."""
-    for (grouping, measure), animals in values.groupby(["grouping", "measure"], sort=False):
-        yield grouping, measure, animals[animals["value"].notna()].sort_values("subject")
+def _versions(animals: pd.DataFrame) -> list[tuple[NDArray[np.float64], NDArray[np.bool_]]]:
+    """The values and their censoring: in the point estimate, and in the draws."""
+
+    def stacked(name: str, suffix: str) -> NDArray:
+        return np.vstack(animals.get(name + suffix, animals[name]).tolist()).T[::THINNING]
+
+    return [
+        (
+            completed(stacked("value", suffix).astype(float)),
+            stacked("censored", suffix).astype(bool),
+        )
+        for suffix in ("", "_draws")
+    ]
 
 
-def _observed(animals: pd.DataFrame) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
-    return animals["value"].to_numpy(float, copy=True), animals["censored"].to_numpy(bool)
+def _samples(values: pd.DataFrame, by: str, predictor: str) -> Iterator[tuple[Any, ...]]:
+    """Each value of `by` and measure, with its `_Sample` of point estimates and that of draws.
+
+    The animals' order does not depend on the input's.
+    """
+    for (name, measure), rows in values.groupby([by, "measure"], sort=False):
+        animals = rows.sort_values("subject")
+        sessions = np.asarray(animals.get("sessions", np.ones(len(animals))), float)
+        facts = animals[predictor].to_numpy(), animals["stratum"].to_numpy(), sessions
+        samples = [_Sample(*version, *facts) for version in _versions(animals)]
+        known = [sample.where(~np.isnan(sample.value[0])) for sample in samples]
+        yield name, measure, *(s._replace(strata=pd.factorize(s.strata)[0]) for s in known)
 
 
-def _between_groups(value: NDArray, strata: NDArray[np.int64]) -> Callable[[NDArray], NDArray]:
+def _indicators(sample: _Sample) -> NDArray[np.float64]:
+    """(groups, animals)."""
+    return (pd.unique(sample.predictor)[:, None] == sample.predictor).astype(float)
+
+
+def _test(test: Any, sample: _Sample, design: NDArray, shuffles: Shuffles) -> tuple[float, float]:
+    """Shuffle `design` (columns, animals) under the statistic that `test` makes of `sample`."""
+    if len(set(sample.predictor)) < 2:
+        return np.nan, np.nan
+    statistic = test(sample)
+    return shuffles.test(lambda order: statistic(design.T[order].mT), sample.strata)
+
+
+def _log_rank(sample: _Sample) -> Statistic:
+    scores, covariance = log_rank(sample.value, sample.censored, sample.strata)
+    return score_statistic(scores.mean(0), covariance)
+
+
+def _between_groups(sample: _Sample) -> Statistic:
     """The share of the variance within strata that lies between the groups' means."""
-    centred = value - (np.bincount(strata, value) / np.bincount(strata))[strata]
-    spread = np.linalg.norm(centred)
-    scaled = centred / (spread if spread > ROUNDING else np.inf)
+    scaled = unit(residual_maker(sample.strata) @ sample.value.mean(0))
     return lambda member: ((member @ scaled) ** 2 / member.sum(2)).sum(1)
 
 
-def _permutation_test(
-    statistic: Callable[[NDArray], NDArray],
-    group: NDArray[np.int64],
-    strata: NDArray[np.int64],
-    permutations: int,
-    rng: np.random.Generator,
-) -> tuple[float, float]:
-    """The statistic and its p-value. SciPy's `permutation_test` cannot keep to strata."""
-    indicator = np.eye(group.max() + 1)
-    observed = statistic(indicator[group[None]].mT)[0]
-    batches = []
-    for done in range(0, permutations, BATCH):
-        shuffled = np.tile(group, (min(BATCH, permutations - done), 1))
-        for stratum in np.unique(strata):
-            shuffled[:, strata == stratum] = rng.permuted(shuffled[:, strata == stratum], axis=1)
-        batches.append(statistic(indicator[shuffled].mT))
-    excess = np.concatenate([[observed], *batches]) - observed
-    return observed, np.mean(excess >= -ROUNDING) if np.ptp(excess) > ROUNDING else np.nan
+def _at_equal_training(sample: _Sample, design: NDArray, measure: str, shuffles: Shuffles) -> float:
+    """The p of what the number of sessions does not explain. Censoring does that for a time."""
+    if measure in TIMES:
+        return np.nan
+    covariates = sample.sessions / 100, np.log(sample.sessions)
+    return _test(
+        lambda s: explained(s.value.mean(0), s.strata, *covariates), sample, design, shuffles
+    )[1]
 
 
-def _holm(p: pd.Series) -> pd.Series:
-    ordered = p.dropna().sort_values()
-    return (ordered * np.arange(len(ordered), 0, -1)).cummax().clip(upper=1).reindex(p.index)
+def _pair(sample: _Sample, reference: str, group: str) -> _Sample:
+    """Two groups, in the strata that have both. The predictor becomes true for `group`."""
+    first, second = sample.predictor == reference, sample.predictor == group
+    shared = np.isin(sample.strata, np.intersect1d(sample.strata[first], sample.strata[second]))
+    return sample._replace(predictor=second).where((first | second) & shared)
 
 
-def _effect(pair: pd.DataFrame, second: NDArray[np.bool_], measure: str) -> dict[str, float]:
+def _effect(pair: _Sample, timed: bool) -> dict[str, float]:
     """The group's coefficient in a regression on group and stratum, with a 95% interval.
 
     Each group has its own variance (HC2 errors, Satterthwaite's degrees of freedom), so without
     strata this is Welch's interval.
     """
-    (value, censored), sides, effect = _observed(pair), (second, ~second), {}
-    timed = measure in TIME_TO_STAGE.values()
+    if not len(pair.strata):
+        return {}
+    value, sides, effect = pair.value.copy(), (pair.predictor, ~pair.predictor), {}
     if timed:
-        effect["horizon"] = min(value.max(), *(known_until(value[s], censored[s]) for s in sides))
+        known = (known_until(value[:, side], pair.censored[:, side]) for side in sides)
+        effect["horizon"] = min(value.max(), *known)
         for side in sides:
-            value[side] = pseudo_times(value[side], censored[side], effect["horizon"])
+            value[:, side] = pseudo_times(value[:, side], pair.censored[:, side], effect["horizon"])
 
-    design = np.column_stack([second, pd.get_dummies(pair["stratum"])]).astype(float)
+    design = np.column_stack([sides[0], pair.strata[:, None] == np.unique(pair.strata)]) * 1.0
     solve = np.linalg.pinv(design)
-    residual, free = value - design @ solve @ value, 1 - np.diag(design @ solve)
-    difference = effect["difference"] = solve[0] @ value
-    if free.min() < ROUNDING or abs(residual).max() < ROUNDING:
+    squares = ((value - value @ (design @ solve)) ** 2).mean(0)
+    differences, free = value @ solve[0], 1 - np.diag(design @ solve)
+    effect["difference"] = differences.mean()
+    if free.min() < ROUNDING or squares.max() < ROUNDING**2:
         return effect  # a group of one, or no spread
-    parts = np.array([((solve[0] * residual) ** 2 / free)[side].sum() for side in sides])
+    parts = np.array([(solve[0] ** 2 * squares / free)[side].sum() for side in sides])
     freedom = parts.sum() ** 2 / (parts**2 / [free[side].sum() for side in sides]).sum()
-    half = stats.t.ppf(0.975, freedom) * np.sqrt(parts.sum())
-    effect |= {"ci_low": difference - half, "ci_high": difference + half}
+    _, effect["ci_low"], effect["ci_high"] = rubin(differences, parts.sum(), freedom)
     if not timed and free.sum() > 1.5:
-        scale = (1 - 3 / (4 * free.sum() - 1)) / np.sqrt(residual @ residual / free.sum())
-        g = difference * scale
-        half = stats.norm.ppf(0.975) * np.sqrt(parts.sum() * scale**2 + g**2 / (2 * free.sum()))
-        effect |= {"hedges_g": g, "g_ci_low": g - half, "g_ci_high": g + half}
+        scale = (1 - 3 / (4 * free.sum() - 1)) / np.sqrt(squares.sum() / free.sum())
+        g = differences * scale
+        variance = parts.sum() * scale**2 + g.mean() ** 2 / (2 * free.sum())
+        effect["hedges_g"], effect["g_ci_low"], effect["g_ci_high"] = rubin(g, variance)
     return effect

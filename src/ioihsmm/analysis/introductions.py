@@ -28,13 +28,15 @@ def introductions(use: StateUse) -> Estimates:
         "type": use.types[0, state, use.animal.session_index[first]],
         **{f"position_in_{axis}": at for axis, at in _positions(use, first).items()},
     }
+    if use.no_performance:
+        rows["type"] = np.nan
     return Estimates(pd.DataFrame(rows), {})
 
 
 def introduction_bins(use: StateUse) -> Estimates:
     """A row per bin, of training and of the session: the number of new states."""
     first = use.first_trials.min(2)
-    version, state = np.nonzero(use.trials.any(2) & (first > 0))
+    version, state = np.nonzero(use.counted & (first > 0))
     bins = {"training": use.thresholds.training_bins, "session": use.thresholds.session_bins}
     rows, counts = [], []
     for axis, position in _positions(use, first[version, state]).items():

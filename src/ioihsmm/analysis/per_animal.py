@@ -7,13 +7,16 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputWarning
+from ..posterior.findings import findings_under
 from ..posterior.posterior import Posterior
+from ..posterior.psychometrics import Psychometrics
 from ..settings import Settings
-from . import bias, changes, disengagement, introductions, stages, timeline
+from . import bias, changes, conditions, disengagement, introductions, stages, timeline
+from .curves import animal_curves
 from .estimates import Estimates
 from .measures import measures
 from .regressions import regressions
-from .state_use import StateUse, psychometrics_of, state_use
+from .state_use import StateUse, state_use
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +25,8 @@ class AnimalAnalysis:
 
     Attributes:
         summary: Its row of `subjects.csv`.
-        parts: Its rows of the other tables, and of what they are computed from.
+        parts: Its rows of the other tables, and of what they are computed from. Those that need
+            a performance are absent if the task has none.
     """
 
     subject: str
@@ -32,44 +36,60 @@ class AnimalAnalysis:
 
 def analyse_animal(posterior: Posterior, settings: Settings) -> AnimalAnalysis:
     """Analyse one fit with the thresholds in `settings.analysis`, whatever the fit's own were."""
-    use = state_use(posterior, settings)
+    use, animal = state_use(posterior, settings), posterior.animal
+    verdicts = findings_under(posterior, settings)
     parts = {
         "sessions": timeline.session_table(use),
-        "types": stages.state_types(posterior, use, settings),
-        "stage_lengths": stages.stage_lengths(use),
+        "curves": animal_curves(use),
         "introductions": introductions.introductions(use),
         "introduction_bins": introductions.introduction_bins(use),
-        "regressions": regressions(use),
-        "disengagement": disengagement.disengagement(use),
-        "disengagement_bins": disengagement.disengagement_bins(use),
         "weight_changes": changes.weight_changes(use),
-        "type_arrivals": changes.type_arrivals(use),
-        "stage_bias": bias.stage_bias(use),
-        "measures": measures(use),
+        "asymmetry": bias.early_and_late(use),
+        "conditions": conditions.condition_effects(use),
+        "condition_states": conditions.condition_states(posterior, use),
     }
-    animal, stage = posterior.animal, use.stage[0]
     summary = {
         "subject": animal.subject,
-        "sessions": len(stage),
+        "sessions": len(animal.sessions),
         "trials": len(animal.trials),
         "states": posterior.n_states,
+        "states_posterior": use.counted[1:].sum(1).mean(),
         "converged": posterior.diagnostics["converged"],
-        **{f"stage_{k}_sessions": (stage == k).sum() for k in stages.STAGES},
-        "final_stage": stage[-1],
-        "learned": stage[-1] == 3,
-        "p_learned": np.mean(use.stage[1:, -1] == 3),
+        **{f"converged_{name}": verdict["converged"] for name, verdict in verdicts.items()},
         "simulated": animal.simulated,
-        "caution": _caution(posterior, use, settings),
+        "sweeps": posterior.samples.sweeps,
+        "preset": posterior.settings.model.name,
+        "no_performance": use.no_performance,
     }
-    if summary["caution"]:
+    if not use.no_performance:
+        parts |= {
+            "types": stages.state_types(posterior, use),
+            "stage_lengths": stages.stage_lengths(use),
+            "regressions": regressions(use),
+            "disengagement": disengagement.disengagement(use),
+            "disengagement_bins": disengagement.disengagement_bins(use),
+            "disengagement_signs": disengagement.disengagement_signs(use),
+            "type_arrivals": changes.type_arrivals(use),
+            "stage_bias": bias.stage_bias(use),
+        }
+        stage = use.stage[0]
+        summary |= {
+            **{f"stage_{k}_sessions": (stage == k).sum() for k in stages.STAGES},
+            "final_stage": stage[-1],
+            "learned": stage[-1] == 3,
+            "p_learned": np.mean(use.stage[1:, -1] == 3),
+            "caution": _caution(use),
+        }
+    parts["measures"] = measures(use, parts)
+    if summary.get("caution"):
         warnings.warn(f"{animal.subject}: {summary['caution']}", InputWarning, stacklevel=2)
-    return AnimalAnalysis(animal.subject, summary, parts)
+    return AnimalAnalysis(animal.subject, summary, {n: p for n, p in parts.items() if len(p.rows)})
 
 
-def _caution(posterior: Posterior, use: StateUse, settings: Settings) -> str | None:
+def _caution(use: StateUse) -> str | None:
     """Why the stages may say that an animal did not learn, although it did."""
-    pmfs = psychometrics_of(posterior, settings).pmf(np.eye(len(use.animal.regressors)))
-    if not np.ptp(pmfs, axis=1).any():
+    pmfs = Psychometrics(use.animal, use.settings).pmf(np.eye(len(use.animal.regressors)))
+    if use.animal.has_stimulus and not np.ptp(pmfs, axis=1).any():
         return "No regressor follows the stimulus, so every state counts as flat."
     if use.judged.mean() < 0.5:
         return (

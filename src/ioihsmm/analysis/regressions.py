@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .estimates import Estimates, average, one_row
+from .estimates import CREDIBLE, Estimates, average, one_row
 from .state_use import StateUse
 
 
@@ -20,6 +20,23 @@ def judge_sessions(use: StateUse) -> dict[str, NDArray]:
     }
 
 
+def credible_shortfall(use: StateUse, performance: NDArray) -> NDArray[np.float64]:
+    """(sessions,) how far each is behind an earlier one, or NaN if the draws leave that in doubt.
+
+    The best so far of noisy numbers is too high, so `judge_sessions` finds regressions in an
+    animal that only improves. Here nearly all draws of `performance` (versions, sessions) must
+    put the session behind one and the same earlier session.
+    """
+    drawn = np.where(use.judged, performance[1:], np.nan)
+    shortfall = np.full(drawn.shape[1], np.nan)
+    for session in range(1, drawn.shape[1]):
+        behind = drawn[:, :session] - drawn[:, session, None]
+        credible = (behind > use.thresholds.regression_margin).mean(0) >= CREDIBLE
+        if credible.any():
+            shortfall[session] = behind[:, credible].mean(0).max()
+    return shortfall
+
+
 def regressions(use: StateUse) -> Estimates:
     """One row: the number of regressions, their share of sessions, and their mean shortfall."""
     sessions = judge_sessions(use)
@@ -28,4 +45,5 @@ def regressions(use: StateUse) -> Estimates:
         "share": average(sessions["regression"], use.judged),
         "shortfall": average(sessions["shortfall"], sessions["regression"]),
     }
-    return one_row(values, sessions=use.judged.sum())
+    credible = ~np.isnan(credible_shortfall(use, sessions["dominant_performance"]))
+    return one_row(values, sessions=use.judged.sum(), credible_regressions=credible.sum())

@@ -5,15 +5,21 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from ..data.animal import Animal
 from ..posterior.posterior import Posterior
+from ..posterior.usage import (
+    Usage,
+    judged_sessions,
+    matched_measures,
+    rethresholded,
+    stages_of,
+    type_of,
+)
 from ..settings import Settings
 from ..settings.analysis import AnalysisSettings
 from .estimates import DRAWS, average
-from .psychometrics import Psychometrics
 
 
 class Segments(NamedTuple):
@@ -41,14 +47,28 @@ class StateUse:
         trials: (versions, states, sessions) the number of trials.
         weights: (versions, states, sessions, regressors), NaN where a state is not active.
         measures: Those of `Psychometrics`, each (versions, states, sessions), NaN likewise.
+        no_performance: Why performance, types and stages are undefined in this task; or None.
     """
 
     animal: Animal
-    thresholds: AnalysisSettings
+    settings: Settings
     segments: Segments
     trials: NDArray[np.int64]
     weights: NDArray[np.float32]
     measures: dict[str, NDArray[np.float64]]
+    no_performance: str | None
+
+    @property
+    def thresholds(self) -> AnalysisSettings:
+        return self.settings.analysis
+
+    @cached_property
+    def counted(self) -> NDArray[np.bool_]:
+        """(versions, states) all of the point estimate's, and a draw's but for its slivers."""
+        trials = self.trials.sum(2)
+        real = trials > self.thresholds.state_share * self.animal.session_starts[-1]
+        real[0] = trials[0] > 0
+        return real
 
     @cached_property
     def shares(self) -> NDArray[np.float64]:
@@ -75,8 +95,7 @@ class StateUse:
     @cached_property
     def judged(self) -> NDArray[np.bool_]:
         """(sessions,) those with enough responses: the states of the others are mostly prior."""
-        responses = np.bincount(self.animal.session_index, self.animal.choice != 0)
-        return responses >= self.thresholds.min_responses
+        return judged_sessions(self.animal, self.thresholds)
 
     @cached_property
     def late(self) -> NDArray[np.bool_]:
@@ -87,13 +106,40 @@ class StateUse:
     @cached_property
     def stage(self) -> NDArray[np.int64]:
         """(versions, sessions) 1, 2 or 3. It never goes back."""
-        needed = self.thresholds.stage_share * np.diff(self.animal.session_starts)
-        held = [(self.trials * (self.types >= k)).sum(1) > needed for k in (2, 3)]
-        level, run = 1 + np.sum(held, axis=0), self.thresholds.stage_sessions
-        ahead = np.pad(level[:, self.judged], ((0, 0), (0, run)), constant_values=1)
-        kept_up = np.ones_like(level)
-        kept_up[:, self.judged] = sliding_window_view(ahead, run, axis=1).min(2)[:, :-1]
-        return np.maximum.accumulate(kept_up, axis=1)
+        return stages_of(self.animal, self.trials, self.measures["performance"], self.thresholds)
+
+    @cached_property
+    def curves(self) -> dict[str, NDArray[np.float64]]:
+        """The learning curves, each (versions, sessions): the mean over a session's trials.
+
+        They are NaN in a session that is not judged, and a weight where its regressor is absent.
+        """
+        animal = self.animal
+        present = np.add.reduceat(abs(animal.x), animal.session_starts[:-1]) > 0
+        curves = {
+            name: average(self.measures[name], self.trials * self.judged, axis=1)
+            for name in ("performance", "bias")
+        }
+        for i, name in enumerate(animal.regressors):
+            trials = self.trials * (self.judged & present[:, i])
+            curves[f"weight_{name}"] = average(self.weights[..., i], trials, axis=1)
+        return curves
+
+    def total(self, values: NDArray) -> NDArray[np.float64]:
+        """(versions, states, sessions) the sum of `values` (trials,) over each state's trials."""
+        running = np.concatenate([[0], np.cumsum(values, dtype=float)])
+        sums = running[self.segments.stop] - running[self.segments.start]
+        cells = np.ravel_multi_index(self.segments.cell, self.trials.shape)
+        return np.bincount(cells, sums, self.trials.size).reshape(self.trials.shape)
+
+    def probability(self, where: NDArray[np.bool_]) -> NDArray[np.float64]:
+        """(trials,) the share of draws in a state of `where` (versions, states, sessions)."""
+        chosen = where[self.segments.cell] & (self.segments.version > 0)
+        start, stop = (
+            np.bincount(trial[chosen], minlength=self.animal.session_starts[-1] + 1)
+            for trial in (self.segments.start, self.segments.stop)
+        )
+        return np.cumsum(start - stop)[:-1] / (len(where) - 1)
 
     def mean(self, values: NDArray, where: NDArray[np.bool_]) -> NDArray[np.float64]:
         """(versions,) the mean over trials of `values` (versions, states, sessions), `where`."""
@@ -103,12 +149,6 @@ class StateUse:
         """The share of `session` that has passed at the start of `trial`."""
         starts = self.animal.session_starts
         return (trial - starts[session]) / np.diff(starts)[session]
-
-
-def type_of(performance: NDArray, thresholds: AnalysisSettings) -> NDArray[np.int64]:
-    """1 (flat), 2 (one-sided) or 3 (good); 0 for NaN."""
-    edges = [thresholds.type_2_performance, thresholds.type_3_performance]
-    return np.where(np.isnan(performance), 0, 1 + np.digitize(performance, edges))
 
 
 def state_use(posterior: Posterior, settings: Settings) -> StateUse:
@@ -132,22 +172,21 @@ def state_use(posterior: Posterior, settings: Settings) -> StateUse:
     trials = np.zeros((len(labels), segments.state.max() + 1, len(animal.sessions)), np.int64)
     np.add.at(trials, segments.cell, segments.stop - segments.start)
 
-    active = trials > 0
-    states, sessions = np.nonzero(active[0])
-    matched = posterior.weights[:, states, sessions]
-    drawn = [draw.weights[np.nonzero(used)] for draw, used in zip(draws, active[1:], strict=True)]
-    weights = np.full((*trials.shape, len(animal.regressors)), np.nan, np.float32)
-    weights[active] = np.concatenate([average(matched, axis=0), *drawn])
+    own = rethresholded(posterior, settings)
+    usage, estimated, drawn = (
+        Usage(animal, draws, own),
+        np.nonzero(trials[0]),
+        np.nonzero(trials[1:]),
+    )
 
-    measure = psychometrics_of(posterior, settings).measures
-    of_matched, measures = measure(matched), {}
-    for name, values in measure(np.concatenate(drawn)).items():
-        measures[name] = np.full(trials.shape, np.nan)
-        measures[name][active] = np.concatenate([average(of_matched[name], axis=0), values])
-    return StateUse(animal, settings.analysis, segments, trials, weights, measures)
+    def versions(matched: NDArray, of_draws: NDArray) -> NDArray:
+        values = np.full((*trials.shape, *of_draws.shape[3:]), np.nan, of_draws.dtype)
+        values[0][estimated] = average(matched[:, *estimated], axis=0)
+        values[1:][drawn] = of_draws[drawn]
+        return values
 
-
-def psychometrics_of(posterior: Posterior, settings: Settings) -> Psychometrics:
-    """Reads the weights with the fit's regressors and with the thresholds of `settings`."""
-    merged = posterior.settings.model_copy(update={"analysis": settings.analysis})
-    return Psychometrics(posterior.animal, merged)
+    matched = matched_measures(posterior, settings)
+    measures = {name: versions(matched[name], values) for name, values in usage.measures.items()}
+    weights = versions(posterior.weights, usage.weights).astype(np.float32)
+    undefined = usage.psychometrics.no_performance
+    return StateUse(animal, own, segments, trials, weights, measures, undefined)

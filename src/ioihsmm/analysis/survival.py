@@ -1,80 +1,82 @@
-"""Times to a stage, of which some are censored because training ended first.
+"""Times to a stage or a criterion, of which some are censored because training ended first.
 
-`time` (animals,) counts sessions from 1. Where `censored` (animals,), the true time is longer.
+`time` counts sessions or trials from 1. Where `censored`, the true time is longer. Both are
+(draws, animals); the point estimate is a single draw.
 """
-
-import warnings
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import stats
+from scipy.special import ndtri
+
+from .inference import LEVEL
 
 
-def _survival(time: NDArray, censored: NDArray[np.bool_]) -> Any:
-    return stats.ecdf(stats.CensoredData.right_censored(time, censored)).sf
+def kaplan_meier(time: NDArray, censored: NDArray[np.bool_], last: int) -> pd.DataFrame:
+    """The share of animals that have reached the stage by each session, up to the `last`.
 
-
-def kaplan_meier(time: NDArray, censored: NDArray[np.bool_]) -> pd.DataFrame:
-    """The share of animals that have reached the stage by each session, with its 95% interval."""
-    session, survival = np.arange(int(time.max()) + 1), _survival(time, censored)
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # none at 0 and 1
-        interval = survival.confidence_interval(method="log-log")
-    ends = time == session[:, None]
+    Its 95% interval is Greenwood's on the log-log scale, with the draws pooled by Rubin's rules.
+    """
+    session = np.arange(last + 1)
+    ends = time[:, None] == session[:, None]
+    at_risk, arrivals = (
+        (time[:, None] >= session[:, None]).sum(2),
+        (ends & ~censored[:, None]).sum(2),
+    )
+    survival = np.cumprod(1 - arrivals / at_risk.clip(1), axis=1)
+    greenwood = survival**2 * np.cumsum(arrivals / (at_risk * (at_risk - arrivals)).clip(1), axis=1)
+    mean, error = survival.mean(0), np.sqrt(greenwood.mean(0) + survival.var(0))
+    with np.errstate(divide="ignore", invalid="ignore"):  # there is no interval at 0 and 1
+        reach = np.exp(ndtri(1 - LEVEL / 2) * error / (mean * np.log(mean)))
     return pd.DataFrame(
         {
             "session_number": session,
-            "at_risk": (time >= session[:, None]).sum(1),
-            "arrivals": (ends & ~censored).sum(1),
-            "censored": (ends & censored).sum(1),
-            "reached": 1 - survival.evaluate(session),
-            "ci_low": 1 - interval.high.evaluate(session),
-            "ci_high": 1 - interval.low.evaluate(session),
+            "at_risk": at_risk[0],
+            "arrivals": arrivals[0],
+            "censored": (ends & censored[:, None])[0].sum(1),
+            "reached": 1 - mean,
+            "ci_low": np.where(np.isnan(reach), np.nan, 1 - mean**reach),
+            "ci_high": np.where(np.isnan(reach), np.nan, 1 - mean ** (1 / reach)),
         }
     )
 
 
 def known_until(time: NDArray, censored: NDArray[np.bool_]) -> float:
-    """The last session at which the Kaplan-Meier curve is known: infinite if it is complete."""
-    return time.max() if censored[time == time.max()].any() else np.inf
+    """The last time at which every draw's Kaplan-Meier curve is known: infinite if complete."""
+    return np.where(censored & (time == time.max(1, keepdims=True)), time, np.inf).min()
 
 
 def pseudo_times(time: NDArray, censored: NDArray[np.bool_], horizon: float) -> NDArray:
-    """(animals,) jackknife values of the restricted mean: the mean of min(true time, horizon).
+    """(draws, animals) jackknife values of the restricted mean: that of min(true time, horizon).
 
     They can be averaged and compared like uncensored times, which they equal without censoring.
     """
-
-    def total(keep: NDArray[np.bool_]) -> float:
-        if not keep.any():
-            return 0.0
-        return keep.sum() * _survival(time[keep], censored[keep]).evaluate(np.arange(horizon)).sum()
-
-    without = [total(~left_out) for left_out in np.eye(len(time), dtype=bool)]
-    return total(np.ones(len(time), bool)) - np.array(without)
+    order = np.lexsort((censored, time))
+    steps = np.diff(np.take_along_axis(time, order, 1).clip(max=horizon), prepend=0, append=horizon)
+    # Each animal is left out in turn, and then none.
+    kept = ~np.eye(time.shape[1] + 1, time.shape[1], dtype=bool)
+    at_risk = kept[:, ::-1].cumsum(1)[:, ::-1]
+    arrives = ~np.take_along_axis(censored, order, 1)[:, None] & kept
+    survival = np.cumprod(1 - arrives / at_risk.clip(1), axis=2)
+    totals = kept.sum(1) * (steps[:, :1] + np.vecdot(survival, steps[:, None, 1:]))
+    return np.take_along_axis(totals[:, -1:] - totals[:, :-1], order.argsort(1), 1)
 
 
 def log_rank(
     time: NDArray, censored: NDArray[np.bool_], strata: NDArray[np.int64]
-) -> Callable[[NDArray], NDArray]:
-    """The log-rank χ², as a function of memberships (shuffles, groups, animals).
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Each animal's arrivals less those expected (draws, animals), and their mean covariance.
 
-    It is `scipy.stats.logrank`'s statistic, squared, extended to strata and to more groups.
+    With groups, `inference.score_statistic` makes of them `scipy.stats.logrank`'s statistic,
+    squared and extended to strata and to more groups; with a trait, Cox's score test.
     """
-    stratum, session = np.unique(np.stack([strata, time])[:, ~censored], axis=1)
-    inside = strata[:, None] == stratum
-    at_risk = inside & (time[:, None] >= session)
-    n, arrivals = at_risk.sum(0), (inside & (time[:, None] == session))[~censored].sum(0)
-    variance = arrivals * (n - arrivals) / np.maximum(n - 1, 1)
-
-    def statistic(member: NDArray) -> NDArray:
-        share = member @ (at_risk / n)
-        excess = member @ ~censored - share @ arrivals
-        covariance = np.eye(member.shape[1]) * (share @ variance)[..., None]
-        covariance -= (share * variance) @ share.mT
-        inverse = np.linalg.pinv(covariance, rtol=1e-9, hermitian=True)
-        return np.einsum("pg,pgh,ph->p", excess, inverse, excess)
-
-    return statistic
+    scores, covariance = np.empty(time.shape), np.zeros((len(strata), len(strata)))
+    for score, end, arrived in zip(scores, time, ~censored, strict=True):
+        # A column per animal that arrived: those that were at risk then, and their number.
+        inside = strata[:, None] == strata[arrived]
+        at_risk = inside & (end[:, None] >= end[arrived])
+        n, tied = at_risk.sum(0), (inside & (end[:, None] == end[arrived]))[arrived].sum(0)
+        share, variance = at_risk / n, (n - tied) / (n - 1).clip(1)
+        score[:] = arrived - share.sum(1)
+        covariance += np.diag(share @ variance) - (share * variance) @ share.T
+    return scores, covariance / len(time)

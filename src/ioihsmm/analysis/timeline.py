@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .estimates import Estimates, mean_over_animals, stack
-from .regressions import judge_sessions
+from .regressions import credible_shortfall, judge_sessions
 from .state_use import StateUse
 
 OVER_TIMELINE = ("states_in_use", "share_type_1", "share_type_2", "share_type_3", "regression")
@@ -22,12 +22,14 @@ def session_table(use: StateUse) -> Estimates:
             "judged": use.judged,
         }
     )
-    values = {
-        "states_in_use": use.in_use.sum(1),
-        **{f"share_type_{k}": (use.shares * (use.types == k)).sum(1) for k in (1, 2, 3)},
-        "stage": use.stage,
-    }
-    return Estimates(rows, values | judge_sessions(use))
+    values = {"states_in_use": use.in_use.sum(1)}
+    if use.no_performance:
+        return Estimates(rows, values)
+    values |= {f"share_type_{k}": (use.shares * (use.types == k)).sum(1) for k in (1, 2, 3)}
+    judged = judge_sessions(use)
+    credible = credible_shortfall(use, judged["dominant_performance"])
+    rows = rows.assign(credible_regression=~np.isnan(credible), credible_shortfall=credible)
+    return Estimates(rows, values | {"stage": use.stage} | judged)
 
 
 def stretch(sessions: pd.DataFrame, points: int) -> NDArray[np.int64]:
@@ -40,8 +42,9 @@ def stretch(sessions: pd.DataFrame, points: int) -> NDArray[np.int64]:
 def timeline(sessions: Estimates, points: int) -> pd.DataFrame:
     """A row per animal and point of the timeline: the number of states in use."""
     rows = stretch(sessions.rows, points)
-    table = Estimates(sessions.rows, {"states_in_use": sessions["states_in_use"]}).table()
-    table = table.drop(columns=["trials", "judged"]).iloc[rows.ravel()].reset_index(drop=True)
+    keys = sessions.rows.loc[:, :"session_number"]
+    table = Estimates(keys, {"states_in_use": sessions["states_in_use"]}).table()
+    table = table.iloc[rows.ravel()].reset_index(drop=True)
     table.insert(1, "position", np.tile(np.linspace(0, 1, points), len(rows)))
     return table
 
@@ -53,11 +56,14 @@ def timeline_means(sessions: Estimates, points: int) -> pd.DataFrame:
     """
     rows, position = stretch(sessions.rows, points), np.linspace(0, 1, points)
     converged = rows[sessions.rows["converged"].to_numpy()[rows[:, 0]]]
-    series = [(name, name, rows) for name in OVER_TIMELINE]
-    series.append(("states_in_use_converged", "states_in_use", converged))
+    series = {name: sessions[name][:, rows] for name in OVER_TIMELINE if name in sessions.values}
+    series["states_in_use_converged"] = sessions["states_in_use"][:, converged]
+    if "credible_regression" in sessions.rows:
+        credible = sessions.rows["credible_regression"].to_numpy(float)[rows]
+        series["credible_regression"] = np.broadcast_to(credible, series["states_in_use"].shape)
     means = [
-        mean_over_animals(sessions[name][:, at], quantity=quantity, position=position)
-        for quantity, name, at in series
+        mean_over_animals(values, quantity=quantity, position=position)
+        for quantity, values in series.items()
     ]
     return stack(means).table()
 
@@ -71,6 +77,6 @@ def timeline_shares(sessions: Estimates, points: int) -> pd.DataFrame:
             pd.DataFrame({"states_in_use": count, "position": position}),
             {"share": (counts == count).mean(1)},
         )
-        for count in range(counts[0].min(), counts[0].max() + 1)
+        for count in range(counts.min(), counts.max() + 1)
     ]
     return stack(shares).table()

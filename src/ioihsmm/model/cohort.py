@@ -1,17 +1,23 @@
 """Simulated mice that learn IBL's task: flat states first, then one-sided, then good ones."""
 
+from itertools import compress
+
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from ..data.animal import Animal
 from ..data.regressors import RunningHistory, build_animal, stimulus_design
 from ..settings import Settings
+from ..settings.simulation import DrugSettings
 from ..support.streams import stream
 from .protocol import TrainingProtocol
 from .simulate import STANDARD, Simulated, trial_table
 
 DRIFT_SD = 0.1
 NO_RESPONSE = 0.005
+DRUGGED = (0, 0, 1.2, 0)
+"""The weights of the state that the drug brings on."""
 
 
 def simulate_cohort(settings: Settings) -> list[Animal]:
@@ -35,10 +41,43 @@ def simulate_mouse(name: str, settings: Settings) -> Simulated:
     drift = rng.normal(0, DRIFT_SD, (len(steps) + 1, n_sessions, len(STANDARD.use)))
     weights = np.vstack([steps, disengaged])[:, None] + drift.cumsum(axis=1)
 
-    trials = trial_table(lengths, *_train(sessions, weights, rng).T)
+    columns = {}
+    if size.drug.every:
+        drugged, weights = _give_drug(
+            sessions, weights, size.drug, stream(settings.seed, name, "drug")
+        )
+        columns["drug"] = np.repeat(np.where(drugged, "drug", "saline"), lengths)
+    trials = trial_table(lengths, *_train(sessions, weights, rng).T).assign(**columns)
+    if size.reaction_times:
+        slow = np.concatenate(sessions) >= len(steps)
+        trials["reaction_time"] = reaction_times(trials, slow, stream(settings.seed, name, "times"))
     animal = build_animal(name, trials, settings.regressors, simulated=True)
     used, state = np.unique(np.concatenate(sessions), return_inverse=True)
     return Simulated(animal, state + 1, weights[used])
+
+
+def reaction_times(trials: pd.DataFrame, slow: NDArray, rng: np.random.Generator) -> NDArray:
+    """(trials,) seconds: longer late in a session, in errors, and on the `slow` (trials,)."""
+    position = trials["trial"] / trials.groupby("session")["trial"].transform("max")
+    typical = 0.5 * position**2 + 0.3 * (trials["reward"] == 0) + 0.5 * slow - 1
+    return np.where(trials["choice"] == 0, np.nan, rng.lognormal(typical, 0.6).round(3))
+
+
+def _give_drug(
+    sessions: list[NDArray], weights: NDArray, drug: DrugSettings, rng: np.random.Generator
+) -> tuple[NDArray[np.bool_], NDArray]:
+    """Which sessions (sessions,) have the drug, and `weights` with its effect and one more state.
+
+    That state takes its stretch of each drug day in `sessions`.
+    """
+    drugged = np.arange(len(sessions)) % drug.every == rng.integers(drug.every)
+    for states in compress(sessions, drugged):
+        length = round(drug.lapses * len(states))
+        start = rng.integers(len(states) - length + 1)
+        states[start : start + length] = len(weights)
+    weights = np.vstack([weights, np.broadcast_to(DRUGGED, weights[:1].shape)])
+    weights[:, drugged, STANDARD.use.index("bias")] += drug.bias
+    return drugged, weights
 
 
 def _learning_steps(learns: bool, rng: np.random.Generator) -> tuple[NDArray, NDArray, NDArray]:

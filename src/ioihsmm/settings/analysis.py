@@ -20,7 +20,7 @@ class GroupSettings(Section):
     """Numeric columns of that table (age, weight) to correlate with each measure."""
     measures: Texts = ()
     """What to compare: names from `measures.csv`, and numeric columns of that table. Empty takes
-    all of `measures.csv`. The fewer, the milder the correction of p."""
+    the 13 standard measures. The fewer, the milder the correction of p."""
     strata: Text | None = None
     """Column within whose values (laboratories, say) the tests shuffle the animals."""
     permutations: int = Field(9999, ge=99, le=1_000_000)
@@ -57,6 +57,12 @@ class AnalysisSettings(Section):
     """A session with fewer responses starts no stage and is not judged a regression."""
     regression_margin: float = Field(0.025, ge=0, lt=1)
     """A session is a regression if its dominant state is this far below the best one so far."""
+    trained_to_criterion: bool = False
+    """Each animal's training ended at a criterion, as IBL's does. Only then does the length
+    of stage 3 say something of the animal, and only then is it tested."""
+    min_strength_spread: float = Field(0.1, ge=0, le=0.5)
+    """`late_asymmetry` needs stimuli that differ this much: the standard deviation of their
+    strength as `right` and `left` see it."""
     late_sessions: int = Field(3, ge=1)
     """Number of an animal's last sessions that are searched for disengagement."""
     disengagement_margin: float = Field(0.025, ge=0, lt=1)

@@ -1,8 +1,19 @@
-"""Settings: the size of the simulated cohort."""
+"""Settings: the simulated cohort."""
 
 from pydantic import Field
 
-from .section import Section
+from .section import Section, recorded_if_set
+
+
+class DrugSettings(Section):
+    """A simulated drug study: the column `drug` says whether a session had `saline` or `drug`."""
+
+    every: int = Field(0, ge=0, le=100)
+    """Every so many sessions is a drug day, from a random first one; 0 gives no such column."""
+    lapses: float = Field(0.0, ge=0, le=1)
+    """Share of a drug day's trials, in one stretch, in a state that ignores the stimulus."""
+    bias: float = Field(0.0, ge=-10, le=10)
+    """Added to every state's `bias` weight on a drug day."""
 
 
 class SimulationSettings(Section):
@@ -16,6 +27,9 @@ class SimulationSettings(Section):
     """Mean number of trials of a session."""
     non_learners: float = Field(0.15, ge=0, le=1)
     """Probability that a mouse never learns the task."""
+    reaction_times: bool = recorded_if_set(False)
+    """Add a column `reaction_time`: longer late in a session, in errors and when disengaged."""
+    drug: DrugSettings = recorded_if_set(DrugSettings())
 
     @property
     def names(self) -> list[str]:

@@ -1,208 +1,181 @@
-"""What all figures of a population share: which animals they show, and how those are marked."""
+"""The frame of every figure of a population: which animals it shows, and with what verdict."""
 
-from collections.abc import Mapping, Sequence
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
+from string import ascii_lowercase
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
-from matplotlib.ticker import MaxNLocator
-from numpy.typing import ArrayLike
 
+from ...analysis.phrases import capital, joined
+from ...analysis.verdicts import FINDINGS, unconverged
+from ...errors import InputError
 from ...settings.analysis import AnalysisSettings
 from ...support.wording import counted
-from ..style import ALERT, FAINT, GREY, INK, PALETTE, new_figure
+from ..fonts import supply_fonts
+from ..style import ALERT, GREY, new_figure, single_axes
 
-BLUE = PALETTE[0]
-LIGHT = "#b8b8b8"
-"""For the intervals of single animals."""
-TYPE_COLOURS = {1: "#c9c9c9", 2: PALETTE[4], 3: "#08467d"}
-TIMELINE = "Share of training (first to last session)"
-MEAN_BANDS = (
-    "The band is the standard error across animals, and dotted lines bound the 95% credible "
-    "interval of these animals' mean."
-)
-MOST_NAMES = 60
-"""Rows of animals are named up to this many."""
-MARGIN = 0.16
-"""Inches above and below the panels, for the stamp and the footer."""
+MARGIN = 0.18
+"""Inches above and below the panels, for the verdict and the footer."""
+LETTERS = [a + b for a, b in product(["", *ascii_lowercase], ascii_lowercase)]
 
 
 class Page:
     """The tables behind one figure, and the frame around it.
 
     Attributes:
-        animals: The rows of `subjects` that are included in the results.
+        animals: The rows of `subjects` that are shown. Here and in the tables, `converged` is the
+            verdict on the finding that is shown, and `learned` holds in most draws.
+        alone: Whether one panel is drawn into the user's axes, and the others are thrown away.
     """
 
-    def __init__(self, tables: Mapping[str, pd.DataFrame], thresholds: AnalysisSettings) -> None:
-        self.tables, self.thresholds = tables, thresholds
-        flags = dict.fromkeys(["converged", "learned", "included", "simulated"], bool)
+    def __init__(
+        self,
+        tables: Mapping[str, pd.DataFrame],
+        thresholds: AnalysisSettings,
+        ax: Axes | None = None,
+        panel: str | None = None,
+    ) -> None:
+        self.tables, self.thresholds, self.alone = tables, thresholds, ax is not None
+        self._ax, self._panel = ax, panel
         subjects = tables["subjects"]
-        self._fitted = subjects[subjects["states"].notna()].astype(flags)
-        self._unfitted = len(subjects) - len(self._fitted)
-        self.animals = self._fitted[self._fitted["included"]]
+        self._fitted = subjects[subjects["states"].notna()]
+        self._left_out = {
+            "not converged": (~self._fitted["included"]).sum(),
+            "not fitted": len(subjects) - len(self._fitted),
+        }
+        shown = self._fitted[self._fitted["included"]]
+        self.animals = shown.assign(learned=~(shown["p_learned"] < 0.5))
+
+    def show(self, findings: Iterable[str]) -> None:
+        """Name the findings whose verdict the figure carries."""
+        self._findings = [finding for finding in FINDINGS if finding in set(findings)]
+        doubtful = {name for f in self._findings for name in unconverged(self.animals, f)}
+        self.animals = self.animals.assign(converged=~self.animals["subject"].isin(doubtful))
+
+    def keep_those_with_performance(self) -> str | None:
+        """Leave out the animals whose task has none. If that is all of them, return why."""
+        reasons = self.animals["no_performance"]
+        if reasons.notna().all():
+            return f"Left out. {reasons.iloc[0]}"
+        self._left_out["without a performance"] = reasons.count()
+        self.animals = self.animals[reasons.isna()]
+        return None
 
     def __getitem__(self, name: str) -> pd.DataFrame:
-        """A table, without the animals that are not included."""
+        """A table, without the animals that are not shown."""
         table = self.tables[name]
-        return table[table["included"]] if "included" in table else table
+        if "included" not in table:
+            return table
+        table = table[table["subject"].isin(self.animals["subject"])]
+        learned = table["subject"].map(self.animals.set_index("subject")["learned"])
+        return table.assign(learned=learned, converged=table.get("finding_converged", True))
 
-    def figure(self, height: float, mark: str = "") -> Figure:
-        """An empty figure, whose footer counts the animals. `mark` shows the unconverged."""
-        height += 2 * MARGIN
-        figure = new_figure(height, simulated=self._fitted["simulated"].any())
-        margin = MARGIN / height
-        figure.set_layout_engine(ConstrainedLayoutEngine(rect=(0, margin, 1, 1 - 2 * margin)))
-        colour = GREY if self.animals["converged"].all() else ALERT
-        figure.text(0.005, 0.04 / height, self._census(mark), color=colour, fontsize=7)
+    def panels(
+        self, height: float | Sequence[float], titles: Sequence[str], columns: int | None = None
+    ) -> list[Axes]:
+        """The figure's axes, one per title and lettered. `height` is in inches, of each row."""
+        columns = columns or len(titles)
+        rows = -(-len(titles) // columns)
+        heights = list(height) if isinstance(height, Sequence) else [height] * rows
+        self._frame(sum(heights))
+        grid = self._figure.add_gridspec(rows, columns, height_ratios=[h - 0.4 for h in heights])
+        letters, panels = LETTERS[: len(titles)], []
+        chosen = self._panel or ("a" if len(titles) == 1 else None)
+        if self.alone and chosen not in letters:
+            raise InputError(
+                f"Expected one of this figure's panels for ax, such as panel='a' (the last is "
+                f"{letters[-1]!r}); found {self._panel!r}."
+            )
+        for i, (letter, title) in enumerate(zip(letters, titles, strict=True)):
+            own = self._ax if letter == chosen else None
+            panels.append(own or self._figure.add_subplot(grid[divmod(i, columns)]))
+            # A place of its own saves the search for one, which lays out the axes twice more.
+            look: dict[str, Any] = {"y": 1, "fontsize": 7} if "\n" in title else {"y": 1}
+            panels[-1].set_title(
+                title if own or len(titles) == 1 else f"({letter}) {title}", **look
+            )
+        return panels
+
+    def finished(self) -> Figure:
+        """The figure that was drawn on. The user's own gets the verdict beside the panel."""
+        if self._ax is None:
+            return self._figure
+        notes = [self._verdict(), *["Simulated data."] * self._simulated]
+        text = textwrap.fill(" ".join(notes), 50)
+        look: dict[str, Any] = {
+            "color": self._colour,
+            "rotation": 90,
+            "va": "bottom",
+            "ha": "right",
+        }
+        self._ax.text(0.995, 0.02, text, fontsize=5, transform=self._ax.transAxes, **look)
+        figure = single_axes(self._ax, 0)[0]
+        supply_fonts(figure)
         return figure
 
     def caption(self, text: str, *tables: str) -> str:
-        """`text`, then which animals are shown and where the numbers are."""
-        doubtful = self._fitted.loc[~self._fitted["converged"], "subject"].tolist()
-        census = self._census()
-        if 0 < len(doubtful) < len(self._fitted):
+        """`text`, then the verdict, which animals are shown, and where the numbers are."""
+        doubtful = self.animals.loc[~self.animals["converged"], "subject"].tolist()
+        parts = [text, self._verdict()]
+        if 0 < len(doubtful) < len(self.animals):
             names = ", ".join(doubtful) if len(doubtful) <= 12 else "see subjects.csv"
-            census += f" Not converged: {names}."
-        if self.animals["converged"].nunique() > 1:
-            census += " Set analysis.include_unconverged to false to leave them out."
+            parts.append(f"Not converged: {names}.")
+        parts += [self._census(), "The data are simulated." * self._simulated]
         numbers = ", ".join(f"{name}.csv" for name in tables or ["subjects"])
-        simulated = " The data are simulated." if self._fitted["simulated"].any() else ""
-        return f"{text} {census}{simulated} Numbers: {numbers}."
+        return " ".join(filter(None, [*parts, f"Numbers: {numbers}."]))
 
-    def blank(self, reason: str) -> tuple[Figure, str]:
+    def blank(self, reason: str) -> str:
         """In place of a figure that has nothing to show."""
-        figure = self.figure(0.5)
-        figure.text(0.5, 0.5, reason, ha="center", va="center")
-        return figure, self.caption(reason)
+        self.show(())
+        self._frame(0.5)
+        if self._ax is None:
+            self._figure.text(0.5, 0.5, textwrap.fill(reason, 120), ha="center", va="center")
+        else:
+            text = textwrap.fill(reason, 40)
+            self._ax.text(0.5, 0.5, text, ha="center", va="center", transform=self._ax.transAxes)
+        return self.caption(reason)
 
-    def _census(self, mark: str = "") -> str:
+    @property
+    def _simulated(self) -> bool:
+        return bool(self._fitted["simulated"].any())
+
+    @property
+    def _colour(self) -> str:
+        return GREY if self.animals["converged"].all() else ALERT
+
+    def _frame(self, height: float) -> None:
+        height += 2 * MARGIN
+        figure = self._figure = new_figure(height, simulated=self._simulated)
+        margin = MARGIN / height
+        figure.set_layout_engine(ConstrainedLayoutEngine(rect=(0, margin, 1, 1 - 2 * margin)))
+        verdict = self._verdict(", orange where shown singly")
+        figure.text(0.005, 1 - 0.03 / height, verdict, color=self._colour, fontsize=7, va="top")
+        figure.text(0.005, 0.04 / height, self._census(), color=GREY, fontsize=7)
+
+    def _verdict(self, mark: str = "") -> str:
+        if not self._findings or self.animals.empty:
+            return ""
+        what = FINDINGS[self._findings[0]] if len(self._findings) == 1 else "these measures"
+        doubtful, animals = (~self.animals["converged"]).sum(), counted(len(self.animals), "animal")
+        verdict = f"NOT converged for {doubtful} of {animals}{mark}" if doubtful else "converged"
+        return f"{capital(what)}: {verdict}. {self._preset()}"
+
+    def _preset(self) -> str:
+        return f"Preset: {joined(sorted(set(self._fitted['preset'])))}."
+
+    def _census(self) -> str:
         counts = {
-            "not converged" + f" ({mark})" * bool(mark): (~self.animals["converged"]).sum(),
             "never reached stage 3": (~self.animals["learned"]).sum(),
             "with a caution in subjects.csv": self.animals["caution"].count(),
         }
-        absent = {"not converged": len(self._fitted) - len(self.animals)}
-        absent["not fitted"] = self._unfitted
         among, left_out = (
-            ", ".join(f"{n} {what}" for what, n in part.items() if n) for part in (counts, absent)
+            ", ".join(f"{n} {what}" for what, n in part.items() if n)
+            for part in (counts, self._left_out)
         )
         shown = counted(len(self.animals), "animal") + (f": {among}" if among else "")
         return f"{shown}." + (f" Left out: {left_out}." if left_out else "")
-
-
-def number(value: float, spec: str = ".2f") -> str:
-    """With a proper minus sign."""
-    return format(value, f"z{spec}").replace("-", "−")
-
-
-def percent(share: float) -> str:
-    """Such as "2.5%"."""
-    return f"{round(100 * share, 6):g}%"
-
-
-def p_value(p: float) -> str:
-    """Such as "p = 0.032"."""
-    return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
-
-
-def short(name: str, most: int = 22) -> str:
-    """A user's name, cut in the middle if it would crowd out the panel."""
-    return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
-
-
-def correlation_text(row: Any) -> str:
-    """A row of `estimates.correlation`, in two lines."""
-    n = f"n = {row.animals:.0f}"
-    if np.isnan(row.r):
-        return f"{n}: too few animals,\nor too alike, to correlate"
-    interval = f"{number(row.ci_low)} to {number(row.ci_high)}"
-    return f"r = {number(row.r)} ({interval})\n{p_value(row.p)}, {n}"
-
-
-def rows_height(animals: int) -> float:
-    """Inches for a panel with a row per animal."""
-    return 0.5 + min(0.105 * max(animals, 4), 0.105 * MOST_NAMES if animals <= MOST_NAMES else 5)
-
-
-def name_rows(axes: Axes, animals: pd.DataFrame) -> None:
-    """Label rows 0, 1, … from the top with `animals`, and mark those that have not converged."""
-    converged, named = animals["converged"].to_numpy(), len(animals) <= MOST_NAMES
-    if named:
-        labels = animals["subject"].map(short) + np.where(converged, "", " †")
-        axes.set_yticks(range(len(animals)), labels, fontsize=6)
-        for label, sound in zip(axes.get_yticklabels(), converged, strict=True):
-            label.set_color(INK if sound else ALERT)
-    else:
-        axes.set_yticks(np.flatnonzero(~converged), labels=[])
-        axes.set_ylabel("Animals")
-    axes.tick_params(axis="y", length=0 if named else 4, color=ALERT, width=1.2)
-    axes.spines["left"].set_visible(False)
-    axes.set_ylim(len(animals) - 0.5, -0.5)
-
-
-def name_columns(axes: Axes, labels: Sequence[str], *, slanted: bool) -> None:
-    """Label the places 0, 1, … along x."""
-    look: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
-    axes.set_xticks(range(len(labels)), labels, **(look if slanted else {}))
-    axes.set_xlim(-0.6, len(labels) - 0.4)
-
-
-def dots(
-    axes: Axes, x: ArrayLike, y: ArrayLike, animals: pd.DataFrame, censored: Any = False
-) -> None:
-    """A dot per row of `animals`: orange if not converged, and open where `censored`."""
-    colour = np.where(animals["converged"], BLUE, ALERT)
-    face = np.where(censored, "white", colour)
-    size = 14 if len(animals) < 50 else 7
-    look: dict[str, Any] = {"lw": 0.7, "alpha": 0.75, "clip_on": False, "zorder": 3}
-    axes.scatter(x, y, size, facecolors=face, edgecolors=colour.tolist(), **look)
-
-
-def beside(centre: float, n: int, width: float = 0.4) -> np.ndarray:
-    """(n,) positions around `centre`, spread evenly but in no visible order."""
-    return centre + width * ((np.arange(n) * 0.618034 + 0.5) % 1 - 0.5)
-
-
-def mean_curve(axes: Axes, x: ArrayLike, rows: pd.DataFrame, colour: str = INK) -> Any:
-    """Rows of `estimates.mean_over_animals`, as `MEAN_BANDS` describes. Returns the line."""
-    mean, error = rows["mean"], rows["sem"]
-    axes.fill_between(x, mean - error, mean + error, color=colour, alpha=0.18, lw=0)
-    axes.plot(x, rows[["mean_low", "mean_high"]], color=colour, lw=0.6, ls=":")
-    return axes.plot(x, mean, color=colour)[0]
-
-
-def whiskers(axes: Axes, x: ArrayLike, rows: pd.DataFrame, name: str, colour: str = INK) -> None:
-    """The credible interval of the column `name`, which need not hold the point estimate."""
-    axes.vlines(x, rows[f"{name}_low"], rows[f"{name}_high"], color=colour, lw=0.7, zorder=2)
-
-
-def whole_ticks(*axis: Any) -> None:
-    """For counts."""
-    for each in axis:
-        each.set_major_locator(
-            MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)
-        )
-
-
-def percent_ticks(*axis: Any) -> None:
-    """For shares."""
-    for each in axis:
-        each.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
-        each.set_major_formatter(lambda share, _: percent(share))
-
-
-def guide(axes: Axes, x: float | None = None, y: float | None = None) -> None:
-    """Faint lines at the values that mean no effect."""
-    for at, line in ((x, axes.axvline), (y, axes.axhline)):
-        if at is not None:
-            line(at, color=FAINT, lw=0.8, zorder=0)
-
-
-def lettered(panels: Sequence[Axes], titles: Sequence[str]) -> None:
-    """Title the panels a, b, …"""
-    for letter, axes, title in zip("abcdef", panels, titles, strict=False):
-        axes.set_title(f"({letter}) {title}")

@@ -1,31 +1,30 @@
 """Types of states and stages of learning."""
 
 import numpy as np
-from matplotlib.figure import Figure
+import pandas as pd
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 
+from ...analysis.phrases import percent
 from ..style import INK
-from .page import (
+from .marks import (
     MOST_NAMES,
+    OUTLIERS,
     TIMELINE,
     TYPE_COLOURS,
-    Page,
     correlation_text,
-    dots,
-    lettered,
     name_rows,
-    percent,
     percent_ticks,
     rows_height,
+    scatter,
     whole_ticks,
 )
+from .page import Page
 
 
-def types(page: Page) -> tuple[Figure, str]:
+def types(page: Page) -> str:
     """The performance of all states, and the share of each type over training."""
-    figure = page.figure(2.5)
-    histogram, course = panels = figure.subplots(1, 2)
+    histogram, course = page.panels(2.5, ["Performance of states", "Types over training"])
     states, means = page["types"], page["timeline_means"].set_index("quantity")
     by_type = [states[states["type"] == k] for k in TYPE_COLOURS]
     histogram.hist(
@@ -41,7 +40,7 @@ def types(page: Page) -> tuple[Figure, str]:
     left = min(0.4, states["performance"].min() - 0.02)
     histogram.set(xlim=(left, 1), xlabel="Performance on easy stimuli", ylabel="Trials")
 
-    shares = [means.loc[f"share_type_{k}", "mean"] for k in TYPE_COLOURS]
+    shares = [means.loc[f"share_type_{k}", "mean_posterior"] for k in TYPE_COLOURS]
     spans = f"under {low:g}", f"{low:g} to {high:g}", f"from {high:g}"
     course.stackplot(
         means.loc["share_type_1", "position"],
@@ -54,29 +53,35 @@ def types(page: Page) -> tuple[Figure, str]:
     course.set(xlim=(0, 1), ylim=(0, 1), xlabel=TIMELINE, ylabel="Trials")
     course.legend(loc="center left", bbox_to_anchor=(1, 0.5), reverse=True, handlelength=1)
     percent_ticks(histogram.yaxis, course.xaxis, course.yaxis)
-    lettered(panels, ["Performance of states", "Types over training"])
-    return figure, page.caption(
+    return page.caption(
         "Types of states. A state's performance in a session is its probability of a correct "
         f"choice on the easy stimuli, with history set aside: under {low:g} it is of type 1, under "
         f"{high:g} of type 2, and otherwise of type 3. In IBL's mice these are usually flat, "
         "one-sided and good psychometric functions, but only performance decides the type. "
-        "(a) All trials, by their state's performance. (b) The share of trials in each type, in "
-        "the mean over animals.",
+        "(a) All trials, by the performance of their state in the point estimate. (b) The share of "
+        "trials in each type, in the mean over animals and posterior draws.",
         *("types", "timeline_means"),
     )
 
 
-def lengths(page: Page) -> tuple[Figure, str]:
+def _lengths(page: Page) -> pd.DataFrame:
+    """The animals, with the posterior mean length of each stage in the columns 1, 2 and 3."""
+    sessions = page["stage_lengths"].pivot(
+        index="subject", columns="stage", values="sessions_posterior"
+    )
+    return page.animals.join(sessions, on="subject")
+
+
+def lengths(page: Page) -> str:
     """A bar per animal, cut into its stages."""
-    animals = page.animals.assign(before=lambda a: a["sessions"] - a["stage_3_sessions"])
-    animals = animals.sort_values(["final_stage", "before"], ascending=[False, True], kind="stable")
-    figure = page.figure(rows_height(len(animals)) + 0.5, mark="orange")
-    axes, row = figure.subplots(), np.arange(len(animals))
+    animals = _lengths(page).assign(before=lambda rows: rows[1] + rows[2])
+    animals = animals.sort_values(["learned", "before"], ascending=[False, True], kind="stable")
+    (axes,), row = page.panels(rows_height(len(animals)) + 0.5, [""]), np.arange(len(animals))
     named = len(animals) <= MOST_NAMES
 
     start = np.zeros(len(animals))
     for k, colour in TYPE_COLOURS.items():
-        sessions = animals[f"stage_{k}_sessions"].to_numpy(float)
+        sessions = animals[k].to_numpy(float)
         axes.barh(row, sessions, 0.8 if named else 1, start, color=colour, label=f"Stage {k}")
         start += sessions
     times = page["measures"].set_index(["measure", "subject"])
@@ -106,8 +111,9 @@ def lengths(page: Page) -> tuple[Figure, str]:
     first = (
         "session" if limits.stage_sessions == 1 else f"of {limits.stage_sessions} sessions in a row"
     )
-    return figure, page.caption(
-        f"Stages of learning, a row per animal. Stage 2 starts in the first {first} in which over "
+    return page.caption(
+        "Stages of learning, a row per animal, with their posterior mean lengths. "
+        f"Stage 2 starts in the first {first} in which over "
         f"{percent(limits.stage_share)} of the trials are in states that perform at "
         f"{limits.type_2_performance:g} or better on easy stimuli, and stage 3 likewise at "
         f"{limits.type_3_performance:g} (analysis.type_2_performance and type_3_performance: set "
@@ -118,29 +124,26 @@ def lengths(page: Page) -> tuple[Figure, str]:
     )
 
 
-def correlations(page: Page) -> tuple[Figure, str]:
+def correlations(page: Page) -> str:
     """Each stage's length against each other's."""
-    figure = page.figure(2.6, mark="orange")
-    animals, pairs = page.animals, page["stage_correlations"]
-    for axes, pair in zip(figure.subplots(1, 3), pairs.itertuples(), strict=True):
-        x, y = (
-            animals[f"stage_{k}_sessions"].to_numpy(float) for k in (pair.stage_a, pair.stage_b)
-        )
-        repeat = animals.groupby([x, y]).cumcount().to_numpy()
+    animals, pairs = _lengths(page), [pair for _, pair in page["stage_correlations"].iterrows()]
+    panels = page.panels(2.6, [correlation_text(pair, "_pooled") for pair in pairs])
+    for axes, pair in zip(panels, pairs, strict=True):
+        a, b = pair[["stage_a", "stage_b"]]
+        x, y = animals[a].to_numpy(float), animals[b].to_numpy(float)
+        repeat = animals.groupby([x.round(1), y.round(1)]).cumcount().to_numpy()
         turn, radius = 2.4 * repeat, np.minimum(0.12 * np.sqrt(repeat), 0.4)
-        dots(
-            axes, x + radius * np.cos(turn), y + radius * np.sin(turn), animals, ~animals["learned"]
-        )
-        axes.set(
-            xlabel=f"Sessions in stage {pair.stage_a}", ylabel=f"Sessions in stage {pair.stage_b}"
-        )
-        axes.set(xlim=(-0.5, x.max() + 1), ylim=(-0.5, y.max() + 1), title=correlation_text(pair))
+        moved = x + radius * np.cos(turn), y + radius * np.sin(turn)
+        scatter(axes, *moved, animals, ~animals["learned"])
+        axes.set(xlabel=f"Sessions in stage {a}", ylabel=f"Sessions in stage {b}")
+        axes.set(xlim=(-0.5, x.max() + 1), ylim=(-0.5, y.max() + 1))
         whole_ticks(axes.xaxis, axes.yaxis)
-    return figure, page.caption(
-        "Does an animal that is slow in one stage stay long in another? A dot per animal, equal "
-        "ones moved slightly apart; a skipped stage has 0 sessions. Pearson's r, with its 95% "
-        "confidence interval, is over the animals that reached stage 3. The others are open dots: "
-        "their lengths are only lower bounds. Stage 3 ends when training does, so its length also "
-        "reflects the experimenter's rule for stopping.",
+    untested = "".join(f" {reason}" for reason in page["stage_correlations"]["reason"].dropna()[:1])
+    return page.caption(
+        "Does an animal that is slow in one stage stay long in another? A dot per animal, at its "
+        "posterior mean, equal ones moved slightly apart; a skipped stage has 0 sessions. "
+        f"{OUTLIERS} Pearson's r is averaged over the draws, with its 95% confidence interval, for "
+        "the animals that reached stage 3. The others are open dots: their lengths are only lower "
+        f"bounds, and the test in (a) takes them as such.{untested}",
         *("stage_lengths", "stage_correlations"),
     )

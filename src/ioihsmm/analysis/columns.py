@@ -1,0 +1,62 @@
+"""The columns of a user's trial table that `analysis.observe` and `analysis.conditions` name."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..data.animal import Animal
+from ..data.conditions import has_value, level_key, levels, reference_level
+from ..data.text import as_text
+from ..errors import InputError
+from ..settings import Settings
+from ..settings.analysis import AnalysisSettings
+from ..support.wording import listed
+from .subjects import NO_GROUP
+
+MAX_LEVELS = 6
+
+
+def check_columns(animals: Sequence[Animal], settings: Settings) -> None:
+    """Refuse a column that is not there or not of its kind, before anything is sampled."""
+    columns = [observed(animal, settings.analysis) for animal in animals]
+    for name in settings.analysis.observe:
+        if columns and all(own[name].isna().all() for own in columns):
+            raise InputError(f"analysis.observe: expected numbers in {name!r}, but it is empty.")
+    for animal, condition in product(animals, settings.analysis.conditions):
+        condition_levels(animal, condition, settings)
+
+
+def observed(animal: Animal, thresholds: AnalysisSettings) -> dict[str, pd.Series]:
+    """Each of `analysis.observe`, as numbers."""
+    columns = {}
+    for name in thresholds.observe:
+        cells = animal.column(name, "analysis.observe")
+        columns[name] = pd.to_numeric(cells, errors="coerce").astype(float)
+        texts = as_text(cells[columns[name].isna()])
+        if len(wrong := texts[~texts.isin(["", *NO_GROUP])]):
+            raise InputError(
+                f"analysis.observe: expected numbers in {name!r}, found "
+                f"{listed(wrong.unique(), 3)} for {animal.subject}. To compare the values of a "
+                "text, use analysis.conditions."
+            )
+    return columns
+
+
+def condition_levels(animal: Animal, name: str, settings: Settings) -> dict[str, NDArray[np.bool_]]:
+    """The trials (trials,) with each value of a condition, the reference first.
+
+    A trial whose cell is empty has none.
+    """
+    column = animal.column(name, "analysis.conditions")
+    values = [level for level in levels(column) if level not in ("", *NO_GROUP)]
+    if len(values) > MAX_LEVELS:
+        raise InputError(
+            f"analysis.conditions: expected up to {MAX_LEVELS} values in {name!r}, found "
+            f"{len(values):,} for {animal.subject}: {listed(values, 8)}."
+        )
+    reference = level_key(reference_level(column, settings.regressors))
+    values.sort(key=lambda level: level_key(level) != reference)
+    return {level: has_value(column, [level]) for level in values}
