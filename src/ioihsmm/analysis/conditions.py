@@ -56,7 +56,7 @@ def switch_weights(side: NDArray, session: NDArray) -> tuple[NDArray[np.float64]
 def condition_effects(use: StateUse) -> Estimates:
     """A row per pair of values and quantity: its mean on each side of the switches."""
     animal, parts = use.animal, [Estimates(pd.DataFrame(), {})]
-    of_states = {"state_bias": use.measures["bias"]}
+    of_states: dict[str, NDArray] = {"state_bias": use.measures["bias"]}
     of_choices = {"no_response_share": (animal.choice == 0, True)}
     if use.no_performance:
         of_states |= {

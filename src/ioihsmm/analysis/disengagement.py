@@ -63,7 +63,7 @@ def disengagement_signs(use: StateUse) -> Estimates:
         ]
     )
     silent = animal.choice == 0
-    shares = [average(silent, weight) for weight in weights]
+    shares = [float(average(silent, weight)) for weight in weights]
     signs = {NO_RESPONSE: (shares, silent.astype(float), nuisance)}
     with_errors = np.column_stack([nuisance, animal.choice * animal.correct_side < 0])
     for name, values in observed(animal, use.thresholds).items():

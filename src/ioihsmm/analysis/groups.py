@@ -51,7 +51,8 @@ class _Sample(NamedTuple):
     sessions: NDArray[np.float64]
 
     def where(self, keep: NDArray[np.bool_]) -> "_Sample":
-        return _Sample(*(field[..., keep] for field in self))
+        fields: list[Any] = [field[..., keep] for field in self]
+        return _Sample(*fields)
 
 
 def with_draws(measures: Estimates) -> pd.DataFrame:

@@ -112,5 +112,5 @@ def _trained(use: StateUse) -> NDArray[np.bool_]:
     judged, run = answered >= max(limits.min_responses, 1), limits.criterion.sessions
     good = right[judged] / answered[judged] >= limits.criterion.accuracy
     starts = np.zeros(len(judged), bool)
-    starts[judged] = sliding_window_view(np.pad(good, (0, run)), run).all(1)[:-1]
+    starts[judged] = sliding_window_view(np.pad(good, (0, run)), run)[:-1].all(1)
     return np.maximum.accumulate(starts)

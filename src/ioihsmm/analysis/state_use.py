@@ -130,7 +130,7 @@ class StateUse:
         running = np.concatenate([[0], np.cumsum(values, dtype=float)])
         sums = running[self.segments.stop] - running[self.segments.start]
         cells = np.ravel_multi_index(self.segments.cell, self.trials.shape)
-        return np.bincount(cells, sums, self.trials.size).reshape(self.trials.shape)
+        return np.bincount(cells, sums, self.trials.size).astype(float).reshape(self.trials.shape)
 
     def probability(self, where: NDArray[np.bool_]) -> NDArray[np.float64]:
         """(trials,) the share of draws in a state of `where` (versions, states, sessions)."""
@@ -181,7 +181,7 @@ def state_use(posterior: Posterior, settings: Settings) -> StateUse:
 
     def versions(matched: NDArray, of_draws: NDArray) -> NDArray:
         values = np.full((*trials.shape, *of_draws.shape[3:]), np.nan, of_draws.dtype)
-        values[0][estimated] = average(matched[:, *estimated], axis=0)
+        values[0][estimated] = average(matched[:, estimated[0], estimated[1]], axis=0)
         values[1:][drawn] = of_draws[drawn]
         return values
 

@@ -7,15 +7,19 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ..analysis.population import findings_of, population_tables
-from ..analysis.subjects import read_subjects
+from ..analysis.methods import REFERENCES, methods
+from ..analysis.population import analyse_animal, population_tables
+from ..analysis.subjects import read_numbers, read_subjects
 from ..errors import ConvergenceWarning, InputError
+from ..posterior.usage import rethresholded
 from ..results.fit_files import load_posterior
+from ..settings import Settings
 from ..settings.load import load_settings
 from ..support.wording import counted
 from .fit import Fit
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
@@ -40,39 +44,66 @@ class Population:
         groups: pd.DataFrame | Path | str | None = None,
     ) -> None:
         settings = load_settings(config)
-        self._thresholds = settings.analysis
-        animals = [
-            findings_of(fit.posterior if isinstance(fit, Fit) else load_posterior(fit), settings)
-            for fit in _each(fits)
-        ]
+        self._thresholds, animals = settings.analysis, []
+        self._fitted_with: list[Settings] = []
+        for fit in _each(fits):
+            posterior = fit.posterior if isinstance(fit, Fit) else load_posterior(fit)
+            animals.append(analyse_animal(posterior, settings))
+            self._fitted_with.append(rethresholded(posterior, settings))
         if not animals:
             raise InputError("Expected at least one fit, found none.")
         asked = settings.analysis.groups
         names = [animal.subject for animal in animals]
-        members = read_subjects(asked.table if groups is None else groups, asked, names)
-        self.tables = population_tables(animals, settings, members)
+        table = asked.table if groups is None else groups
+        members, numbers = read_subjects(table, asked, names), read_numbers(table, asked, names)
+        self.tables = population_tables(animals, settings, members, numbers)
         if not self.tables["subjects"]["converged"].all():
             warnings.warn(repr(self), ConvergenceWarning, stacklevel=2)
 
-    def plot(self, name: str = "figure3") -> "Figure":
-        """A figure by name, such as `figure3`, `stages` or `groups`."""
-        return self._figure(name)[0]
+    def plot(
+        self, name: str = "figure3", *, ax: "Axes | None" = None, panel: str | None = None
+    ) -> "Figure":
+        """A figure by name, such as `figure3`, `curves` or `groups`.
+
+        With `ax`, it is drawn into your own axes; of several panels, the one lettered `panel`.
+        """
+        return self._figure(name, ax, panel)[0]
 
     def caption(self, name: str = "figure3") -> str:
         """The caption of that figure."""
         return self._figure(name)[1]
 
-    def _figure(self, name: str) -> tuple["Figure", str]:
-        from ..plots.population import FIGURES, population_figure  # matplotlib is slow to import
+    def summary(self) -> str:
+        """What was found, in the sentences that open the workflow's report."""
+        return "\n".join(
+            row["text"]
+            + f" (Not converged for {row['unconverged_animals']}.)"
+            * (row["unconverged_animals"] > 0)
+            for _, row in self.tables["summary"].iterrows()
+        )
 
-        if name not in FIGURES:
-            raise InputError(f"Expected one of the figures {', '.join(FIGURES)}; found {name!r}.")
-        return population_figure(name, self.tables, self._thresholds)
+    def methods(self) -> str:
+        """A methods paragraph with the settings in force, and the references that it cites."""
+        paragraphs = {methods(self.tables, settings) for settings in self._fitted_with}
+        if len(paragraphs) > 1:
+            raise InputError(
+                "These fits were made with different settings: describe each set apart."
+            )
+        return "\n\n".join([*paragraphs, *REFERENCES])
+
+    def _figure(
+        self, name: str, ax: "Axes | None" = None, panel: str | None = None
+    ) -> tuple["Figure", str]:
+        from ..plots.population import population_figure  # matplotlib is slow to import
+
+        return population_figure(name, self.tables, self._thresholds, ax, panel)
 
     def __repr__(self) -> str:
         subjects = self.tables["subjects"]
         kind = "simulated animal" if subjects["simulated"].all() else "animal"
-        summary = f"{counted(len(subjects), kind)}: {subjects['learned'].sum()} reached stage 3"
+        summary = counted(len(subjects), kind)
+        if subjects["learned"].notna().any():
+            summary += f": {subjects['learned'].sum()} reached stage 3"
         if doubtful := (~subjects["converged"]).sum():
             fate = "included" if self._thresholds.include_unconverged else "left out"
             summary += f"; {doubtful} NOT converged, and {fate} (analysis.include_unconverged)"

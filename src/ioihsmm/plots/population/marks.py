@@ -103,7 +103,7 @@ def name_outliers(
     low, middle, high = np.quantile(points, [0.25, 0.5, 0.75], axis=0)
     span = np.ptp(points, axis=0) + 1e-9
     beyond = np.maximum(low - points, points - high) / np.maximum(high - low, 0.1 * span)
-    distance, named = (beyond * [along_x, 1]).max(1), []
+    distance, named = (beyond * [along_x, 1]).max(1), list[int]()
     for i in np.argsort(-distance)[:MOST_OUTLIERS]:
         crowded = any((abs(points[i] - points[j]) < span * [1, 0.08]).all() for j in named)
         if distance[i] > 1.5 and not crowded:

@@ -29,7 +29,7 @@ def types(page: Page) -> str:
     by_type = [states[states["type"] == k] for k in TYPE_COLOURS]
     histogram.hist(
         [rows["performance"] for rows in by_type],
-        np.linspace(0, 1, 51),
+        np.linspace(0, 1, 51).tolist(),
         weights=[rows["trials"] / states["trials"].sum() for rows in by_type],
         color=list(TYPE_COLOURS.values()),
         stacked=True,
