@@ -100,6 +100,8 @@ class SensitivitySettings(Section):
     """The presets, and a quarter and four times the drift variance. The study's own is skipped."""
     priors: Variants = Field({})
     """Your own, as `{name: settings}`, such as `{inferred: {model: {infer_drift: true}}}`."""
+    max_sweeps: int = Field(20_000, ge=20)
+    """Budget of each refit's chains, where `sampler.max_sweeps` is higher."""
     max_curve_change: float = Field(0.05, gt=0)
     """Largest change of any session's performance or bias at which the learning curve holds."""
     max_onset_change: int = Field(1, ge=0)
@@ -108,6 +110,8 @@ class SensitivitySettings(Section):
     """Largest change of the mean number of states in use, in any third of training."""
     min_agreement: float = Field(0.8, gt=0, le=1)
     """Smallest adjusted Rand index between the two partitions of the trials into states."""
+    level: float = Field(0.05, gt=0, lt=1)
+    """A group test holds if its corrected p-value stays on the same side of this."""
 
     @field_validator("priors")
     @classmethod

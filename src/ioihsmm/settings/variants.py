@@ -31,18 +31,23 @@ def prior_settings(settings: Settings) -> dict[str, Settings]:
         "more_drift": {"model": {"drift_variance": drift * 4}},
     }
     priors = {name: standard[name] for name in options.standard} | options.priors
-    varied = _varied(settings, priors, "validation.sensitivity.priors", _PRIOR)
+    budget = {"sampler": {"max_sweeps": min(options.max_sweeps, settings.sampler.max_sweeps)}}
+    varied = _varied(settings, priors, "validation.sensitivity.priors", _PRIOR, budget)
     own = settings.model.model_dump()
     return {n: s for n, s in varied.items() if n in options.priors or s.model.model_dump() != own}
 
 
 def _varied(
-    settings: Settings, variants: Mapping[str, Mapping], key: str, allowed: tuple[str, ...]
+    settings: Settings,
+    variants: Mapping[str, Mapping],
+    key: str,
+    allowed: tuple[str, ...],
+    shared: Mapping | None = None,
 ) -> dict[str, Settings]:
-    """Each of `variants` laid over `settings`. They may hold only the `allowed` keys."""
+    """Each of `variants` laid over `settings` and `shared`. They may hold only the `allowed` keys."""
     if not variants:
         return {}
-    base, varied = load_settings(settings, _NO_VARIANTS), {}
+    base, varied = load_settings(settings, {**_NO_VARIANTS, **(shared or {})}), {}
     for name, changes in variants.items():
         try:
             varied[name] = load_settings(base, changes)
