@@ -36,3 +36,10 @@ def test_a_large_change_is_detectable_and_a_tiny_one_is_not():
     assert table["power"].between(table["low"], table["high"]).all()
     assert "is 4 log-odds" in plot_plan(table)[1]
     assert "try larger sizes" in plot_plan(table.iloc[:2])[1]
+
+
+def test_planning_follows_the_preset():
+    settings = planned(sizes=[4], replicates=2, sweeps=60)
+    flexible = plan_study(load_settings(settings, {"model": {"preset": "flexible"}}))
+    assert flexible["power"].tolist() == [0, 1]
+    assert not flexible["adjusted_rand"].equals(plan_study(settings)["adjusted_rand"])

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from ioihsmm.data.animal import CORRECT
 from ioihsmm.data.regressors import build_animal
 from ioihsmm.errors import InputError
 from ioihsmm.model.simulate import STANDARD, random_design, trial_table
@@ -39,6 +40,17 @@ def test_each_misfit_flags_its_session_and_statistic():
     assert flags == {("1", "lag1_correlation"), ("3", "p_right")}
     assert "2 of 4 sessions: 1, 3." in plot_checks(checks)[1]
     assert "2 flagged sessions of 4" in plot_flagged(checks)[1]
+
+
+def test_in_a_bandit_accuracy_is_the_share_of_choices_of_the_better_side():
+    rng = np.random.default_rng(0)
+    choice = rng.choice([-1, 1], 300, p=[0.2, 0.8])
+    trials = trial_table([300], 0.0, choice, rng.random(300) < 0.3).assign(**{CORRECT: 1})
+    settings = load_settings({"sampler": {"chains": 1}, "model": {"preset": "flexible"}})
+    fitted = fit_blind(build_animal("a", trials, STANDARD), settings, 100)
+    accuracy = check_predictions(fitted, settings).iloc[0]
+    assert accuracy["observed"] == np.mean(choice == 1)
+    assert accuracy["expected"] == pytest.approx(accuracy["observed"], abs=0.03)
 
 
 def test_odd_sessions_are_kept_and_drawn(tmp_path):

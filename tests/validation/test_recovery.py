@@ -33,9 +33,20 @@ def test_states_are_matched_one_to_one_by_overlap():
     assert match_states(true, found).tolist() == [1, 1, 1, 2, 2, 2, 0]
 
 
-@pytest.mark.parametrize(("case", "least_rand"), [("one_drifting", 1), ("five_states", 0.75)])
-def test_well_separated_states_come_back(case, least_rand):
-    scores, segments = recover_case(f"{case}_1", sized(sessions=8, trials=400, sweeps=600))
+@pytest.mark.parametrize(
+    ("case", "preset", "least_rand"),
+    [
+        ("one_drifting", "paper", 1),
+        ("five_states", "paper", 0.75),
+        ("five_states", "flexible", 0.75),
+    ],
+)
+def test_well_separated_states_come_back(case, preset, least_rand):
+    sweeps = 600 if preset == "paper" else 300
+    settings = load_settings(
+        sized(sessions=8, trials=400, sweeps=sweeps), {"model": {"preset": preset}}
+    )
+    scores, segments = recover_case(f"{case}_1", settings)
     row = scores.iloc[0]
     assert row["adjusted_rand"] >= least_rand
     assert abs(row["found_states"] - STATES[case]) <= 1

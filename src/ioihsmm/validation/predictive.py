@@ -35,11 +35,12 @@ def check_predictions(posterior: Posterior, settings: Settings) -> pd.DataFrame:
         start, stop = animal.session_starts[session : session + 2]
         weights = np.stack([fitted_session(d, animal, session, stop - start)[1] for d in draws], 1)
         choice, reward = play_session(animal, session, weights, posterior.settings.regressors, rng)
-        statistics = _statistics(
-            np.column_stack([animal.choice[start:stop], choice]),
-            np.column_stack([rewards[start:stop], reward]),
-            level[start:stop],
-        )
+        choice = np.column_stack([animal.choice[start:stop], choice])
+        correct = np.column_stack([rewards[start:stop], reward])
+        if animal.names_correct_side:  # rewards may then be a matter of luck
+            side = animal.correct_side[start:stop, None]
+            correct = np.where(side == 0, np.nan, choice == side)
+        statistics = _statistics(choice, correct, level[start:stop])
         tables.append(_judge(*zip(*statistics, strict=True)).assign(session=name))
     checks = pd.concat(tables, ignore_index=True)
     checks = checks.assign(subject=animal.subject, flagged=checks["p_value"] <= options.level)
@@ -47,12 +48,12 @@ def check_predictions(posterior: Posterior, settings: Settings) -> pd.DataFrame:
 
 
 def _statistics(
-    choice: NDArray[np.int8], reward: NDArray[np.float64], level: NDArray[np.float64]
+    choice: NDArray[np.int8], correct: NDArray[np.float64], level: NDArray[np.float64]
 ) -> Iterator[tuple[str, float, int, NDArray[np.float64]]]:
     """Name, stimulus, trials and values (series,) of each statistic of (trials, series) choices."""
     responded = choice[:, 0] != 0
-    scored = responded & ~np.isnan(reward[:, 0])
-    yield "accuracy", np.nan, scored.sum(), _mean(reward[scored])
+    scored = responded & ~np.isnan(correct[:, 0])
+    yield "accuracy", np.nan, scored.sum(), _mean(correct[scored])
 
     pairs = responded[1:] & responded[:-1]
     earlier, later = choice[:-1][pairs], choice[1:][pairs]
