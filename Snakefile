@@ -2,7 +2,7 @@
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/settings.smk"
+include: "workflow/rules/resources.smk"
 include: "workflow/rules/cohort.smk"
 include: "workflow/rules/fit.smk"
 include: "workflow/rules/analysis.smk"
@@ -15,10 +15,9 @@ rule all:
     default_target: True
     input:
         paths.report,
-        rules.notice_changes.input,
 
 
 rule fits:
     """Each animal's fit, tables and figures, and nothing about the population."""
     input:
-        each_animal(DESCRIPTION),
+        each_animal(rules.describe.output),

@@ -10,13 +10,11 @@ from typer.testing import CliRunner
 
 import ioihsmm
 from ioihsmm.cli import app
-from ioihsmm.results.fitting import UNFINISHED
-from ioihsmm.results.folder import DESCRIPTION_FILES, POSTERIOR_FILES
+from ioihsmm.results.fit_names import DESCRIPTION_FILES, POSTERIOR_FILES
 
 
 def start(*arguments):
-    program = "from ioihsmm import cli, support; support.progress.LOG_SECONDS = 0; cli.main()"
-    program = "import ioihsmm.support.progress; " + program
+    program = "import ioihsmm.support.progress as p; p.LOG_SECONDS = 0; import ioihsmm.cli.__main__"
     command = [sys.executable, "-c", program, "fit", *map(str, arguments)]
     return subprocess.Popen(
         command,
@@ -86,4 +84,4 @@ def test_a_run_that_is_stopped_in_every_way_ends_like_an_unbroken_one(tmp_path):
     run_here(*options, tmp_path / "unbroken")
     broken, unbroken = (tmp_path / name / "m" / "trials.csv" for name in ("broken", "unbroken"))
     assert broken.read_bytes() == unbroken.read_bytes()
-    assert not (out / UNFINISHED).exists()
+    assert not list(out.rglob("*-latest.npz"))

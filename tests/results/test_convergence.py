@@ -8,6 +8,7 @@ import pytest
 from ioihsmm.model.cohort import simulate_mouse
 from ioihsmm.posterior.diagnostics import diagnose
 from ioihsmm.posterior.sampling import sample, start_chain
+from ioihsmm.results.checkpoints import SavedChains
 from ioihsmm.sampler.samples import OCCUPANCY, QUANTITIES, Samples
 from ioihsmm.settings.load import load_settings
 from ioihsmm.settings.sampler import SamplerSettings
@@ -55,8 +56,8 @@ def sampled(folder=None, **sampler):
     settings = load_settings(TINY, {"sampler": {"first_sweeps": 40, "chains": 2} | sampler})
     if folder:
         for chain in range(2):
-            start_chain(ANIMAL, settings, chain, folder)
-    samples = sample(ANIMAL, settings, checkpoints=folder)
+            start_chain(ANIMAL, settings, chain, SavedChains(folder))
+    samples = sample(ANIMAL, settings, checkpoints=folder and SavedChains(folder))
     return samples, diagnose(samples, settings.sampler)["converged"]
 
 

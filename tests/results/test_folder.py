@@ -6,7 +6,8 @@ from results.made import table
 
 import ioihsmm
 from ioihsmm.results import fitting
-from ioihsmm.results.folder import POSTERIOR_FILES, claimed
+from ioihsmm.results.fit_names import POSTERIOR_FILES
+from ioihsmm.results.folder import claimed
 from ioihsmm.support.files import folder_name
 
 pytestmark = [
@@ -53,7 +54,7 @@ def test_a_finished_fit_is_used_again_only_for_the_same_trials_and_settings(tmp_
     fit(tmp_path, TABLE[:-1], {"regressors": {"history_decay": 1}}, seed=1)
     assert sampled == [0, 0, 0, 0]
     assert sorted(path.name for path in tmp_path.glob("[!.]*/*")) == sorted(POSTERIOR_FILES)
-    assert not (tmp_path / fitting.UNFINISHED).exists()
+    assert not list(tmp_path.rglob(".partial-*"))
 
 
 def test_a_full_disk_keeps_the_old_fit_and_the_new_draws(tmp_path, monkeypatch, sampled):

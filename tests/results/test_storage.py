@@ -9,7 +9,7 @@ import xarray as xr
 
 import ioihsmm
 from ioihsmm.results.fit_files import load_posterior, write_posterior
-from ioihsmm.results.folder import POSTERIOR_FILES
+from ioihsmm.results.fit_names import POSTERIOR_FILES
 from ioihsmm.support.files import read_table
 
 STORED = sorted((Path(__file__).parent / "stored").glob("format_*"))

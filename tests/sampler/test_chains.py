@@ -6,6 +6,9 @@ import numpy as np
 import pytest
 
 from ioihsmm.model.cohort import simulate_mouse
+from ioihsmm.results.checkpoints import SavedChains
+from ioihsmm.results.fitting import Fitting
+from ioihsmm.results.shelf import Shelf
 from ioihsmm.sampler import chain
 from ioihsmm.sampler.ensemble import Ensemble
 from ioihsmm.sampler.starts import dispersed_start
@@ -26,7 +29,7 @@ def thin_early(monkeypatch):
 def run(lengths, numbers=(0, 1, 2, 3), cores=1, folder=None, settings=SETTINGS):
     """The traces and draws, with the chains taken up again at each of these lengths."""
     for sweeps in lengths:
-        ensemble = Ensemble(ANIMAL, settings, numbers, folder=folder)
+        ensemble = Ensemble(ANIMAL, settings, numbers, checkpoints=folder and SavedChains(folder))
         ensemble.run_to(sweeps, cores)
     samples = ensemble.samples()
     return samples.traces, [astuple(draw) for draw in samples.pooled], samples.acceptance
@@ -48,20 +51,21 @@ def test_what_is_kept_is_bounded_and_follows_the_warm_up():
 
 
 @pytest.mark.parametrize(
-    ("animal", "change", "held_out", "resumed"),
+    ("animal", "change", "resumed"),
     [
-        (ANIMAL, {"figures": {"pdf": True}}, None, 20),
-        (ANIMAL, {"seed": 5}, None, 0),
-        (ANIMAL, {"model": {"drift_variance": 0.05}}, None, 0),
-        (ANIMAL, {}, np.arange(len(ANIMAL.x)) % 10 == 0, 0),
-        (simulate_mouse("sim", load_settings(SETTINGS, {"seed": 9})).animal, {}, None, 0),
+        (ANIMAL, {"figures": {"pdf": True}}, True),
+        (ANIMAL, {"sampler": {"chains": 2, "max_rhat": 1.01, "sweeps": 50}}, True),
+        (ANIMAL, {"seed": 5}, False),
+        (ANIMAL, {"model": {"drift_variance": 0.05}}, False),
+        (simulate_mouse("sim", load_settings(SETTINGS, {"seed": 9})).animal, {}, False),
     ],
-    ids=["figures", "seed", "model", "held out", "data"],
+    ids=["figures", "sampler", "seed", "model", "data"],
 )
-def test_only_its_own_checkpoint_is_used(tmp_path, animal, change, held_out, resumed):
-    run([20], [0], folder=tmp_path)
-    ensemble = Ensemble(animal, load_settings(SETTINGS, change), [0], held_out, tmp_path)
-    assert ensemble.furthest == resumed
+def test_only_its_own_checkpoint_is_used(tmp_path, animal, change, resumed):
+    place = tmp_path / "sim", Shelf(tmp_path)
+    run([20], [0], folder=Fitting(ANIMAL, SETTINGS, *place).chains.folder)
+    chains = Fitting(animal, load_settings(SETTINGS, change), *place).chains
+    assert bool(chains.load(0, 20, 20)) == resumed
 
 
 @pytest.mark.parametrize("kept", [0, 0.5, 0.99])

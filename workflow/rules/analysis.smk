@@ -5,67 +5,57 @@ rule figures:
     """Figures 1 and 2: the example animal, and one of its sessions."""
     input:
         example_fit,
-        settings_of("describe"),
+        if_outdated("figures"),
     output:
-        paths.products("figures"),
+        paths.outputs("figures"),
     log:
         paths.log("figures"),
-    conda:
-        ENVIRONMENT
     resources:
         **needs(chains=CHAINS),
-    shell:
-        "step findings.example &> {log:q}"
+    run:
+        job(log, analyses.example)
 
 
 rule population:
     """Figure 3, learning stages and groups; again without the animals that have not converged."""
     input:
-        cohort_file,
         each_animal(POSTERIOR),
-        settings_of("population"),
+        if_outdated("population"),
     output:
-        paths.products("population"),
+        paths.outputs("population"),
     log:
         paths.log("population"),
-    conda:
-        ENVIRONMENT
     resources:
         **needs(chains=CHAINS),
-    shell:
-        "step findings.population &> {log:q}"
+    run:
+        job(log, analyses.population)
 
 
 rule export:
     """An animal's state probabilities under the user's own keys, as predictors of neural data."""
     input:
         POSTERIOR,
-        settings_of("export"),
+        if_outdated("export"),
     output:
-        [paths.export("{animal}") / name for name in ("states.csv", "states_filtered.csv")],
+        paths.outputs("export"),
     log:
         paths.log("export", "{animal}"),
-    conda:
-        ENVIRONMENT
     resources:
         **needs(chains=CHAINS),
-    shell:
-        "step animals.export {wildcards.animal:q} &> {log:q}"
+    run:
+        job(log, fits.export, wildcards.animal)
 
 
 rule neural:
     """The exports, and the test of `neural.signals` against the states."""
     input:
-        cohort_file,
         each_animal([POSTERIOR, *rules.export.output]),
-        settings_of("neural"),
+        if_outdated("neural"),
     output:
-        paths.products("neural"),
+        paths.outputs("neural"),
     log:
         paths.log("neural"),
-    conda:
-        ENVIRONMENT
     resources:
         **needs(settings.neural.surrogates, CHAINS),
-    shell:
-        "step findings.neural &> {log:q}"
+    run:
+        job(log, analyses.neural)

@@ -1,33 +1,28 @@
 # From the source to a table per animal. Both jobs are local: nodes need no network.
 
-DOWNLOAD = [paths.download / "trials.parquet", paths.download / "manifest.json"]
-
 
 rule download:
     """Fetch IBL's mice through ONE."""
     input:
-        settings_of("download"),
+        if_outdated("download"),
     output:
-        DOWNLOAD,
+        [update(path) for path in paths.outputs("download")],
     log:
         paths.log("download"),
     localrule: True
-    conda:
-        ENVIRONMENT
-    shell:
-        "step cohort.download 2>&1 | tee {log:q}"
+    run:
+        job(log, cohort.download)
 
 
 checkpoint cohort:
-    """Read and check the input, and move aside the fits that no longer belong to it."""
+    """Read and check the input, and put aside the fits that no longer belong to it."""
     input:
-        DOWNLOAD if settings.data.source == "ibl" else [],
+        rules.download.output if settings.data.source == "ibl" else [],
+        if_outdated("cohort"),
     output:
-        touch(paths.cohort_stamp("{key}")),
+        update(paths.roster),
     log:
-        paths.log("cohort", "{key}"),
+        paths.log("cohort"),
     localrule: True
-    conda:
-        ENVIRONMENT
-    shell:
-        "step cohort.cohort 2>&1 | tee {log:q}"
+    run:
+        job(log, cohort.cohort)

@@ -12,129 +12,111 @@ RECOVERY_FILES = ("recovery_scores.csv", "recovery_segments.csv")
 rule predictive:
     """The sessions that the model does not describe, over all animals."""
     input:
-        cohort_file,
         each_animal(paths.checks("{animal}") / "checks.csv"),
+        if_outdated("predictive"),
     output:
-        paths.products("predictive"),
+        paths.outputs("predictive"),
     log:
         paths.log("predictive"),
     localrule: True
-    conda:
-        ENVIRONMENT
-    shell:
-        "step checks.predictive &> {log:q}"
+    run:
+        job(log, validation.predictive)
 
 
 rule score:
     """An animal's held-out scores: of the model and its baselines, or of its ablations."""
     input:
-        cohort_file,
-        settings_of("score"),
+        if_outdated("score_{part}"),
     output:
-        SCRATCH / "{part,crossval|ablations}.csv",
+        ROWS / "{part,crossval|ablations}.csv",
     log:
         paths.log("{part}", "{animal}"),
-    conda:
-        ENVIRONMENT
     resources:
         **needs(6 * CROSSVAL_SWEEPS, CROSSVAL.chains),
-    shell:
-        "step checks.score {wildcards.part} {wildcards.animal:q} {threads} &> {log:q}"
+    run:
+        job(log, validation.score, wildcards.part, wildcards.animal, threads)
 
 
 rule crossval:
     """Held-out scores of the model against PsyTrack and logistic regressions."""
     input:
-        cohort_file,
-        each_animal(SCRATCH / "crossval.csv"),
+        each_animal(ROWS / "crossval.csv"),
+        if_outdated("crossval"),
     output:
-        paths.products("crossval"),
+        paths.outputs("crossval"),
     log:
         paths.log("crossval"),
     localrule: True
-    conda:
-        ENVIRONMENT
-    shell:
-        "step checks.compare_models crossval &> {log:q}"
+    run:
+        job(log, validation.compare_models, "crossval")
 
 
 rule ablations:
     """Held-out scores of the model with one part changed at a time."""
     input:
-        cohort_file,
-        each_animal(SCRATCH / "ablations.csv"),
+        each_animal(ROWS / "ablations.csv"),
+        if_outdated("ablations"),
     output:
-        paths.products("ablations"),
+        paths.outputs("ablations"),
     log:
         paths.log("ablations"),
     localrule: True
-    conda:
-        ENVIRONMENT
-    shell:
-        "step checks.compare_models ablations &> {log:q}"
+    run:
+        job(log, validation.compare_models, "ablations")
 
 
 rule recover_case:
     """Fit a simulated animal whose states are known."""
     input:
-        settings_of("recover"),
+        if_outdated("recover_case"),
     output:
         [paths.case("{case}") / name for name in RECOVERY_FILES],
     log:
         paths.log("recover_case", "{case}"),
-    conda:
-        ENVIRONMENT
     resources:
         **needs(CHAINS * RECOVERY.sweeps, CHAINS, RECOVERY.sessions * RECOVERY.trials),
-    shell:
-        "step checks.recover_case {wildcards.case} {threads} &> {log:q}"
+    run:
+        job(log, validation.recover_case, wildcards.case, threads)
 
 
 rule recover_replay:
     """Play an animal's fit again on its own stimuli, and fit that."""
     input:
         POSTERIOR,
-        settings_of("recover"),
+        if_outdated("recover_replay"),
     output:
-        [SCRATCH / name for name in RECOVERY_FILES],
+        [ROWS / name for name in RECOVERY_FILES],
     log:
         paths.log("recover_replay", "{animal}"),
-    conda:
-        ENVIRONMENT
     resources:
         **needs(CHAINS * RECOVERY.sweeps, 2 * CHAINS),
-    shell:
-        "step checks.recover_replay {wildcards.animal:q} {threads} &> {log:q}"
+    run:
+        job(log, validation.recover_replay, wildcards.animal, threads)
 
 
 rule recovery:
     """How well known states come back."""
     input:
-        cohort_file,
-        after_cohort(expand(rules.recover_case.output, case=RECOVERY.names)),
+        expand(rules.recover_case.output, case=RECOVERY.names),
         each_animal(rules.recover_replay.output if RECOVERY.replay else []),
-        settings_of("recovery"),
+        if_outdated("recovery"),
     output:
-        paths.products("recovery"),
+        paths.outputs("recovery"),
     log:
         paths.log("recovery"),
     localrule: True
-    conda:
-        ENVIRONMENT
-    shell:
-        "step checks.recovery &> {log:q}"
+    run:
+        job(log, validation.recovery)
 
 
 rule planning:
     """The size of change that a planned design could detect. It needs no data."""
     input:
-        settings_of("planning"),
+        if_outdated("planning"),
     output:
-        paths.products("planning"),
+        paths.outputs("planning"),
     log:
         paths.log("planning"),
-    conda:
-        ENVIRONMENT
     threads: CHAINS
     resources:
         **needs(
@@ -142,5 +124,5 @@ rule planning:
             CHAINS,
             PLANNING.sessions * PLANNING.trials,
         ),
-    shell:
-        "step checks.planning {threads} &> {log:q}"
+    run:
+        job(log, validation.planning, threads)

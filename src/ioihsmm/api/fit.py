@@ -12,8 +12,10 @@ from ..analysis.psychometrics import pmf_table, state_table
 from ..posterior.posterior import Posterior
 from ..posterior.tables import cooccupancy_table, session_table, trial_table
 from ..posterior.verdict import verdict
-from ..results.fit_files import write_posterior
-from ..results.folder import check_replaceable, claimed, replacing
+from ..results.fitting import save_fit
+from ..results.folder import claimed
+from ..results.saved_fit import check_replaceable
+from ..results.shelf import Shelf
 from ..settings.load import load_settings
 from ..support.wording import counted
 
@@ -156,14 +158,10 @@ class Fit:
 
     def save(self, folder: Path | str) -> None:
         """Write every table and figure into `folder`, which `ioihsmm.load` opens again."""
-        from ..results.description import write_description
-
         folder = Path(folder).expanduser()
         with claimed(folder):
-            check_replaceable(folder, self.subject)
-            with replacing(folder, scratch=folder) as staged:
-                write_posterior(self.posterior, staged)
-                write_description(self.posterior, staged)
+            check_replaceable(folder, self.subject, self.posterior.settings)
+            save_fit(self.posterior, folder, Shelf.beside(folder), describe=True)
 
     def __repr__(self) -> str:
         animal, diagnostics = self.posterior.animal, self.posterior.diagnostics

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ..errors import InputError
-from .options import Config, Cores, Out
+from .options import Config, Cores, Out, Preset
 
 
 def run(
@@ -19,7 +19,11 @@ def run(
         ),
     ] = None,
     config: Config = None,
+    preset: Preset = None,
     cores: Cores = None,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", help="Show Snakemake's output instead of logging it.")
+    ] = False,
 ) -> None:
     """Run the whole study: fits, population results, validation and a report.
 
@@ -35,4 +39,8 @@ def run(
             f"Expected one TABLE, found {len(tables)}: {tables[0]}, {tables[1]}… Name their folder "
             "or put the glob in quotes. Snakemake's arguments go after `--`."
         )
-    raise typer.Exit(launch(tables[0] if tables else None, out, config, cores, extra))
+    overrides = {
+        "data": {"table": tables[0]} if tables else {},
+        "model": {"preset": preset} if preset else {},
+    }
+    raise typer.Exit(launch(out, config, overrides, cores, extra, verbose))

@@ -1,17 +1,18 @@
 """Running an animal's chains until they have converged, or until the budget is spent."""
 
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..data.animal import Animal
-from ..sampler.ensemble import Ensemble
+from ..sampler.ensemble import Checkpoints, Ensemble
 from ..sampler.samples import Samples
 from ..settings import Settings
 from ..settings.sampler import SamplerSettings
-from .diagnostics import diagnose
+from ..support.progress import Report
+from .advice import preset_advice
+from .findings import reached
 
 GROWTH = 1.5
 
@@ -22,39 +23,62 @@ def sample(
     *,
     held_out: NDArray[np.bool_] | None = None,
     cores: int = 1,
-    checkpoints: Path | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    checkpoints: Checkpoints | None = None,
+    progress: Report | None = None,
+    say: Callable[[str], None] | None = None,
 ) -> Samples:
-    """Draw from the posterior. Neither `cores` nor an interruption changes the result.
+    """Draw from the posterior. Neither `cores` nor what `checkpoints` holds changes the result.
 
     Args:
         held_out: (trials,) the responses to hide from the likelihood.
-        checkpoints: A folder in which the chains save themselves, and from which they go on.
+        checkpoints: Where the chains save themselves, and from where they go on.
         progress: Told the sweeps done and planned, over all chains.
+        say: Told any advice that should not wait until the budget is spent.
     """
-    ensemble = Ensemble(animal, settings, range(settings.sampler.chains), held_out, checkpoints)
-    *stages, last = stopping_lengths(settings.sampler)
+    sampler = settings.sampler
+    ensemble = Ensemble(animal, settings, range(sampler.chains), held_out, checkpoints)
+    if sampler.sweeps:
+        _run_unjudged(ensemble, sampler, sampler.sweeps, cores, progress)
+        return ensemble.samples()
+    *stages, last = stopping_lengths(sampler)
     for sweeps in stages:
-        if ensemble.furthest > sweeps:  # an interrupted run has judged this length already
-            continue
         ensemble.run_to(sweeps, cores, progress)
         samples = ensemble.samples()
-        if diagnose(samples, settings.sampler)["converged"]:
+        if reached(animal, samples, settings):
             return samples
+        if say and sweeps == stages[0] and (advice := preset_advice(settings)):
+            say(advice)
     ensemble.run_to(last, cores, progress)
     return ensemble.samples()
 
 
-def start_chain(animal: Animal, settings: Settings, chain: int, checkpoints: Path) -> None:
-    """Run the first stretch of one chain, and leave it in `checkpoints` for `sample`."""
-    first = next(stopping_lengths(settings.sampler))
-    Ensemble(animal, settings, [chain], folder=checkpoints).run_to(first)
+def start_chain(
+    animal: Animal,
+    settings: Settings,
+    chain: int,
+    checkpoints: Checkpoints,
+    progress: Report | None = None,
+) -> None:
+    """Run one chain up to the first verdict, and leave it in `checkpoints` for `sample`."""
+    sampler = settings.sampler
+    ensemble = Ensemble(animal, settings, [chain], checkpoints=checkpoints)
+    first = sampler.sweeps or next(stopping_lengths(sampler))
+    _run_unjudged(ensemble, sampler, first, 1, progress)
 
 
 def stopping_lengths(settings: SamplerSettings) -> Iterator[int]:
-    """The lengths of a chain at which it may stop."""
+    """The lengths at which chains that run until they converge are judged."""
     sweeps = settings.first_sweeps
-    while not settings.sweeps and sweeps < settings.max_sweeps and settings.chains > 1:
+    while sweeps < settings.max_sweeps and settings.chains > 1:
         yield sweeps
         sweeps = int(sweeps * GROWTH)
-    yield settings.sweeps or min(sweeps, settings.max_sweeps)
+    yield min(sweeps, settings.max_sweeps)
+
+
+def _run_unjudged(
+    ensemble: Ensemble, settings: SamplerSettings, goal: int, cores: int, progress: Report | None
+) -> None:
+    """Halts at each stopping length on the way, so that a later run can judge the chains there."""
+    ensemble.resume(goal)
+    for sweeps in (*(length for length in stopping_lengths(settings) if length < goal), goal):
+        ensemble.run_to(sweeps, cores, progress, planned=goal)

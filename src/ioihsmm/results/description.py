@@ -17,7 +17,7 @@ from ..posterior.posterior import Posterior
 from ..posterior.tables import behaviour_table, cooccupancy_table, session_table
 from ..posterior.verdict import verdict
 from ..support.files import atomic, write_table
-from .folder import FIGURES, TABLES
+from .fit_names import FIGURES, TABLES
 
 
 class Description:
@@ -82,7 +82,7 @@ class Description:
 
 
 def write_description(posterior: Posterior, folder: Path) -> None:
-    """Write the `folder.DESCRIPTION_FILES`, and PDFs if the settings ask for them."""
+    """Write the `fit_names.DESCRIPTION_FILES`, and PDFs if the settings ask for them."""
     description, captions = Description(posterior), []
     for name in TABLES:
         write_table(getattr(description, name), folder / f"{name}.csv")

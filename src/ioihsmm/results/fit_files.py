@@ -4,39 +4,44 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from .. import __version__
-from ..data.animal import Animal
 from ..errors import InputError
+from ..posterior.findings import completed
 from ..posterior.matching import matched_posterior
 from ..posterior.posterior import Posterior
 from ..posterior.tables import trial_table
 from ..sampler.samples import Samples
-from ..settings import Settings
 from ..support.files import write_json, write_table
+from .identity import DEPENDS, key
 from .netcdf import read_netcdf, unpack_draws, write_netcdf
 from .provenance import PROVENANCE, provenance, read_provenance, stored_settings
-from .trials import read_trials, write_trials
+from .trials import read_trials, table_hash, write_trials
 
-_SAMPLING = {"seed", "model", "sampler"}
-"""With `Animal.digest`, all that the draws depend on."""
+_MEASURED = ("posterior.nc", "input.parquet", "diagnostics.json")
+"""The record holds their sizes, by which damage shows without opening them."""
 
 
 def write_posterior(posterior: Posterior, folder: Path) -> None:
-    """Write the `folder.POSTERIOR_FILES`."""
+    """Write the `fit_names.POSTERIOR_FILES`."""
     animal = posterior.animal
     write_netcdf(posterior, folder / "posterior.nc")
     write_trials(animal, folder / "input.parquet")
     write_table(trial_table(posterior), folder / "trials.csv")
     write_json(posterior.diagnostics, folder / "diagnostics.json")
     about = {"subject": animal.subject, "simulated": animal.simulated}
-    write_json(about | provenance(posterior.settings, animal.digest()), folder / PROVENANCE)
+    settings, trials = posterior.settings, animal.digest()
+    identity = {
+        "posterior_revision": DEPENDS["posterior"].revision,
+        "key": key("fit", settings, key("posterior", settings, trials), table_hash(animal)),
+        "bytes": {name: (folder / name).stat().st_size for name in _MEASURED},
+    }
+    write_json(about | provenance(settings, trials) | identity, folder / PROVENANCE)
 
 
 def load_posterior(folder: Path | str) -> Posterior:
     """The posterior that `write_posterior` wrote."""
     folder = Path(folder).expanduser()
     record = read_provenance(folder)
-    if record is None:
+    if record is None or "subject" not in record:
         inside = sorted(path.parent for path in folder.glob("*/posterior.nc"))
         hint = f" Each animal has its own, such as {inside[0]}." if inside else ""
         raise InputError(f"Expected a saved fit in {folder}, found none.{hint}")
@@ -49,7 +54,7 @@ def load_posterior(folder: Path | str) -> Posterior:
             read_trials(folder / "input.parquet", settings), x=groups["constant_data"]["x"]
         )
         traces = {name: trace for name, trace in groups["posterior"].items() if trace.ndim == 2}
-        run = (diagnostics[key] for key in ("sweeps", "warmup", "cpu_seconds", "acceptance"))
+        run = (diagnostics[name] for name in ("sweeps", "warmup", "cpu_seconds", "acceptance"))
         samples = Samples(traces, unpack_draws(groups["draws"]), *run)
         state, p_right = groups["estimate"]["state"], groups["estimate"]["p_right"]
         matches = groups["draws"]["matches"].reshape(len(samples.pooled), -1)
@@ -57,18 +62,5 @@ def load_posterior(folder: Path | str) -> Posterior:
         raise InputError(f"The fit in {folder} is incomplete or damaged: {error}") from error
     if animal.digest() != record["input_hash"]:
         raise InputError(f"The files in {folder} are not all from the same fit.")
+    diagnostics = completed(animal, samples, settings, diagnostics)
     return matched_posterior(animal, settings, samples, state, p_right, matches, diagnostics)
-
-
-def saved_samples(folder: Path, animal: Animal, settings: Settings) -> Samples | None:
-    """The draws in `folder`, if sampling `animal` under `settings` would only make them again."""
-    record = read_provenance(folder)
-    made_by = record and (record["ioihsmm_version"], record["input_hash"])
-    if made_by != (__version__, animal.digest()):
-        return None
-    try:
-        saved = load_posterior(folder)
-    except InputError:  # damaged, so it is to be made again
-        return None
-    then, now = (each.model_dump(include=_SAMPLING) for each in (saved.settings, settings))
-    return saved.samples if then == now else None

@@ -1,87 +1,71 @@
-"""A fit's folder: one writer at a time, never the files of two fits, and nobody else's lost."""
+"""Who may write in a folder of results: one run at a time, and over nobody else's files."""
 
-import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+import errno
+import fcntl
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from ..errors import InputError
-from .provenance import PROVENANCE, read_provenance
 
-POSTERIOR_FILES = (PROVENANCE, "posterior.nc", "input.parquet", "trials.csv", "diagnostics.json")
-"""What `load` needs. None depends on the settings of analyses or figures."""
-TABLES = ("states", "sessions", "psychometrics", "cooccupancy")
-FIGURES = ("overview", "session", "diagnostics")
-DESCRIPTION_FILES = (
-    *(f"{name}.csv" for name in TABLES),
-    *(f"{name}.png" for name in FIGURES),
-    "captions.txt",
-)
-"""What follows from the `POSTERIOR_FILES`."""
-_ALL_FILES = (*POSTERIOR_FILES, *DESCRIPTION_FILES, *(f"{name}.pdf" for name in FIGURES))
 _LOCK = ".ioihsmm.lock"
+_NO_FLOCK = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
+_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
 @contextmanager
 def claimed(folder: Path) -> Iterator[None]:
     """Make `folder` and keep other runs out. The lock ends with its process, however that ends."""
-    lock = FileLock(folder / _LOCK)
+    busy = f"Another run is writing to {folder}. Wait for it, or choose another folder."
+    with ExitStack() as held:
+        with writable(folder):
+            file = held.enter_context((folder / _LOCK).open("a"))
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            raise InputError(busy) from None
+        except OSError as error:
+            if error.errno not in _NO_FLOCK:
+                raise
+            held.enter_context(_marked(folder / f"{_LOCK}.holder", busy))
+        yield
+
+
+@contextmanager
+def _marked(marker: Path, busy: str) -> Iterator[None]:
+    """A lock that names its holder. A dead holder is noticed only on the same machine."""
+    from filelock import SoftFileLock, Timeout
+
+    lock = SoftFileLock(marker)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire(blocking=False)
+        lock.acquire(timeout=0.5)
     except Timeout:
-        raise InputError(
-            f"Another run is writing to {folder}. Wait for it, or choose another folder."
-        ) from None
-    except (FileExistsError, NotADirectoryError, PermissionError) as error:
-        raise InputError(
-            f"Expected a folder for the results, but cannot write in {folder}: {error.strerror}."
-        ) from None
+        raise InputError(f"{busy} If it was killed on another machine, delete {marker}.") from None
     try:
         yield
     finally:
         lock.release()
 
 
-def check_replaceable(folder: Path, subject: str) -> None:
-    """Refuse a folder in which saving this subject's fit would overwrite anything but its last."""
-    record = read_provenance(folder)
-    if record is None:
-        for path in (folder, *(folder / name for name in _ALL_FILES)):
-            if path.is_file():
-                raise InputError(
-                    f"Saving {subject}'s fit would overwrite {path}, which is no part of a saved "
-                    "fit. Choose another folder."
-                )
-    elif record["subject"] != subject:
-        raise InputError(
-            f"Saving {subject}'s fit would overwrite that of {record['subject']} in {folder}. "
-            "Choose another folder."
-        )
-
-
 @contextmanager
-def replacing(folder: Path, scratch: Path) -> Iterator[Path]:
-    """An empty folder whose files, if the block succeeds, take the place of the fit in `folder`.
+def writable(folder: Path) -> Iterator[None]:
+    """Make `folder`. If that or the block cannot write there, the folder was a wrong choice."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        if error.errno in _FULL:
+            raise
+        raise InputError(
+            f"Expected a folder for the results, but cannot write in {folder}: {error.strerror}."
+        ) from None
 
-    It lies in `scratch`, which must be on the same file system. Other files in `folder` stay.
-    """
-    scratch.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=scratch) as temporary:
-        staged = Path(temporary, "fit")
-        staged.mkdir()
-        yield staged
-        if not folder.exists():
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            staged.rename(folder)
-            return
-        # The record goes last and comes first. Wherever a kill falls, the files that are left
-        # are those of one fit, and are known to be a fit's.
-        for name in reversed(_ALL_FILES):
-            (folder / name).unlink(missing_ok=True)
-        for name in _ALL_FILES:
-            if (staged / name).exists():
-                shutil.move(staged / name, folder / name)
+
+def refuse_foreign(paths: Iterable[Path], saving: str) -> None:
+    """Refuse to go on if any of these, which no record lists as ours, is there."""
+    for path in paths:
+        if path.exists() or path.is_symlink():
+            raise InputError(
+                f"Saving {saving} would overwrite {path}, which ioihsmm did not write. Move it "
+                "away, or choose another folder."
+            )

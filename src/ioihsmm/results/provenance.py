@@ -26,10 +26,10 @@ def provenance(settings: Settings, input_hash: str) -> dict[str, Any]:
 
 
 def read_provenance(folder: Path) -> dict[str, Any] | None:
-    """The record of the saved fit in `folder`, or None if there is none. Refuses a newer format."""
+    """The record in `folder`, or None if it has none of ours. Refuses a newer format."""
     try:
         record = json.loads((folder / PROVENANCE).read_bytes())
-    except (FileNotFoundError, NotADirectoryError, ValueError):
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError, ValueError):
         return None
     if not isinstance(record, dict) or not isinstance(record.get("format_version"), int):
         return None
@@ -38,11 +38,7 @@ def read_provenance(folder: Path) -> dict[str, Any] | None:
             f"{folder} has format_version {record['format_version']}, and ioihsmm {__version__} "
             f"reads up to {FORMAT_VERSION}. Upgrade ioihsmm."
         )
-    return (
-        record
-        if {"subject", "ioihsmm_version", "input_hash", "settings"} <= record.keys()
-        else None
-    )
+    return record if {"ioihsmm_version", "input_hash", "settings"} <= record.keys() else None
 
 
 def stored_settings(record: dict[str, Any]) -> Settings:

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -10,6 +11,7 @@ from ..data.animal import Animal
 from ..data.regressors import build_animal
 from ..settings import Settings
 from ..support.files import atomic
+from .identity import fingerprint
 
 _KEY = b"ioihsmm"
 
@@ -31,3 +33,9 @@ def read_trials(path: Path | str, settings: Settings) -> Animal:
     return build_animal(
         about["subject"], table.to_pandas(), settings.regressors, about["simulated"]
     )
+
+
+def table_hash(animal: Animal) -> str:
+    """A hash of every column, those that the model does not use included."""
+    rows = pd.util.hash_pandas_object(animal.trials, index=False).tolist()
+    return fingerprint([list(animal.trials), rows])

@@ -1,11 +1,10 @@
 """An animal's chains, run side by side in threads and saved as they go."""
 
-import hashlib
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +13,6 @@ from ..data.animal import Animal
 from ..settings import Settings
 from ..support.streams import stream
 from .chain import Chain, Record
-from .checkpoints import load_checkpoint, save_checkpoint
 from .plan import Plan
 from .problem import Problem
 from .samples import QUANTITIES, Samples
@@ -25,8 +23,18 @@ BATCH_SECONDS = 0.25
 CHECKPOINT_SECONDS = 4.0
 
 
+class Checkpoints(Protocol):
+    """Where the chains of one animal, under one model and seed, are saved."""
+
+    def load(self, number: int, shortest: int, longest: int) -> Record | None:
+        """The longest record of this chain whose sweeps are within these bounds."""
+
+    def save(self, number: int, record: Record, lasting: bool) -> None:
+        """Keep `record`; unless it is `lasting`, only until there is a longer one."""
+
+
 class Ensemble:
-    """The chains with these numbers, each from its checkpoint in `folder` if it has one."""
+    """The chains with these numbers. No sweep that `checkpoints` holds is run again."""
 
     def __init__(
         self,
@@ -34,62 +42,66 @@ class Ensemble:
         settings: Settings,
         numbers: Iterable[int],
         held_out: NDArray[np.bool_] | None = None,
-        folder: Path | None = None,
+        checkpoints: Checkpoints | None = None,
     ) -> None:
         choice = animal.choice if held_out is None else animal.choice * ~held_out
-        problem = Problem(animal.x, choice, animal.session_starts, settings.model)
-        plan = Plan()
-        self._key = _key(animal, choice, settings, plan)
-        self._warmup = settings.sampler.warmup
-        self._paths: dict[Chain, Path] = {}
-        self._chains: list[Chain] = []
+        self._problem = Problem(animal.x, choice, animal.session_starts, settings.model)
+        self._warmup, self._checkpoints = settings.sampler.warmup, checkpoints
+        self._chains: dict[int, Chain] = {}
         for number in numbers:
-            path = folder and folder / f"chain{number}.npz"
-            record = path and load_checkpoint(path, self._key)
-            if not record:
-                rng = stream(settings.seed, animal.subject, "chain", number)
-                start = dispersed_start(
-                    number, animal.session_starts, len(animal.regressors), settings.model, rng
-                )
-                record = Record(start, dict(rng.bit_generator.state))
-            self._chains.append(Chain(problem, plan, record))
-            if path:
-                self._paths[self._chains[-1]] = path
-        self._saved = {chain: chain.record.sweeps for chain in self._chains}
+            rng = stream(settings.seed, animal.subject, "chain", number)
+            start = dispersed_start(
+                number, animal.session_starts, len(animal.regressors), settings.model, rng
+            )
+            record = Record(start, dict(rng.bit_generator.state))
+            self._chains[number] = Chain(self._problem, Plan(), record)
+        self._saved = dict.fromkeys(self._chains, 0)
 
-    @property
-    def furthest(self) -> int:
-        """The sweeps of the longest chain."""
-        return max(chain.record.sweeps for chain in self._chains)
+    def resume(self, sweeps: int) -> None:
+        """Take each chain as near to this length as its checkpoints can."""
+        if self._checkpoints is None:
+            return
+        for number, chain in self._chains.items():
+            if record := self._checkpoints.load(number, chain.record.sweeps + 1, sweeps):
+                self._chains[number] = Chain(self._problem, Plan(), record)
+                self._saved[number] = record.sweeps
 
     def run_to(
-        self, sweeps: int, cores: int = 1, progress: Callable[[int, int], None] | None = None
+        self,
+        sweeps: int,
+        cores: int = 1,
+        progress: Callable[[int, int], None] | None = None,
+        planned: int | None = None,
     ) -> None:
-        """Bring every chain to this length. What is done is saved even if this is interrupted."""
+        """Bring every chain to this length. What is done is saved even if this is interrupted.
+
+        `progress` is told the sweeps of all chains, and their total at the length `planned`.
+        """
+
+        def report() -> None:
+            if progress:
+                done = sum(chain.record.sweeps for chain in self._chains.values())
+                progress(done, (planned or sweeps) * len(self._chains))
+
+        self.resume(sweeps)
         try:
             with ThreadPoolExecutor(cores) as pool:
-                self._schedule(pool, sweeps, cores, progress)
+                self._schedule(pool, sweeps, cores, report)
         except BaseException:
             with suppress(OSError):
-                self._save()
+                self._save(sweeps)
             raise
-        self._save()
+        self._save(sweeps)
 
     def _schedule(
-        self,
-        pool: ThreadPoolExecutor,
-        sweeps: int,
-        cores: int,
-        progress: Callable[[int, int], None] | None,
+        self, pool: ThreadPoolExecutor, sweeps: int, cores: int, report: Callable[[], None]
     ) -> None:
         """Hand out short batches, the shortest chain first, so that no core idles at the end."""
         running: dict[Future[None], Chain] = {}
         due = time.monotonic() + CHECKPOINT_SECONDS
         while True:
-            if progress:
-                done = sum(chain.record.sweeps for chain in self._chains)
-                progress(done, sweeps * len(self._chains))
-            idle = [c for c in self._chains if c not in running.values()]
+            report()
+            idle = [c for c in self._chains.values() if c not in running.values()]
             for chain in sorted(idle, key=lambda chain: chain.record.sweeps):
                 if chain.record.sweeps < sweeps and len(running) < cores:
                     running[pool.submit(chain.advance, _batch(chain.record, sweeps))] = chain
@@ -99,19 +111,19 @@ class Ensemble:
                 del running[future]
                 future.result()
             if time.monotonic() > due:
-                self._save()
+                self._save(sweeps)
                 due = time.monotonic() + CHECKPOINT_SECONDS
 
-    def _save(self) -> None:
-        for chain, path in self._paths.items():
+    def _save(self, goal: int) -> None:
+        for number, chain in self._chains.items():
             record = chain.record
-            if record.sweeps != self._saved[chain]:
-                save_checkpoint(record, path, self._key)
-                self._saved[chain] = record.sweeps
+            if self._checkpoints and record.sweeps != self._saved[number]:
+                self._checkpoints.save(number, record, lasting=record.sweeps == goal)
+                self._saved[number] = record.sweeps
 
     def samples(self) -> Samples:
         """The chains after their warm-up. They must be equally long."""
-        records = [chain.record for chain in self._chains]
+        records = [chain.record for chain in self._chains.values()]
         warmup = int(self._warmup * records[0].sweeps)
         traces, draws = zip(*(record.after(warmup) for record in records), strict=True)
         proposed, accepted = np.sum([record.tally for record in records], axis=0).T
@@ -133,13 +145,3 @@ def _batch(record: Record, goal: int) -> int:
     """Sweeps that take about `BATCH_SECONDS`, going by the chain's pace so far."""
     pace = record.sweeps / max(record.cpu_seconds, 1e-6)
     return max(1, min(int(pace * BATCH_SECONDS), 4 * record.sweeps, goal - record.sweeps))
-
-
-def _key(animal: Animal, choice: NDArray[np.int8], settings: Settings, plan: Plan) -> str:
-    """A hash of all that decides where the chains go and when they stop, the kernels included."""
-    chosen = settings.model_dump_json(include={"seed", "model", "sampler"})
-    digest = hashlib.sha256(f"{animal.digest()} {chosen} {plan}".encode() + choice.tobytes())
-    for source in sorted(Path(__file__).parent.glob("*.*")):
-        if source.suffix in (".py", ".pyx", ".pxd", ".h", ".c"):
-            digest.update(source.read_bytes())
-    return digest.hexdigest()

@@ -6,19 +6,14 @@ import json
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import yaml
-from PIL import Image
 
 from .. import __version__
-from ..posterior.verdict import verdict
+from ..results.layout import CONVERGED, PARTS
 from ..results.provenance import provenance
-from ..support.files import atomic, read_table, write_json
+from ..support.files import read_table, write_json, write_text
 from ..support.wording import counted, listed
-from .configuration import BUNDLE
-from .layout import CONVERGED, PARTS
-from .parts import contents
-from .study import Study
+from .study import BUNDLE, Study
 
 PIXELS_PER_INCH = 130
 """The size at which figures are shown."""
@@ -26,6 +21,8 @@ PIXELS_PER_INCH = 130
 
 def report(study: Study) -> None:
     """Write the page, and the record of the whole folder."""
+    import jinja2
+
     paths, roster = study.paths, study.roster
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(BUNDLE / "workflow" / "report"),
@@ -40,34 +37,39 @@ def report(study: Study) -> None:
     }
     environment.globals["embedded"] = _embedded
     record = provenance(study.settings, roster.input_hash)
-    warnings = [text for name in study.parts for text in contents(paths, name)["warnings"]]
-    animals = _animals(study)
+    warnings = [text for name in study.parts for text in study.contents(name)["warnings"]]
     page = environment.get_template("report.html").render(
         version=__version__,
         record=record,
         roster=roster,
         warnings=list(dict.fromkeys(roster.warnings + warnings)),
-        animals=animals,
+        animals=_animals(study),
         parts=[_part(study, name) for name in study.parts],
         converged=_part(study, CONVERGED),
         changed=_yaml(study.settings.model_dump(mode="json", exclude_defaults=True)),
         settings=_yaml(record["settings"]),
     )
     write_json(record, paths.record("."))
-    with atomic(paths.report) as temporary:
-        temporary.write_text(page, encoding="utf-8")
+    with study.making("report") as claims:
+        claims.add(paths.report)
+        write_text(page, paths.report)
 
-    doubtful = [each["member"].subject for each in animals if not each["diagnostics"]["converged"]]
-    print(f"Fitted {counted(len(animals), 'animal')}{' (simulated)' * roster.simulated}.")
-    if doubtful:
-        print(f"NOT converged: {listed(doubtful)}.")
+
+def closing_lines(study: Study) -> list[str]:
+    """What a run says last: which animals to doubt, and where the report is."""
+    roster, fits = study.roster, list(filter(None, map(study.saved, study.roster.fitted)))
+    lines = [f"Fitted {counted(len(fits), 'animal')}{' (simulated)' * roster.simulated}."]
+    if doubtful := [fit.subject for fit in fits if not fit.diagnostics["converged"]]:
+        lines.append(f"NOT converged: {listed(doubtful)}.")
     if roster.unfitted:
-        print(f"Not fitted: {listed([member.subject for member in roster.unfitted])}.")
-    print(f"The report is {paths.report.resolve()}")
+        lines.append(f"Not fitted: {listed([member.subject for member in roster.unfitted])}.")
+    return [*lines, f"The report is {study.paths.report.resolve()}"]
 
 
 def _animals(study: Study) -> list[dict[str, Any]]:
     """What the page says of each fitted animal."""
+    from ..posterior.verdict import verdict
+
     paths = study.paths
     subjects = read_table(paths.table("population", "subjects")).set_index("subject")
     animals = []
@@ -91,7 +93,7 @@ def _animals(study: Study) -> list[dict[str, Any]]:
 
 
 def _part(study: Study, name: str) -> dict[str, Any]:
-    paths, names = study.paths, contents(study.paths, name)
+    paths, names = study.paths, study.contents(name)
     tables = {table: paths.table(name, table) for table in names["tables"]}
     left_out = read_table(tables["left_out"])["reason"].tolist() if "left_out" in tables else []
     figures = [
@@ -109,6 +111,8 @@ def _part(study: Study, name: str) -> dict[str, Any]:
 
 def _embedded(png: Path) -> dict[str, Any]:
     """The attributes of an <img> that holds the figure itself, in 256 colours to keep it small."""
+    from PIL import Image
+
     buffer = io.BytesIO()
     with Image.open(png) as image:
         scale = PIXELS_PER_INCH / image.info["dpi"][0]

@@ -24,6 +24,9 @@ _NAME_COLUMNS = (
     "reference",
     "regressor",
     "reason",
+    "model",
+    "prior",
+    "finding",
 )
 _FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)\s*[=+\-@']")
 
@@ -58,7 +61,11 @@ def atomic(path: Path | str) -> Iterator[Path]:
 
 def write_json(obj: Any, path: Path | str) -> None:
     """Write strict JSON: NaN and infinity are errors."""
-    text = json.dumps(obj, indent=2, allow_nan=False, ensure_ascii=False)
+    write_text(json.dumps(obj, indent=2, allow_nan=False, ensure_ascii=False), path)
+
+
+def write_text(text: str, path: Path | str) -> None:
+    """Write UTF-8, and end its last line."""
     with atomic(path) as temporary:
         temporary.write_text(text + "\n", encoding="utf-8")
 

@@ -1,4 +1,4 @@
-"""A chain's `Record` on disk."""
+"""An animal's chains on disk, from which they go on after an interruption or for more sweeps."""
 
 import json
 import zipfile
@@ -9,16 +9,48 @@ from typing import Any
 import numpy as np
 
 from ..model.draw import Draw
+from ..sampler.chain import Record
+from ..sampler.plan import Plan
+from ..sampler.samples import QUANTITIES
+from ..sampler.state import Move
 from ..support.files import atomic
-from .chain import Record
 
 _EVEN = [f.name for f in fields(Draw) if f.name not in ("bounds", "labels", "weights")]
+_SWEEP = f"{Plan()} {QUANTITIES} {[move.name for move in Move]}"
+"""Guards against a changed sampler whose revision was not raised."""
 
 
-def save_checkpoint(record: Record, path: Path, key: str) -> None:
-    """Write whole or not at all. `key` names all that the chain depends on."""
+class SavedChains:
+    """The `Checkpoints` in a folder that is named by the chains' key.
+
+    A chain thins its draws as it grows, so a long one cannot give back a shorter one. Each is
+    therefore kept at every length at which a run may stop, and else only at its latest.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def load(self, number: int, shortest: int, longest: int) -> Record | None:
+        for sweeps, path in sorted(self._files(number), reverse=True):
+            if shortest <= sweeps <= longest and (record := _read(path)):
+                return record
+        return None
+
+    def save(self, number: int, record: Record, lasting: bool) -> None:
+        path = self.folder / f"chain{number}-{record.sweeps}{'' if lasting else '-latest'}.npz"
+        _write(record, path)
+        for sweeps, other in self._files(number):
+            if other != path and other.stem.endswith("latest") and sweeps <= record.sweeps:
+                other.unlink(missing_ok=True)
+
+    def _files(self, number: int) -> list[tuple[int, Path]]:
+        paths = self.folder.glob(f"chain{number}-*.npz")
+        return [(int(path.stem.split("-")[1]), path) for path in paths]
+
+
+def _write(record: Record, path: Path) -> None:
     draws = [record.position, *record.draws]
-    header = [key, record.generator, record.sweeps, record.cpu_seconds]
+    header = [_SWEEP, record.generator, record.sweeps, record.cpu_seconds]
     weights = np.array([draw.weights for draw in record.draws], np.float32)
     active = ~np.isnan(weights)
     arrays: dict[str, Any] = {name: [getattr(draw, name) for draw in draws] for name in _EVEN}
@@ -38,15 +70,15 @@ def save_checkpoint(record: Record, path: Path, key: str) -> None:
         )
 
 
-def load_checkpoint(path: Path, key: str) -> Record | None:
-    """The record saved under this key; None if the file is missing, damaged or another's."""
+def _read(path: Path) -> Record | None:
+    """None if the file is missing, damaged or another sampler's."""
     try:
         with path.open("rb") as file, np.load(file) as archive:
-            saved_key, generator, sweeps, cpu_seconds = json.loads(archive["header"].item())
+            sweep, generator, sweeps, cpu_seconds = json.loads(archive["header"].item())
             saved = dict(archive)
     except (FileNotFoundError, zipfile.BadZipFile, EOFError, KeyError, ValueError):
         return None
-    if saved_key != key:
+    if sweep != _SWEEP:
         return None
 
     shape = (len(saved["segments"]) - 1, *saved["position_weights"].shape)

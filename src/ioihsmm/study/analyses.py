@@ -1,18 +1,9 @@
 """Steps from the fits to findings: the example animal, the population and neural signals."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
-
-from ..settings import Settings
+from ..results.layout import CONVERGED
 from ..settings.load import load_settings
 from .fits import saved_fit
-from .layout import CONVERGED
-from .parts import publish, withdraw
 from .study import Study
-
-if TYPE_CHECKING:
-    from ..analysis.findings import Findings
-    from ..analysis.population import Unfitted
 
 
 def example(study: Study) -> None:
@@ -26,15 +17,17 @@ def example(study: Study) -> None:
         "figure2": shown.excerpt,
     }
     figures = [("figure1", *shown.overview()), ("figure2", *shown.session())]
-    publish(study, "figures", tables, figures)
+    study.publish("figures", tables, figures)
 
 
 def population(study: Study) -> None:
     """The population's results and, if only some animals have converged, those of these alone."""
-    from ..analysis.population import Unfitted, findings_of
+    from ..analysis.population import AnimalAnalysis, Unfitted, analyse_animal, population_tables
+    from ..analysis.subjects import read_subjects
+    from ..plots.population import population_figures
 
     settings, roster = study.settings, study.roster
-    animals: list[Findings | Unfitted] = [
+    animals: list[AnimalAnalysis | Unfitted] = [
         Unfitted(member.subject, str(member.reason), member.sessions, member.trials)
         for member in roster.unfitted
     ]
@@ -42,31 +35,21 @@ def population(study: Study) -> None:
     for name in roster.fitted:
         posterior = saved_fit(study, name)
         verdicts.add(posterior.diagnostics["converged"])
-        animals.append(findings_of(posterior, settings))
+        animals.append(analyse_animal(posterior, settings))
+    members = read_subjects(
+        settings.analysis.groups.table, settings.analysis.groups, roster.subjects
+    )
 
-    withdraw(study.paths, CONVERGED)
+    versions = [("population", "", settings)]
     if settings.analysis.include_unconverged and verdicts == {True, False}:
         strict = load_settings(settings, {"analysis": {"include_unconverged": False}})
-        _publish_population(study, CONVERGED, animals, strict, prefix="converged/")
-    _publish_population(study, "population", animals, settings)
-
-
-def _publish_population(
-    study: Study,
-    part: str,
-    animals: Sequence["Findings | Unfitted"],
-    settings: Settings,
-    prefix: str = "",
-) -> None:
-    from ..analysis.population import population_tables
-    from ..analysis.subjects import read_subjects
-    from ..plots.population import population_figures
-
-    groups = settings.analysis.groups
-    members = read_subjects(groups.table, groups, study.roster.subjects)
-    tables = population_tables(animals, settings, members)
-    figures = population_figures(tables, settings.analysis)
-    publish(study, part, tables, ((prefix + name, f, caption) for name, f, caption in figures))
+        versions.insert(0, (CONVERGED, "converged/", strict))
+    with study.making("population") as claims:
+        for part, prefix, chosen in versions:
+            tables = population_tables(animals, chosen, members)
+            figures = population_figures(tables, chosen.analysis)
+            named = ((prefix + name, figure, caption) for name, figure, caption in figures)
+            study.write_part(claims, part, tables, named)
 
 
 def neural(study: Study) -> None:
@@ -76,9 +59,9 @@ def neural(study: Study) -> None:
 
     settings, roster = study.settings, study.roster
     if not settings.neural.signals:
-        publish(study, "neural", {})
+        study.publish("neural", {})
         return
     signals = read_signals(settings.neural.signals, settings, roster.subjects)
     tables = signal_tables((saved_fit(study, name) for name in roster.fitted), signals, settings)
     figure = plot_signals(tables["tests"], tables["effects"], roster.simulated)
-    publish(study, "neural", tables, [("neural", *figure)])
+    study.publish("neural", tables, [("neural", *figure)])

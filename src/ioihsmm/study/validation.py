@@ -1,19 +1,11 @@
-"""Steps that validate the model: predictive checks, cross-validation, recovery and planning.
+"""Steps that validate the model: predictive checks, cross-validation, recovery and planning."""
 
-Each imports its own analysis, since most are jobs of seconds.
-"""
-
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-import pandas as pd
-
 from ..errors import InputError
-from ..results.trials import read_trials
-from ..support.files import write_table
-from .fits import saved_fit
-from .parts import gather, publish
-from .study import Study
+from ..support.files import read_table
+from .fits import saved_fit, saved_trials
+from .study import Study, Tables, gather
 
 if TYPE_CHECKING:
     from ..validation.recovery import Recovery
@@ -25,21 +17,26 @@ def predictive(study: Study) -> None:
 
     checks = gather(study.paths.checks(animal) / "checks.csv" for animal in study.roster.fitted)
     figure = plot_flagged(checks, study.roster.simulated)
-    publish(study, "predictive", {"checks": checks}, [("predictive", *figure)])
+    study.publish("predictive", {"checks": checks}, [("predictive", *figure)])
 
 
-def score(study: Study, part: str, animal: str, cores: str) -> None:
+def score(study: Study, part: str, animal: str, cores: int) -> None:
     """An animal's rows of `crossval` or `ablations`, or the reason why it has none."""
+    import pandas as pd
+
     from ..validation.ablations import with_ablations
     from ..validation.crossval import crossvalidate
 
-    trials = read_trials(study.paths.trials(animal), study.settings)
-    try:
-        settings = study.settings if part == "crossval" else with_ablations(study.settings)
-        rows = crossvalidate(trials, settings, int(cores))
-    except InputError as error:
-        rows = pd.DataFrame({"subject": [trials.subject], "reason": str(error)})
-    write_table(rows, study.paths.scratch(animal) / f"{part}.csv")
+    trials = saved_trials(study, animal)
+    settings = study.settings if part == "crossval" else with_ablations(study.settings)
+
+    def rows() -> Tables:
+        try:
+            return {part: crossvalidate(trials, settings, cores, study.shelf.cache / "folds")}
+        except InputError as error:
+            return {part: pd.DataFrame({"subject": [trials.subject], "reason": str(error)})}
+
+    study.hand_on(f"score_{part}", animal, study.paths.rows(animal), rows)
 
 
 def compare_models(study: Study, part: str) -> None:
@@ -47,7 +44,7 @@ def compare_models(study: Study, part: str) -> None:
     from ..plots.comparison import plot_ablations, plot_crossval
     from ..validation.comparison import compare
 
-    rows = gather(study.paths.scratch(animal) / f"{part}.csv" for animal in study.roster.fitted)
+    rows = gather(study.paths.rows(animal) / f"{part}.csv" for animal in study.roster.fitted)
     left_out = rows.reindex(columns=["subject", "reason"]).dropna()
     scores = rows.drop(index=left_out.index, columns="reason", errors="ignore")
     if scores.empty:
@@ -59,27 +56,31 @@ def compare_models(study: Study, part: str) -> None:
     differences = compare(scores)
     plot = plot_crossval if part == "crossval" else plot_ablations
     tables = {"scores": scores, "differences": differences, "left_out": left_out}
-    publish(study, part, tables, [(part, *plot(differences, study.roster.simulated))])
+    study.publish(part, tables, [(part, *plot(differences, study.roster.simulated))])
 
 
-def recover_case(study: Study, case: str, cores: str) -> None:
+def recover_case(study: Study, case: str, cores: int) -> None:
     """Fit one simulated animal blind."""
     from ..validation import recovery
 
-    _keep(recovery.recover_case(case, study.settings, int(cores)), study.paths.case(case))
+    def rows() -> Tables:
+        return _named(recovery.recover_case(case, study.settings, cores))
+
+    study.hand_on("recover_case", case, study.paths.case(case), rows)
 
 
-def recover_replay(study: Study, animal: str, cores: str) -> None:
+def recover_replay(study: Study, animal: str, cores: int) -> None:
     """Play one animal's fit again, and fit that blind."""
     from ..validation import recovery
 
-    recovered = recovery.recover_replay(saved_fit(study, animal), study.settings, int(cores))
-    _keep(recovered, study.paths.scratch(animal))
+    def rows() -> Tables:
+        return _named(recovery.recover_replay(saved_fit(study, animal), study.settings, cores))
+
+    study.hand_on("recover_replay", animal, study.paths.rows(animal), rows)
 
 
-def _keep(recovered: "Recovery", folder: Path) -> None:
-    for name, table in recovered._asdict().items():
-        write_table(table, folder / f"recovery_{name}.csv")
+def _named(recovered: "Recovery") -> Tables:
+    return {f"recovery_{name}": table for name, table in recovered._asdict().items()}
 
 
 def recovery(study: Study) -> None:
@@ -89,20 +90,21 @@ def recovery(study: Study) -> None:
     options = study.settings.validation.recovery
     folders = [study.paths.case(name) for name in options.names]
     if options.replay:
-        folders += map(study.paths.scratch, study.roster.fitted)
+        folders += map(study.paths.rows, study.roster.fitted)
     if not folders:
         raise InputError("validation.recovery: expected some `cases` or `replay`, found neither.")
     tables = {
         name: gather(folder / f"recovery_{name}.csv" for folder in folders)
         for name in ("scores", "segments")
     }
-    publish(study, "recovery", tables, [("recovery", *plot_recovery(**tables))])
+    study.publish("recovery", tables, [("recovery", *plot_recovery(**tables))])
 
 
-def planning(study: Study, cores: str) -> None:
+def planning(study: Study, cores: int) -> None:
     """The power of a planned design."""
     from ..plots.planning import plot_plan
     from ..validation.planning import plan_study
 
-    power = plan_study(study.settings, int(cores))
-    publish(study, "planning", {"power": power}, [("planning", *plot_plan(power))])
+    folder = study.sampled("power", "design", lambda: {"power": plan_study(study.settings, cores)})
+    power = read_table(folder / "power.csv")
+    study.publish("planning", {"power": power}, [("planning", *plot_plan(power))])

@@ -1,9 +1,10 @@
-"""Where each result lies. The rules and their steps both take their paths from here."""
+"""Where each result of a study lies. The rules and their steps both take their paths from here."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..results.provenance import PROVENANCE
+from .fit_names import DESCRIPTION_FILES, POSTERIOR_FILES
+from .provenance import PROVENANCE
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Layout:
 
     @property
     def work(self) -> Path:
-        """What jobs hand to each other."""
+        """What jobs hand to each other, and the study's `Shelf`."""
         return self.root / "work"
 
     @property
@@ -64,13 +65,14 @@ class Layout:
         """The message of a job that ended on a mistake in the input."""
         return self.work / "mistake.txt"
 
-    def cohort_stamp(self, key: str) -> Path:
-        """Says that `cohort` holds the input whose hash is `key`."""
-        return self.cohort / f".read-{key}"
+    @property
+    def ledger(self) -> Path:
+        return self.cohort / "ledger"
 
-    def settings_stamp(self, step: str, key: str) -> Path:
-        """Dates from when the settings of `step` came to have the hash `key`."""
-        return self.cohort / "settings" / f"{step}-{key}"
+    @property
+    def frozen(self) -> Path:
+        """The settings of the present run, for its jobs on a cluster's nodes."""
+        return self.work / "settings.json"
 
     def trials(self, animal: str) -> Path:
         return self.cohort / "trials" / f"{animal}.parquet"
@@ -78,22 +80,15 @@ class Layout:
     def fit(self, animal: str) -> Path:
         return self.root / "fits" / animal
 
-    def superseded(self, animal: str) -> Path:
-        """An animal's last fit to other trials, or with other settings."""
-        return self.work / "superseded" / animal
-
     def checks(self, animal: str) -> Path:
         return self.root / "predictive" / "animals" / animal
 
     def export(self, animal: str) -> Path:
         return self.root / "neural" / "animals" / animal
 
-    def scratch(self, animal: str) -> Path:
-        """An animal's checkpoints, and its rows of the tables about the whole study."""
+    def rows(self, animal: str) -> Path:
+        """An animal's rows of the tables about the whole study."""
         return self.work / "animals" / animal
-
-    def checkpoints(self, animal: str) -> Path:
-        return self.scratch(animal) / "checkpoints"
 
     def case(self, name: str) -> Path:
         """The rows of one of recovery's simulated animals."""
@@ -111,8 +106,18 @@ class Layout:
     def figure(self, name: str, suffix: str = "") -> Path:
         return self.root / "figures" / f"{name}{suffix}"
 
-    def products(self, part: str) -> list[Path]:
-        """The outputs of the rule for one of `PARTS`."""
-        tables = [self.table(part, name) for name in PARTS[part].tables]
-        figures = [self.figure(n, s) for n in PARTS[part].figures for s in (".png", ".pdf")]
-        return [self.record(part), *tables, *figures]
+    def outputs(self, kind: str, animal: str = "{animal}") -> list[Path]:
+        """The files for users that a rule declares. Snakemake deletes them before it runs."""
+        if kind in PARTS:
+            tables = [self.table(kind, name) for name in PARTS[kind].tables]
+            figures = [self.figure(n, s) for n in PARTS[kind].figures for s in (".png", ".pdf")]
+            return [self.record(kind), *tables, *figures]
+        folder, names = {
+            "download": (self.download, ("trials.parquet", "manifest.json")),
+            "fit": (self.fit(animal), POSTERIOR_FILES),
+            "description": (self.fit(animal), DESCRIPTION_FILES),
+            "checks": (self.checks(animal), ("checks.csv", "checks.png")),
+            "export": (self.export(animal), ("states.csv", "states_filtered.csv")),
+            "report": (self.root, (self.report.name,)),
+        }[kind]
+        return [folder / name for name in names]
