@@ -102,7 +102,7 @@ def new_figure(
     figure = _StyledFigure((width, height), layout="constrained" if constrained else None)
     if simulated:
         top = 1 - 0.03 / height
-        figure.text(0.995, top, "Simulated data", ha="right", va="top", color=GREY, style="italic")
+        figure.text(0.995, top, "Simulated data", ha="right", va="top", color=GREY)
     return figure
 
 
@@ -117,13 +117,26 @@ def single_axes(
         figure = new_figure(height, width, simulated=simulated)
         return figure, figure.add_subplot()
     if simulated:
-        stamp: dict[str, Any] = {"color": GREY, "style": "italic", "transform": ax.transAxes}
+        stamp: dict[str, Any] = {"color": GREY, "transform": ax.transAxes}
         ax.text(0.99, 0.99, "Simulated data", ha="right", va="top", **stamp)
     return cast(Figure, ax.get_figure(root=True)), ax
 
 
+@styled
+def lay_out(figure: Figure) -> None:
+    """Fix the layout. With an engine, each format would be laid out anew, and drawn twice."""
+    if engine := figure.get_layout_engine():
+        supply_fonts(figure)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+            if figure.axes:
+                engine.execute(figure)
+        figure.set_layout_engine(None)
+
+
 def save_figure(figure: Figure, stem: Path, formats: Sequence[str] = ("png", "pdf")) -> None:
     """Write `stem.png` and `stem.pdf`, each whole or not at all, and without a date in them."""
+    lay_out(figure)
     for suffix in formats:
         with atomic(stem.with_name(f"{stem.name}.{suffix}")) as path:
             figure.savefig(path, format=suffix, **_SAVING[suffix])
