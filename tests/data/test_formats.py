@@ -29,6 +29,12 @@ SAVED = {
     "CR": lambda t: t.replace("\n", "\r").encode(),
     "no last newline": lambda t: t.rstrip(),
     "tabs": lambda t: t.replace(",", "\t"),
+    "R's write.table": lambda t: each_line(
+        t.replace(",,", ",NA,"), lambda n, line: f'"{n}" ' * bool(n) + line.replace(",", " ")
+    ),
+    "aligned with spaces": lambda t: each_cell(t.replace(",,", ",NA,"), "{:>12}".format).replace(
+        ",", ""
+    ),
     "semicolons": lambda t: t.replace(",", ";"),
     "decimal commas": lambda t: t.replace(",", ";").replace(".", ","),
     "quoted decimal commas": lambda t: re.sub(r"(-?0)\.(\d+)", r'"\1,\2"', t),
@@ -68,10 +74,36 @@ def test_gzip(name, clean, save, read, assert_clean):
     assert_clean(read(save(gzip.compress(f"\ufeff{text}".encode()), name)))
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
-def test_another_encoding_is_named_not_guessed(encoding, clean, read, refusal, assert_clean):
-    assert "data.encoding" in refusal(clean.encode(encoding))
-    assert_clean(read(clean.encode(encoding), encoding=encoding))
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
+@pytest.mark.parametrize("setting", [None, "itself"])
+def test_encodings(encoding, setting, clean, read, assert_clean):
+    assert_clean(read(clean.encode(encoding), encoding=setting and encoding))
+
+
+def test_a_byte_order_mark_outranks_the_setting(clean, read, assert_clean):
+    assert_clean(read(clean.encode("utf-8-sig"), encoding="cp1252"))
+
+
+@pytest.mark.parametrize("name", ["мышь1", "マウス", "→±", "Zoé"])
+def test_utf_8_is_never_taken_for_something_else(name, clean, read):
+    assert name in [animal.subject for animal in read(clean.replace("Müller_1", name))]
+
+
+def test_an_encoding_that_must_be_named(clean, read, refusal):
+    content = clean.replace("Müller_1", "マウス、").encode("shift_jis")
+    assert "data.encoding" in refusal(content)
+    assert read(content, encoding="shift_jis")[1].subject == "マウス、"
+
+
+def test_between_spaces_a_cell_cannot_be_empty(clean, refusal):
+    assert "row 5: expected 6 cells" in refusal(clean.replace(",", " "))
+
+
+def test_a_workbook_whose_first_row_is_bold_to_the_edge(frame, read, assert_clean, tmp_path):
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        frame.to_excel(book, sheet_name="t")
+        book.sheets["t"]["XFD1"].style = "Headline 1"
+    assert_clean(read(tmp_path / "t.xlsx"))
 
 
 HELD = {

@@ -36,6 +36,28 @@ def table(sessions, subject="m1"):
         ["8/25/2019 9:30 AM", "8/25/2019 12:05 PM", "8/25/2019 1:30 PM"],
         ["2019-08-25T09:00:59", "2019-08-25T10:00:01", "2019-08-25T10:00:02"],
         ["m12_30_08_19", "m12_31_08_19", "m12_01_09_19"],
+        ["Tue Mar 05 14:00:00 2024", "Wed Mar  6 09:00:00 2024", "Mon Apr 01 08:00:00 2024"],
+        ["Tue Dec 31 14:00:00 CET 2024", "Wed Jan 01 09:00:00 CET 2025"],
+        ["Tue, 05 Mar 2024 14:00:00 +0100", "Wed, 06 Mar 2024 09:00:00 +0100"],
+        ["14:00 25/08/2019", "9:00 01/09/2019", "11:00 01/09/2019"],
+        ["30.1.", "31.1.", "1.2."],
+        ["30.12.", "31.12.", "2.1."],
+        ["30-1", "31-1", "1-2"],
+        ["m1_30-01", "m1_31-01", "m1_01-02"],
+        ["12-30", "12-31", "1-2"],
+        ["1.8", "1.9", "1.10", "1.11"],
+        ["1.1", "1.2", "2.1", "2.2", "3.1"],
+        ["1_1", "1_2", "2_1", "4_1"],
+        ["101", "102", "201", "202"],
+        ["day -2", "day -1", "day 0", "day 1"],
+        ["D-1", "D0", "D2"],
+        ["day-1", "day-2", "day-10"],
+        ["day1 morning", "day1 afternoon", "day1 evening", "day2 morning"],
+        ["2024-03-01 morning", "2024-03-01 afternoon", "2024-03-02 morning"],
+        ["day1_am", "day1_pm", "day2_am"],
+        ["day1 9am", "day1 2pm", "day2 9am"],
+        ["week1 Mon", "week1 Tue", "week1 Fri", "week2 Mon"],
+        ["session2_day1", "session3_day2"],
         ["train_m1_25_08_2019", "test_m1_01_09_2019"],
     ],
     ids=lambda sessions: sessions[0],
@@ -67,6 +89,15 @@ def test_day_or_month(read, refusal):
         (["20 Dec", "5 Jan"], "without a year"),
         (["1.1", "1.10"], "one or two"),
         (["day1", "day01"], "one or two"),
+        (["1.9", "1.11", "1.12"], "ambiguous"),
+        (["30.1", "31.1", "1.2"], "date_order: dmy"),
+        (["3001", "3101", "0102"], "date_order: dmy"),
+        (["15-1", "3-2", "20-2"], "date_order: dmy"),
+        (["run1_day1", "run2_day1", "run1_day2"], "larger unit"),
+        (["pre", "post"], "no one pattern"),
+        (["VIII", "IX"], "no one pattern"),
+        (["28 févr. 2024", "1 mars 2024"], "no one pattern"),
+        (["2024-03-01 saline", "2024-03-01 drug"], "no one pattern"),
     ],
 )
 def test_unclear_orders_are_refused_unless_the_rows_decide(sessions, message, read, refusal):
@@ -74,9 +105,16 @@ def test_unclear_orders_are_refused_unless_the_rows_decide(sessions, message, re
     assert read(table(sessions), session_order="rows")[0].sessions == sessions
 
 
-def test_names_without_an_order_get_a_warning(read):
-    with pytest.warns(InputWarning, match="'post', 'pre'.*data.session_order"):
-        read(table(["pre", "post"]))
+def test_what_settles_an_order(read):
+    days = ["30.1", "31.1", "1.2"]
+    assert read(table(days[::-1]), date_order="dmy")[0].sessions == days
+    assert read(table(["1.11", "1.9"]), session_order="names")[0].sessions == ["1.9", "1.11"]
+
+
+@pytest.mark.parametrize("sessions", [["early", "late"], ["day2_drug", "day1_saline"]])
+def test_words_get_a_warning_where_the_table_or_a_count_agrees(sessions, read):
+    with pytest.warns(InputWarning, match="alphabetical.*data.session_order"):
+        assert read(table(sessions))[0].sessions == sorted(sessions)
 
 
 def test_spellings_of_one_session(read):

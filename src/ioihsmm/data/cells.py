@@ -19,7 +19,8 @@ from ..support.wording import listed
 from .delimited import read_delimited
 from .header import name_key
 from .limits import check_size
-from .sources import PARQUET, UNREADABLE, WORKBOOK, find_files
+from .nwb import read_nwb
+from .sources import NWB, PARQUET, WORKBOOK, find_files, foreign_format
 from .text import BLANKS, as_text
 from .workbook import read_workbook
 
@@ -52,9 +53,8 @@ def read_cells(source: Path | pd.DataFrame, wanted: Collection[str], data: DataS
         raise
     except UnicodeError:
         raise InputError(
-            f"{source} is not text in the encoding {data.encoding}. Save it as CSV UTF-8.\nFor a "
-            "table of trials, you can set data.encoding instead: Excel on Windows writes cp1252, "
-            "and utf-16 for Unicode Text."
+            f"{source} is not text in {data.encoding or 'UTF-8, UTF-16 or cp1252'}. Save it as CSV "
+            "UTF-8. For a table of trials, you can name its encoding in data.encoding instead."
         ) from None
     except (OSError, pa.ArrowException, *_DAMAGED) as error:
         reason = getattr(error, "strerror", None)
@@ -82,8 +82,10 @@ def by_position(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _read_file(path: Path, wanted: Collection[str], data: DataSettings) -> tuple[pd.DataFrame, str]:
     suffix = path.suffix.lower()
-    if suffix in UNREADABLE:
-        raise InputError(f"Cannot read {path}: save it as xlsx or CSV.")
+    if advice := foreign_format(path):
+        raise InputError(f"Cannot read {path}: {advice}.")
+    if suffix == NWB:
+        return read_nwb(path), "."
     if suffix in WORKBOOK:
         return read_workbook(path, wanted, data.sheet), "."
     if suffix in PARQUET:

@@ -11,6 +11,10 @@ _MONTH = "|".join(_MONTHS) + (
 _NAMED_MONTH = rf"(?<![a-z])(?P<m>{_MONTH})(?![a-z])"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
 _TIME = re.compile(r"(?<!\d)(\d\d?)(?:[:.](\d\d))?(?:[:.](\d\d))?\s*([ap])\.?m\b|(\d\d?):(\d\d)")
+_EARLY_TIME = re.compile(
+    r"(?<!\d)(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:\s*[ap]m\b)?)"
+    r"(?: (?:[a-z]{3,4}|[+-]\d{4})(?= \d{4}))?"
+)
 NO_YEAR = 1600
 """The year of a date that has none: a leap year in which nobody trained a mouse."""
 
@@ -50,7 +54,7 @@ def readings(names: Collection[str]) -> dict[str, Dates]:
             compiled = re.compile(rf"(?<!\d){pattern}(?!\d)")
             dates = {}
             for name in names:
-                if (date := _date(compiled, name.lower().zfill(width))) is None:
+                if (date := _date(compiled, _time_last(name.lower().zfill(width)))) is None:
                     break
                 dates[name] = date
             else:
@@ -58,6 +62,15 @@ def readings(names: Collection[str]) -> dict[str, Dates]:
         if found:
             return found
     return {}
+
+
+def _time_last(name: str) -> str:
+    """A time before the date, or before the year as `ctime` writes it, is no part of the date."""
+    if (time := _EARLY_TIME.search(name)) and re.search(r"\d{4}|\d\D+\d+\D+\d", name[time.end() :]):
+        before, after = name[: time.start()], name[time.end() :]
+        if not re.search(r"\d{4}|\d\D+\d+\D+\d", before):
+            return f"{before.rstrip()} {after.lstrip(' ,_')} {time[1]}"
+    return name
 
 
 def _date(pattern: re.Pattern[str], name: str) -> datetime | None:

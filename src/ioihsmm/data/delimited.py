@@ -1,36 +1,40 @@
-"""CSV and TSV, gzipped or not."""
+"""Text whose cells are set apart by commas, semicolons, tabs, bars or spaces; gzipped or not."""
 
+import codecs
 import csv
 import gzip
 import io
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from itertools import islice
 from pathlib import Path
 from typing import IO
 
 import pandas as pd
+from charset_normalizer import from_bytes
 
 from ..errors import InputError
+from ..settings.data import DataSettings
 from .header import SEARCHED_ROWS, find_header
 from .limits import check_size
+from .notes import warn
 
 _SEPARATORS = ",;\t|"
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _CHUNK = 2**20
 _PREVIEW = 2**17 - 1  # characters; the csv module takes no longer cell
 
 
-def read_delimited(path: Path, wanted: Collection[str], encoding: str) -> tuple[pd.DataFrame, str]:
+def read_delimited(
+    path: Path, wanted: Collection[str], encoding: str | None
+) -> tuple[pd.DataFrame, str]:
     """The text of the cells below the header, indexed by row number, and the separator."""
     name = str(path)
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    with opener(path, "rt", encoding=encoding) as file:
-        lines = _count_lines(name, file)
+    with _open_text(path, encoding) as file:
+        lines, tail = _scan(name, file)
         file.seek(0)
         preview = file.read(_PREVIEW)
-        headers = {mark: find_header(_rows(preview, mark)[0], wanted) for mark in _SEPARATORS}
-        separator = max(headers, key=lambda mark: headers[mark][:2])
-        _, filled, position = headers[separator]
+        separator, (_, filled, position) = _find_separator(preview, wanted)
         if not filled:
             return pd.DataFrame(), separator
         rows, ends = _rows(preview, separator)
@@ -40,24 +44,112 @@ def read_delimited(path: Path, wanted: Collection[str], encoding: str) -> tuple[
         file.seek(0)
         file.read(ends[position])
         frame = _parse(name, file, separator, width + 1, first_row=position + 2)
+        if separator == " ":
+            file.seek(0)
+            file.read(ends[position])
+            _check_spaces(name, file, first_row=position + 2)
     if len(frame) + position + 1 < lines:
         _check_quotes(name, frame, separator, len(header))
-    return _under_header(name, frame, header), separator
+    table = _under_header(name, frame, header)
+    _check_end(name, frame, rows[position + 1 : -1], tail, separator, len(header))
+    return table, separator
 
 
-def _count_lines(name: str, file: IO[str]) -> int:
-    """Go through the file once, without keeping it, so that too large a one costs no memory."""
-    size = lines = 0
+def has_column(path: Path, name: str, data: DataSettings) -> bool:
+    """Whether a file is a table with this column, and not notes that have the word."""
+    try:
+        with _open_text(path, data.encoding) as file:
+            preview = file.read(_PREVIEW)
+        separator, (known, filled, position) = _find_separator(preview, [name])
+    except (InputError, OSError, EOFError, UnicodeError, csv.Error):
+        return False
+    below = [len(row) for row in _rows(preview, separator)[0][position + 1 :] if row]
+    return bool(
+        known and filled > 1 and below and sum(n >= filled for n in below) > 0.8 * len(below)
+    )
+
+
+def _open_text(path: Path, encoding: str | None) -> IO[str]:
+    """Too large a file is refused before it costs memory. A byte-order mark outranks `encoding`."""
+    opener: Callable[..., IO] = gzip.open if path.suffix.lower() == ".gz" else open
+    with opener(path, "rb") as file:
+        size = lines = 0
+        while chunk := file.read(_CHUNK):
+            size, lines = size + len(chunk), lines + chunk.count(b"\n")
+            check_size(str(path), size, lines)
+        file.seek(0)
+        content = file.read()
+    if not encoding or content.startswith(codecs.BOM_UTF8):
+        # A table is no prose: judged by more than a sample of one, sound UTF-8 can look garbled.
+        match = from_bytes(
+            content, 1, 1, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        ).best()
+        if match is None:
+            raise UnicodeError
+        encoding = match.encoding
+    return io.TextIOWrapper(io.BytesIO(content), encoding)
+
+
+def _scan(name: str, file: IO[str]) -> tuple[int, str]:
+    """The number of lines, and the text's end."""
+    lines, tail = 0, ""
     while chunk := file.read(_CHUNK):
         if "\0" in chunk:
             raise InputError(
-                f"{name} has zero bytes, which text has not. It may be damaged, or in UTF-16: "
-                "save it as CSV UTF-8, or set data.encoding."
+                f"{name} has zero bytes, which text has not. It may be damaged, or no text file. "
+                "If it is UTF-16 without a byte-order mark, set data.encoding: utf-16-le."
             )
-        size, lines = size + len(chunk), lines + chunk.count("\n")
-        check_size(name, size, lines)
-        unfinished = not chunk.endswith("\n")
-    return lines + unfinished if size else 0
+        lines, tail = lines + chunk.count("\n"), (tail + chunk)[-_PREVIEW:]
+        check_size(name, rows=lines)
+    return lines + bool(tail and not tail.endswith("\n")), tail
+
+
+def _find_separator(preview: str, wanted: Collection[str]) -> tuple[str, tuple[int, int, int]]:
+    """The separator, and what `find_header` says under it. Spaces must find more of the names."""
+    headers = {mark: find_header(_rows(preview, mark)[0], wanted) for mark in _SEPARATORS + " "}
+    separator = max(_SEPARATORS, key=lambda mark: headers[mark][:2])
+    if headers[" "][0] > max(headers[separator][0], headers[separator][1] > 1):
+        separator = " "
+    return separator, headers[separator]
+
+
+def _check_spaces(name: str, file: IO[str], first_row: int) -> None:
+    """Between spaces an empty cell cannot be seen, and would shift the cells after it."""
+    rows = csv.reader((line.strip() for line in file), delimiter=" ", skipinitialspace=True)
+    widths = pd.Series([len(row) for row in rows], dtype=int)
+    widths = widths[widths > 0]
+    if len(short := widths[widths < widths.max()]):
+        raise InputError(
+            f"{name}, row {first_row + short.index[0]}: expected {widths.max()} cells, as in row "
+            f"{first_row + widths.idxmax()}, found {short.iloc[0]}. Where spaces separate the "
+            "cells, write NA for an empty one, and put text with a space in quotes."
+        )
+
+
+def _check_end(
+    name: str, frame: pd.DataFrame, first: list[list[str]], tail: str, separator: str, width: int
+) -> None:
+    """A last row that is shorter than all others was cut off, as when a rig is stopped."""
+    lines = tail.rstrip("\n").split("\n")
+    if len(lines) < 3 or len(frame) < 2:
+        return
+    last = next(csv.reader(lines[-1:], delimiter=separator, skipinitialspace=True))
+    others = [len(row) for row in first if any(row)][: len(frame) - 1]
+    if lines[-1].count('"') % 2 or not any(map(str.strip, last)) or min(others, default=0) < width:
+        return
+    if len(last) >= width and not tail.endswith(separator):
+        return
+    filled = frame[frame.ne("").any(axis=1)]
+    if len(last) < width:
+        raise InputError(
+            f"{name}, row {filled.index[-1]}: expected {width} cells, as in the other rows, found "
+            f"{len(last)}. The file's end may be cut off: complete the row, or remove it."
+        )
+    if tail.endswith(separator) and len(filled) > 10 and filled[width - 1].iloc[:-1].ne("").all():
+        warn(
+            f"{name}, row {filled.index[-1]}: the file ends before the last cell, which no other "
+            "row lacks. If it was cut off, remove the row."
+        )
 
 
 def _rows(text: str, separator: str) -> tuple[list[list[str]], list[int]]:

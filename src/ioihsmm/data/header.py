@@ -15,6 +15,11 @@ def name_key(name: Hashable) -> str:
     return "_".join(re.findall(r"[^\s_\-#\ufeff\u200b]+", text))
 
 
+def words(name: str) -> list[str]:
+    """The words of a name, however they are joined: `Mouse.ID`, `mouseId` and `mouse id`."""
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
 def find_header(
     rows: Sequence[Sequence[Hashable]], wanted: Collection[str]
 ) -> tuple[int, int, int]:

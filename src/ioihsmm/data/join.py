@@ -1,6 +1,5 @@
 """Which of a fit's trials each of a user's own rows is."""
 
-import warnings
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 
@@ -8,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..errors import InputError, InputWarning
+from ..errors import InputError
 from ..settings import Settings
 from ..settings.text import value_key
 from ..support.wording import counted, listed
@@ -19,6 +18,8 @@ from .dates import readings
 from .keep import Keep
 from .layout import Layout, key_layout
 from .meanings import read_choices
+from .naming import joined
+from .notes import warn
 from .table import session_name
 
 _SPELLINGS: tuple[Callable[[str], Hashable], ...] = (
@@ -42,11 +43,11 @@ def fitted_rows(frame: pd.DataFrame, animal: Animal, settings: Settings) -> NDAr
     cells = read_cells(by_position(frame), (), settings.data)
     layout = key_layout(cells, settings)
     if "subject" in layout:
-        column = Column(cells, layout["subject"])
-        if (mine := _matches(column, [animal.subject]) == 0).sum() == 0:
+        subjects = joined(cells, layout, "subject")
+        if not (mine := _matches(subjects, [animal.subject]) == 0).any():
             raise InputError(
-                f"Expected rows of {animal.subject!r} in the column {column.name!r}, found "
-                f"{listed(column.texts, 6)}."
+                f"Expected rows of {animal.subject!r} in the column {layout['subject']!r}, found "
+                f"{listed(subjects.unique(), 6)}."
             )
         cells = replace(cells, frame=cells.frame[mine])
     kept = Keep(settings.data).rows(cells, if_present=True)
@@ -62,7 +63,7 @@ def fitted_rows(frame: pd.DataFrame, animal: Animal, settings: Settings) -> NDAr
 
 def _sessions(cells: Cells, layout: Layout, animal: Animal) -> NDArray[np.int64]:
     if "session" in layout:
-        return _matches(Column(cells, layout["session"]), animal.sessions)
+        return _matches(joined(cells, layout, "session"), animal.sessions)
     if len(animal.sessions) > 1:
         raise InputError(
             f"Expected a column 'session' with {animal.subject}'s sessions "
@@ -71,13 +72,14 @@ def _sessions(cells: Cells, layout: Layout, animal: Animal) -> NDArray[np.int64]
     return np.zeros(len(cells.frame), np.int64)
 
 
-def _matches(column: Column, names: list[str]) -> NDArray[np.int64]:
+def _matches(column: pd.Series, names: list[str]) -> NDArray[np.int64]:
     """(rows,) the position of each cell among `names`, or −1.
 
     pandas makes a number of `007` and a time stamp of a date, so those match too, where that
     cannot mean another name.
     """
-    texts = column.texts.str.normalize("NFC").tolist()
+    codes, distinct = pd.factorize(column)
+    texts = distinct.tolist()
     ways: list[tuple[list[Hashable], list[Hashable]]] = [
         ([*map(key, names)], [*map(key, texts)]) for key in _SPELLINGS
     ]
@@ -92,7 +94,7 @@ def _matches(column: Column, names: list[str]) -> NDArray[np.int64]:
             found[best >= 0], best[best >= 0]
         ):
             best = found
-    return column.spread(best)
+    return best[codes]
 
 
 def _trials(
@@ -143,4 +145,4 @@ def _check(
         )
     if lost := int((kept & ~matched).sum()):
         message = f"{animal.subject}: the fit lacks {counted(lost, 'row')}, which get no state."
-        warnings.warn(message, InputWarning, stacklevel=4)
+        warn(message)

@@ -1,6 +1,5 @@
 """`data.keep`: the rows that are chosen by their values."""
 
-import warnings
 from collections import Counter
 from collections.abc import Collection
 
@@ -8,13 +7,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..errors import InputError, InputWarning
+from ..errors import InputError
 from ..settings.data import DataSettings
 from ..support.wording import counted, listed
 from .cells import Cells
 from .column import Column
 from .conditions import has_value
 from .layout import find_column, require_column
+from .notes import warn
 
 
 class Keep:
@@ -56,4 +56,4 @@ class Keep:
             notes.insert(0, f"No row is left of {listed(lost_subjects)}.")
         if (left_out := self._rows["all"] - self._rows["kept"]) or notes:
             count = f"data.keep leaves out {left_out:,} of {counted(self._rows['all'], 'row')}."
-            warnings.warn(" ".join([count, *notes]), InputWarning, stacklevel=2)
+            warn(" ".join([count, *notes]))

@@ -1,7 +1,6 @@
 """Which of a table's columns holds what."""
 
 import difflib
-import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -14,6 +13,7 @@ from ..settings import Settings
 from ..support.wording import listed
 from .cells import Cells
 from .header import name_key
+from .lookalikes import is_named_like
 from .numerals import to_numbers
 from .regressors import OF_STIMULUS, factors, user_columns
 from .text import as_text
@@ -23,12 +23,11 @@ IBL_CONTRASTS = ("contrastLeft", "contrastRight")
 IBL_REWARD = "feedbackType"
 _IBL_SESSION = "session_start_time"  # in a table of many sessions, `session` is a random id
 _IF_NAMED = ("side", "correct")
-_SUFFIX = "_?(id|name|num(ber)?|no|nr|index|idx|date)?"
-_LOOKALIKES = {
-    "subject": (f"(subj(ect)?|animal|mouse|rat|monkey|participant){_SUFFIX}", "it is one animal"),
-    "session": (f"(sess(ion)?|day|date){_SUFFIX}", "each file is one session"),
-    "trial": (f"(n_?)?trial{_SUFFIX}", "the rows are in the order of the trials"),
-    "stimulus": (r"(stim(ulus)?_?)?(contrast|coherence|strength)", "all stimuli are alike"),
+_WITHOUT = {
+    "subject": "it is one animal",
+    "session": "each file is one session",
+    "trial": "the rows are in the order of the trials",
+    "stimulus": "all stimuli are alike",
 }
 
 Layout = dict[str, str]
@@ -47,13 +46,13 @@ def wanted_names(settings: Settings) -> list[str]:
     ]
 
 
-def reward_columns(layout: Layout) -> list[str]:
-    """The table's names for the outcome, of which there may be several."""
-    return [name for role, name in layout.items() if role.startswith("reward")]
+def columns_of(layout: Layout, role: str) -> list[str]:
+    """The table's names for the subject, the session or the reward, which may take several."""
+    return [name for key, name in layout.items() if key.split()[0] == role]
 
 
 def _roles(settings: Settings) -> Iterator[tuple[str, Any]]:
-    """`data.columns`, with further columns of rewards as `reward 2`…"""
+    """`data.columns`, with the further columns of a list as `reward 2`…"""
     for role, given in settings.data.columns:
         if isinstance(given, tuple):
             first, *others = given or [None]
@@ -98,9 +97,7 @@ def find_layout(
                 f"regressors.use has {listed(of_stimulus)}, but data.columns.stimulus says that "
                 "the task has no stimulus. Leave regressors.use out, for a default that suits it."
             )
-        elif (
-            need_choice and not layout.keys() & {"correct", "reward"} and _of_reward(used, settings)
-        ):
+        elif need_choice and not layout.keys() & {"correct", "reward"} and uses_rewards(settings):
             absent.append("reward")
     one_session = among_files or is_native(layout) or columns.session is False
     if "session" not in layout and not one_session:
@@ -108,7 +105,7 @@ def find_layout(
     if absent:
         raise _absent(cells, absent)
     _check_distinct(cells, layout)
-    for role in _LOOKALIKES:
+    for role in _WITHOUT:
         found_otherwise = role == "stimulus" and is_native(layout)
         if role not in layout and getattr(columns, role) is None and not found_otherwise:
             _check_lookalikes(cells, layout, role)
@@ -121,11 +118,17 @@ def key_layout(cells: Cells, settings: Settings) -> Layout:
     native = {"session": _IBL_SESSION, "reward": IBL_REWARD} if layout else {}
     for role in ("subject", "session", "trial", "choice", "reward"):
         given = getattr(settings.data.columns, role)
+        if isinstance(given, tuple) and all(find_column(cells, name) for name in given):
+            layout |= {
+                key: require_column(cells, name, role)
+                for key, name in _roles(settings)
+                if key.split()[0] == role
+            }
+            continue
         names = [given if isinstance(given, str) else native.get(role, role), role]
-        if given is not False and (
-            found := [*filter(None, map(partial(find_column, cells), names))]
-        ):
-            layout[role] = found[0]
+        present = [*filter(None, map(partial(find_column, cells), names))]
+        if given is not False and present:
+            layout[role] = present[0]
     return layout
 
 
@@ -171,7 +174,9 @@ def _absent(cells: Cells, roles: Sequence[str]) -> InputError:
     return InputError("\n".join(lines))
 
 
-def _of_reward(used: Sequence[str], settings: Settings) -> bool:
+def uses_rewards(settings: Settings) -> bool:
+    """Whether a regressor depends on the outcomes of earlier trials."""
+    used = (part for name in settings.regressors.use for part in factors(name))
     traces = (find_trace(name, settings.regressors) for name in used)
     return any(trace and trace.kind != "choice" for trace in traces)
 
@@ -189,9 +194,9 @@ def _check_distinct(cells: Cells, layout: Layout) -> None:
 
 def _check_lookalikes(cells: Cells, layout: Layout, role: str) -> None:
     """Passing over a column `mouse` would join all mice into one, and nobody might notice."""
-    pattern, default = _LOOKALIKES[role]
+    default = _WITHOUT[role]
     for name, column in cells.frame.items():
-        if name in layout.values() or not re.fullmatch(pattern, name_key(name)):
+        if name in layout.values() or not is_named_like(name, role):
             continue
         texts = as_text(column)
         values = [value for value in texts.unique() if value]

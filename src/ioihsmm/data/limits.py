@@ -1,5 +1,8 @@
 """How large an input may be. Each limit is far above real use, and `docs/tables.md` lists it."""
 
+import statistics
+from collections.abc import Sequence
+
 from ..errors import InputError
 
 MAX_FILES = 20_000
@@ -11,6 +14,7 @@ MAX_SESSIONS = 2_000
 MAX_SESSION_TRIALS = 20_000
 MAX_ANIMAL_TRIALS = 500_000
 MAX_REGRESSOR_VALUE = 1_000_000
+_CROWD, _FEW = 200, 5
 
 
 def check_size(name: str, size: int = 0, rows: int = 0, columns: int = 0) -> None:
@@ -26,6 +30,15 @@ def check_size(name: str, size: int = 0, rows: int = 0, columns: int = 0) -> Non
                 f"{name} is over the limit for one file of {limit:,} {unit}. "
                 "Leave out columns that are not needed, or save a file per animal."
             )
+
+
+def check_subjects(trials: Sequence[int], subjects: int) -> None:
+    """Refuse a crowd of subjects whose sessions have next to no `trials`: a wrong column."""
+    if subjects > _CROWD and (usual := statistics.median(trials)) < _FEW:
+        raise InputError(
+            f"The table has {subjects:,} subjects, with {usual:g} trials in a usual session. "
+            "Is data.columns.subject the right column?"
+        )
 
 
 def check_count(subject: str, count: int, what: str, limit: int) -> None:

@@ -20,10 +20,10 @@ from .layout import (
     IBL_CONTRASTS,
     IBL_REWARD,
     Layout,
+    columns_of,
     find_column,
     is_native,
     require_column,
-    reward_columns,
 )
 from .limits import MAX_REGRESSOR_VALUE
 from .numerals import read_numbers
@@ -48,7 +48,7 @@ def read_values(cells: Cells, layout: Layout, settings: Settings) -> pd.DataFram
     correct = np.sign(stimulus)
     if "correct" in layout:
         correct = _correct(Column(cells, layout["correct"]), layout, data)
-    if outcomes := [_reward(Column(cells, name), data) for name in reward_columns(layout)]:
+    if outcomes := [_reward(Column(cells, name), data) for name in columns_of(layout, "reward")]:
         reward = np.fmax.reduce(outcomes)
     else:
         reward = np.where(correct == 0, np.nan, choice == correct)
@@ -212,7 +212,7 @@ def _regressor(
     cells: Cells, name: str, layout: Layout, settings: RegressorSettings
 ) -> NDArray[np.float64] | pd.api.extensions.ExtensionArray:
     """Numbers, or the text of a condition."""
-    if name in (layout.get("choice"), *reward_columns(layout)):
+    if name in (layout.get("choice"), *columns_of(layout, "reward")):
         raise InputError(
             f"regressors.use: {name!r} would give away the choice that is to be predicted. "
             "For the previous trial's, use choice_1 or feedback."

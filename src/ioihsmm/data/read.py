@@ -1,6 +1,5 @@
 """From a trial table to animals that are ready to be fitted."""
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,15 +7,16 @@ import pandas as pd
 from natsort import natsorted
 from numpy.typing import NDArray
 
-from ..errors import InputError, InputWarning
+from ..errors import InputError
 from ..settings import Settings
 from ..settings.regressors import RegressorSettings
 from ..support.files import folder_name
-from ..support.wording import listed
+from ..support.wording import counted, listed
 from .animal import Animal
 from .cells import by_position
 from .conditions import has_value, level_key, levels
 from .limits import MAX_ANIMAL_TRIALS, MAX_SESSION_TRIALS, MAX_SESSIONS, check_count
+from .notes import warn
 from .regressors import build_animal, build_like, references
 from .sessions import session_order
 from .table import Source, Table, read_rows
@@ -46,8 +46,10 @@ def read_animals(source: Source, settings: Settings) -> list[Animal]:
 def refuse_unfittable(unfittable: list[Unfittable], others: bool) -> None:
     """Raise an error if there are any. `others` is whether the table has sound animals too."""
     if unfittable:
+        trials = counted(sum(each.trials for each in unfittable), "trial")
         raise InputError(
-            f"Cannot fit {listed([each.subject for each in unfittable])}: {unfittable[0].reason}."
+            f"Cannot fit {listed([each.subject for each in unfittable])}: {unfittable[0].reason} "
+            f"(of {trials})."
             + (" To fit the others, list them in data.subjects." if others else "")
         )
 
@@ -179,10 +181,8 @@ def _check_row_order(
             "or, if these are parts of one session, number their trials in a column 'trial'."
         )
     if np.count_nonzero(np.diff(session[unnumbered])) >= len(np.unique(session[unnumbered])):
-        warnings.warn(
+        warn(
             f"{subject}: the rows of different sessions are mixed, and there is no column 'trial', "
             "so the rows' order is taken for that of the trials. If they were sorted by something "
-            "else, name the trials' numbers in data.columns.trial.",
-            InputWarning,
-            stacklevel=2,
+            "else, name the trials' numbers in data.columns.trial."
         )

@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from ..support.wording import counted
 from .animal import Animal
 from .check import correct
-from .layout import IBL_CONTRASTS, Layout, is_native, reward_columns
+from .layout import IBL_CONTRASTS, Layout, columns_of, is_native
 from .regressors import references
 from .table import Table
 
 _WITHOUT = {
     "subject": "none: from the path",
-    "session": "none: the file's name",
+    "session": "none: from the path",
     "trial": "none: the order of the rows",
     "reward": "none: correct choices",
 }
@@ -42,8 +42,10 @@ def _columns(layout: Layout) -> str:
     found = {role: repr(name) for role, name in layout.items()}
     if is_native(layout):
         found["stimulus"] = " and ".join(found[name] for name in IBL_CONTRASTS)
+    for role in layout.keys() & {"subject", "session"}:
+        found[role] = " and ".join(map(repr, columns_of(layout, role)))
     if "reward" in layout:
-        found["reward"] = " or ".join(map(repr, reward_columns(layout)))
+        found["reward"] = " or ".join(map(repr, columns_of(layout, "reward")))
     elif not found.keys() & {"stimulus", "side", "correct"}:
         found["reward"] = "none"
     if "side" not in layout:

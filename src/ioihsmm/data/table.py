@@ -13,18 +13,25 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..settings import Settings
-from ..support.wording import listed
+from ..support.wording import counted, listed
 from .cells import Cells, read_cells
-from .column import NOT_A_TRIAL, Column
+from .column import Column
 from .conditions import is_condition, one_spelling
+from .files import read_files
 from .header import name_key
 from .keep import Keep
-from .layout import Layout, find_layout, wanted_names
-from .limits import MAX_ANIMAL_TRIALS, check_count
+from .layout import Layout, columns_of, find_column, find_layout, wanted_names
+from .limits import MAX_ANIMAL_TRIALS, check_count, check_subjects
 from .meanings import read_values
-from .regressors import user_columns
-from .sources import file_stem, find_files, session_names
+from .naming import check_summaries, default_names, joined, read_sessions
+from .notes import warn
+from .paths import Names
+from .regressors import STANDARD_COLUMNS, user_columns
+from .row_order import repeated_rows
+from .rows import SPARE
+from .sources import is_one_file
 from .text import as_text
+from .unused import check_unused
 
 Source: TypeAlias = Path | str | pd.DataFrame
 UNNAMED_SUBJECT = "animal"
@@ -71,7 +78,7 @@ def read_rows(source: Source, settings: Settings, need_choice: bool = True) -> T
         subject, session = (unicodedata.normalize("NFC", name) for name in defaults[number])
         names = pd.Series(subject, range(len(cells.frame)))
         if "subject" in layout:
-            names = Column(cells, layout["subject"]).normalised()
+            names = joined(cells, layout, "subject")
         subjects |= dict.fromkeys(names.unique())
         if asked:
             chosen = names.isin(asked).to_numpy()
@@ -82,16 +89,26 @@ def read_rows(source: Source, settings: Settings, need_choice: bool = True) -> T
             cells, names = replace(cells, frame=cells.frame[kept]), names[kept]
         if names.empty:
             continue
-        if "subject" in layout:
-            Column(cells, layout["subject"]).names()
+        for name in columns_of(layout, "subject"):
+            Column(cells, name).names()
         counts = names.value_counts()  # an early refusal saves the reading of millions of cells
         check_count(counts.index[0], counts.iloc[0], "trials", MAX_ANIMAL_TRIALS)
         part = pd.DataFrame({"subject": names.array, "session": session, "trial": np.nan})
         if "session" in layout:
-            part["session"] = _sessions(Column(cells, layout["session"]))
+            part["session"] = read_sessions(cells, layout)
         if "trial" in layout:
             part["trial"] = Column(cells, layout["trial"]).whole_numbers()
-        parts.append(pd.concat([part, read_values(cells, layout, settings)], axis=1))
+        part = pd.concat([part, read_values(cells, layout, settings)], axis=1)
+        check_summaries(cells, layout, part)
+        for role in ("subject", "session"):
+            spare = find_column(cells, role)
+            if (
+                spare
+                and spare not in layout.values()
+                and getattr(settings.data.columns, role) is not False
+            ):
+                part[SPARE + spare] = as_text(cells.frame[spare]).array
+        parts.append(part)
         rows = cells.frame.index.to_flat_index()
         origins.append(pd.DataFrame({"file": number, "row": rows, "skipped": skipped}))
     if unknown := [name for name in asked if name not in subjects]:
@@ -109,7 +126,34 @@ def read_rows(source: Source, settings: Settings, need_choice: bool = True) -> T
         if is_condition(rows[name], settings.regressors):
             rows[name] = one_spelling(rows[name])
     origin = pd.concat(origins, ignore_index=True)
-    return Table(rows, origin, [cells.name for cells in tables], layouts, settings)
+    return _examined(Table(rows, origin, [cells.name for cells in tables], layouts, settings))
+
+
+def _examined(table: Table) -> Table:
+    """The table without repeated rows, unless its unused columns speak against its reading."""
+    rows, origins = table.rows, table.origins
+    check_subjects(rows.groupby(["subject", "session"]).size().tolist(), rows["subject"].nunique())
+    repeated = np.zeros(len(rows), bool)
+    for subject, positions in rows.groupby("subject").indices.items():
+        if len(rows.columns) == 1 + len(STANDARD_COLUMNS):
+            break
+        files = np.unique(origins["file"].to_numpy()[positions])
+        named = set.intersection(*(set(table.layouts[file]) for file in files))
+        own = rows.iloc[positions]
+        if "trial" not in named and (twice := repeated_rows(own)).any():
+            repeated[positions], own = twice, own[~twice]
+            warn(
+                f"{subject}: left out {counted(int(twice.sum()), 'row')} equal to an earlier one "
+                f"in every column, the time included; first {table.place(positions[twice][0])}."
+            )
+        name = table.files[files[0]] + f" (and {len(files) - 1:,} more)" * (len(files) > 1)
+        check_unused(subject, own, named, name, table.settings)
+    rows = rows[[name for name in rows if not name.startswith(SPARE)]]
+    if repeated.any():
+        before = pd.Series(repeated).groupby([rows["subject"], rows["session"]]).cumsum()
+        origins = origins.assign(skipped=origins["skipped"] + before)[~repeated]
+        rows, origins = rows[~repeated].reset_index(drop=True), origins.reset_index(drop=True)
+    return replace(table, rows=rows, origins=origins)
 
 
 def _skipped(
@@ -120,8 +164,8 @@ def _skipped(
         return np.zeros(len(kept), np.int64)
     keys = [subjects.to_numpy()]
     if "session" in layout:
-        column = Column(cells, layout["session"])
-        keys.append(column.spread(column.texts.map(session_name).str.casefold()))
+        codes, names = pd.factorize(joined(cells, layout, "session"))
+        keys.append(names.map(session_name).str.casefold().to_numpy()[codes])
     return pd.Series(~kept).groupby(keys).cumsum().to_numpy()[kept]
 
 
@@ -135,7 +179,7 @@ def _alike(parts: list[pd.DataFrame]) -> Iterator[pd.DataFrame]:
 
 def _open(
     source: Source, settings: Settings, need_choice: bool
-) -> tuple[list[Cells], list[Layout], list[tuple[str, str]]]:
+) -> tuple[list[Cells], list[Layout], list[Names]]:
     """Each file's cells and layout, and its subject and session for where it has no such column."""
     data, wanted = settings.data, wanted_names(settings)
     if isinstance(source, pd.DataFrame):
@@ -144,47 +188,11 @@ def _open(
         return [cells], [find_layout(cells, settings, False, need_choice)], [(subject, "1")]
     if not isinstance(source, Path | str):
         raise InputError(f"Expected trials as a path or DataFrame, found {type(source).__name__}.")
-    paths = find_files(source)
-    among_files = len(paths) > 1 or paths[0].name != Path(source).name
-    tables = [read_cells(path, wanted, data) for path in paths]
+    files = read_files(source, settings)
+    paths, tables = list(files), list(files.values())
+    among_files = not is_one_file(source) or "{session}" in (data.path_names or "")
     layouts = [find_layout(cells, settings, among_files, need_choice) for cells in tables]
-    return tables, layouts, _default_names(paths, tables, layouts)
-
-
-def _sessions(column: Column) -> pd.Series:
-    names = column.names()
-    summary = column.texts.str.fullmatch(r"(?i)(totals?|sum|mean|average):?")
-    column.refuse(column.missing | column.spread(summary), "a session's name", NOT_A_TRIAL)
-    return names
-
-
-def _default_names(
-    paths: list[Path], tables: list[Cells], layouts: list[Layout]
-) -> list[tuple[str, str]]:
-    names = [session_names(path) for path in paths]
-    unnamed = [
-        number
-        for number, layout in enumerate(layouts)
-        if "subject" not in layout and "session" in layout
-    ]
-    sessions = [
-        (names[number][0], session)
-        for number in unnamed
-        for session in Column(tables[number], layouts[number]["session"]).texts
-    ]
-    if len(paths) > 1 and len(unnamed) == len(sessions) == len(set(sessions)):
-        return names  # each file is one session, and says which
-
-    owners: dict[str, Path] = {}
-    for number in unnamed:
-        stem = file_stem(paths[number])
-        names[number] = (stem, stem)
-        if (owner := owners.setdefault(stem, paths[number])) != paths[number]:
-            raise InputError(
-                f"{owner} and {paths[number]} would both be the subject {stem!r}. Name each file "
-                "after its animal, or give them a column 'subject'."
-            )
-    return names
+    return tables, layouts, default_names(paths, tables, layouts, data)
 
 
 def session_name(text: str) -> str:

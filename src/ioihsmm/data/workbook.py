@@ -27,6 +27,8 @@ def read_workbook(path: Path, wanted: Collection[str], sheet: str | None) -> pd.
             page, position = _choose_sheet(str(path), book.worksheets, wanted, sheet)
             rows = islice(page.values, position, None)
             header = next(rows, ())
+            named = [column for column, cell in enumerate(header, 1) if cell is not None]
+            header = header[: max(named, default=0)]  # formatting may reach the sheet's edge
             body = []
             for row in rows:
                 body.append(row[: len(header)])

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any, Literal, Self
@@ -18,10 +19,11 @@ class ColumnSettings(Section):
     """Your table's names for the columns. Empty takes the column of the standard name, if there
     is one; `false` leaves that column unread."""
 
-    subject: Literal[False] | Text | None = None
-    """The animal. Without it: the file's name, or the folder's where each file is a session."""
-    session: Literal[False] | Text | None = None
-    """Numbers, dates or text. With `false`, each file is one session."""
+    subject: Literal[False] | Text | tuple[Text, ...] | None = None
+    """The animal; several columns are joined by `_`. Without it: from the file's path."""
+    session: Literal[False] | Text | tuple[Text, ...] | None = None
+    """Numbers, dates or text; several columns are joined by `_`. With `false`, each file is one
+    session."""
     trial: Literal[False] | Text | None = None
     """A whole number that orders a session's trials. Without it: the order of the rows."""
     stimulus: Literal[False] | Text | None = None
@@ -105,12 +107,18 @@ class DataSettings(Section):
     """The side on which a positive stimulus lies."""
     keep: dict[Text, Texts] = recorded_if_set({})
     """The rows to use, by a value or list of values for some columns: `{phase: training}`."""
+    within_session: Texts = recorded_if_set(())
+    """Columns that look like a new animal or day, but do change within a session."""
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     """The order of day, month and year in the sessions' dates, where that is not evident."""
-    session_order: Literal["natural", "rows"] = "natural"
-    """`natural` sorts sessions by number, date or name; `rows` keeps their order in the table."""
-    encoding: str = "utf-8"
-    """Encoding of text files, such as `cp1252` or `utf-16`."""
+    session_order: Literal["natural", "rows", "names"] = "natural"
+    """`natural` sorts sessions by number, date or name, and asks where that is unclear; `rows`
+    keeps their order in the table; `names` sorts by their numbers and letters, from the left."""
+    path_names: str | None = recorded_if_set(None)
+    """Which parts of a file's path name its subject and its session, where it has no such column:
+    `{subject}_{session}`, or `{subject}/{session}/*`."""
+    encoding: str | None = None
+    """Encoding of text files, such as `shift_jis`; empty tells UTF-8, UTF-16 and `cp1252` apart."""
     sheet: Text | None = None
     """The sheet to read, in a workbook that has trials on several."""
     columns: ColumnSettings = ColumnSettings()
@@ -122,12 +130,20 @@ class DataSettings(Section):
 
     @field_validator("encoding")
     @classmethod
-    def _known_encoding(cls, encoding: str) -> str:
+    def _known_encoding(cls, encoding: str | None) -> str | None:
         try:
-            io.TextIOWrapper(io.BytesIO(), encoding)
+            io.TextIOWrapper(io.BytesIO(), encoding or "utf-8")
         except LookupError:
             raise ValueError(f"expected an encoding such as cp1252, found {encoding!r}") from None
         return encoding
+
+    @field_validator("path_names")
+    @classmethod
+    def _usable_pattern(cls, pattern: str | None) -> str | None:
+        fields = sorted(re.findall(r"\{[^}]*\}", pattern or "{subject}"))
+        if fields not in (["{session}"], ["{subject}"], ["{session}", "{subject}"]):
+            raise ValueError(f"expected {{subject}} or {{session}}, once each, found {pattern!r}")
+        return pattern
 
     @model_validator(mode="before")
     @classmethod

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
 
-from .section import Section
+from .section import Section, recorded_if_set
 from .text import Texts
 
 
@@ -23,8 +23,10 @@ Server = Annotated[str, AfterValidator(_server)]
 
 
 class IblSettings(Section):
-    """The download through ONE, with `data.source: ibl`. Credentials are never settings."""
+    """IBL's mice through ONE, with `data.source: ibl`. Credentials are never settings."""
 
+    folder: Path | None = recorded_if_set(None)
+    """A folder of ALF sessions (`subject/date/number/alf/`) to read in place of a download."""
     base_url: Server = "https://openalyx.internationalbrainlab.org"
     """The Alyx database."""
     data_server: Server | None = None
@@ -34,7 +36,7 @@ class IblSettings(Section):
     layout: Literal["auto", "aggregates", "sessions"] = "auto"
     """A table per mouse or per session; `auto` takes aggregates from a release that has them."""
     max_subjects: int | None = Field(None, ge=1)
-    """Take only so many mice, the first by name."""
+    """Take only so many mice: `figures.subject`, and the first by name."""
     leave_out: Texts = ()
     """Names of mice and ids of sessions to leave out."""
     cache: Path | None = None

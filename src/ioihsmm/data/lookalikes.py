@@ -1,0 +1,30 @@
+"""Names that laboratories give to the standard columns."""
+
+from .header import words
+
+_NOUNS = {
+    "subject": "subject subj sub sbj animal mouse mice rat monkey participant pid pp rfid nickname",
+    "session": "session sess ses day date",
+    "trial": "trial trials ntrial trl",
+    "stimulus": "contrast coherence strength",
+    "reward": "reward rewarded rewards rew outcome feedback correct hit success win won reinforced",
+}
+_OF_KEYS = "id name nickname code uuid tag label num number no nr n index idx count counter date"
+_FILLERS = {
+    "stimulus": "stim stimulus",
+    "reward": "is was got trial given delivered received earned type volume amount ul",
+    "session": f"{_OF_KEYS} training",
+}
+
+
+def is_named_like(name: str, role: str) -> bool:
+    """Whether a name is the role's noun, perhaps with words such as `id`, and says nothing else.
+
+    >>> [is_named_like(name, "subject") for name in ("Mouse.ID", "ratname", "mouse_weight")]
+    [True, True, False]
+    """
+    nouns, fillers = set(_NOUNS[role].split()), set(_FILLERS.get(role, _OF_KEYS).split())
+    found = set(words(name))
+    joined = {noun + filler for noun in nouns for filler in fillers}
+    joined |= {filler + noun for noun in nouns for filler in fillers}
+    return bool(found & (nouns | joined)) and found <= nouns | fillers | joined

@@ -1,0 +1,153 @@
+"""Subjects and sessions from paths: right, or asked about with a line that makes them right."""
+
+import re
+
+import pytest
+
+from ioihsmm.errors import InputWarning
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+DAY = "stimulus,choice\n1,right\n-1,left\n"
+DATES = ("2024-03-01", "2024-03-02")
+
+
+@pytest.fixture
+def tree(save, tmp_path):
+    def tree(pattern, animals=("m1", "m2"), days=DATES, content=DAY):
+        for animal in animals:
+            for day in days:
+                save(content.format(a=animal, d=day), "study/" + pattern.format(a=animal, d=day))
+        return tmp_path / "study"
+
+    return tree
+
+
+def names(animals):
+    return {animal.subject: len(animal.sessions) for animal in animals}
+
+
+@pytest.mark.parametrize(
+    ("pattern", "days"),
+    [
+        ("{a}/{d}/trials.csv", DATES),
+        ("{a}/{d}/trials.csv", ("Day 1", "Day 2")),
+        ("{a}/{d}/trials.csv", ("20240301_0930", "20240301_1400")),
+        ("{a}/{d}/001/trials.csv", DATES),
+        ("{a}/{d}/{a}_{d}.csv", DATES),
+        ("{a}/week1/{d}.csv", ("day1", "day2")),
+        ("{a}/{d}/001/alf/task_00/#2024-05-06#/t.csv", DATES),
+        ("{a}/2024-03-01/001/alf/{d}/t.csv", ("task_00", "task_01")),
+        ("{a}/{a}_{d}.csv", DATES),
+        ("{a}/{d}.csv", ("2024-03-01_1", "2024-03-01_2")),
+        ("{a}/{d}.csv", ("2024-03-01_am", "2024-03-01_pm")),
+        ("{a}/{d}.csv", ("190825", "190825b")),
+        ("{a}/{d}.csv", ("stage1_2024-03-01", "stage2_2024-03-02")),
+        ("{a}/{d}.csv", ("rig_2024-03-01_093000", "rig_2024-03-01_140000")),
+        ("{a}/{d}.csv", ("day1_run1", "day1_run2")),
+        ("{d}/{a}/{d}.csv", ("week1", "week2")),
+    ],
+)
+def test_paths_that_can_be_read_in_one_way(pattern, days, tree, read):
+    assert names(read(tree(pattern, days=days))) == {"m1": 2, "m2": 2}
+
+
+@pytest.mark.parametrize(
+    ("pattern", "animals", "days"),
+    [
+        ("{a}_{d}.csv", ("m1", "m2"), DATES),
+        ("{a}_{d}.csv", ("CSHL_007", "CSHL_008"), DATES),
+        ("{a}_{d}.csv", ("Ada", "Bo"), ("day1", "day2")),
+        ("{a}_{d}.csv", ("101", "102"), ("240301", "240302")),
+        ("{a}-{d}.csv", ("m1", "m2"), ("s1", "s2")),
+        ("{a}_{d}.csv", ("m1", "m2"), ("1", "2")),
+        ("{d}_{a}.csv", ("ZM_1097", "ZM_1098"), DATES),
+        ("{d} {a}.csv", ("101", "102"), DATES),
+        ("cohort1/{a}_{d}.csv", ("m1", "m2"), DATES),
+        ("{d}/{a}.csv", ("m1", "m2"), DATES),
+        ("{d}/{a}/trials.csv", ("m1", "m2"), DATES),
+        ("{a}_{d}/trials.csv", ("m1", "m2"), DATES),
+        ("{a}/{d}/trials.csv", ("m1", "m2"), ("1", "2")),
+        ("{a}/training/{d}.csv", ("m1", "m2"), DATES),
+        ("{a}/{d}/beh/{a}_{d}_beh.tsv", ("sub-01", "sub-02"), ("ses-1", "ses-2")),
+    ],
+)
+def test_paths_that_are_asked_about(pattern, animals, days, tree, read, refusal):
+    folder = tree(pattern, animals, days)
+    offered = re.search(r"path_names: '(.*?)'", refusal(folder))[1]
+    assert names(read(folder, path_names=offered)) == dict.fromkeys(animals, 2)
+
+
+@pytest.mark.parametrize("session", ["1", "{d}"])
+def test_a_file_per_day_with_a_column_of_sessions(session, tree, read, refusal):
+    folder = tree("{a}_{d}.csv", content=f"session,stimulus,choice\n{session},1,R\n")
+    assert "path_names: '{subject}_{session}'" in refusal(folder)
+    assert names(read(folder, path_names="{subject}_{session}", columns={"session": False})) == {
+        "m1": 2,
+        "m2": 2,
+    }
+
+
+def test_a_folder_per_day_with_a_column_of_subjects(tree, read):
+    folder = tree("{d}/{a}.csv", content="subject,stimulus,choice\n{a},1,R\n")
+    assert names(read(folder)) == {"m1": 2, "m2": 2}
+
+
+def test_animals_on_different_days_in_one_folder(save, refusal, tmp_path):
+    for name in ("m1_2024-03-01", "m2_2024-04-01"):
+        save(DAY, f"{name}.csv")
+    assert "path_names" in refusal(tmp_path)
+
+
+def test_names_that_may_be_animals_or_conditions(save, read, tmp_path):
+    for name in ("saline_2024-03-01", "drug_2024-03-02"):
+        save(DAY, f"m1/{name}.csv")
+    with pytest.warns(InputWarning, match="one animal, 'm1'"):
+        assert names(read(tmp_path)) == {"m1": 2}
+    assert names(read(tmp_path, path_names="{subject}/{session}")) == {"m1": 2}
+
+
+def test_a_pattern_that_does_not_fit(tree, refusal):
+    folder = tree("{a}_x_y.csv")
+    assert "in several ways" in refusal(folder, path_names="{subject}_{session}")
+    assert "ends in" in refusal(folder, path_names="{subject}-{session}")
+    assert "once each" in refusal(folder, path_names="{mouse}")
+
+
+def test_text_files_count_if_they_are_tables(save, read, tmp_path):
+    save(DAY, "m1/day1.csv")
+    save(DAY, "m1/day1.txt")
+    save(DAY.replace(",", "\t"), "m1/day2.txt")
+    save("The choice column is new\nfrom today.\n", "m1/notes.txt")
+    assert read(tmp_path)[0].sessions == ["day1", "day2"]
+
+
+def test_a_session_in_a_format_that_is_not_read(save, read, tmp_path):
+    for name in ("day1.csv", "day1.mat", "rig.json"):
+        save(DAY, f"m1/{name}")
+    read(tmp_path)
+    save(DAY, "m1/day2.mat")
+    with pytest.warns(InputWarning, match="day2.mat: it is a MATLAB file"):
+        read(tmp_path)
+
+
+def test_a_glob_that_misses_collections(tree, save, read):
+    folder = tree("{a}/{d}/001/alf/t.csv")
+    save(DAY, "study/m1/2024-03-03/001/alf/task_00/t.csv")
+    assert names(read(f"{folder}/*/*/*/alf/**/t.csv")) == {"m1": 3, "m2": 2}
+    with pytest.warns(InputWarning, match="misses 1 table"):
+        read(f"{folder}/*/*/*/alf/t.csv")
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [
+        ("t.mat", "writetable"),
+        ("t.zip", "Unpack"),
+        ("t.pkl", "read_pickle"),
+        ("t.npy", "ibl.folder"),
+    ],
+)
+def test_formats_that_are_not_read_are_named(name, advice, save, refusal, tmp_path):
+    assert advice in refusal(save(b"\x80\x00", name))
+    assert advice in refusal(tmp_path)

@@ -1,0 +1,227 @@
+"""Columns without a role: those that would change the result are asked about, and no others."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+from ioihsmm.errors import InputWarning
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+N = 20
+DAYS = ["2024-03-01", "2024-03-02", "2024-03-03", "2024-03-04"]
+COUNT = np.tile(np.arange(1, N + 1), 4)
+CLOCK = COUNT * 5.25
+
+
+def runs(*values):
+    return np.repeat(values, 4 * N // len(values))
+
+
+def table(session, **columns):
+    rng = np.random.default_rng(0)
+    stimulus = rng.choice([-1, -0.5, 0.5, 1], 4 * N)
+    choice = np.where((stimulus > 0) == (rng.random(4 * N) < 0.6), "R", "L")
+    return pd.DataFrame({"session": session, "stimulus": stimulus, "choice": choice, **columns})
+
+
+def shape(animals):
+    return [len(animal.sessions) for animal in animals]
+
+
+TWO_ANIMALS = {
+    "sessions repeat": table(runs(1, 2, 1, 2), who=runs("a", "b")),
+    "numbers for names": table(runs(1, 2, 1, 2), who=runs(17.0, 23.0)),
+    "named once, then blank": table(runs(1, 2, 1, 2), who=["a", *[""] * 39, "b", *[""] * 39]),
+    "trials restart": table(runs(1, 2), who=runs("a", "b", "a", "b"), trial=COUNT),
+    "rows are counted through": table(runs(1, 2, 1, 2), who=runs("a", "b"), trial=range(80)),
+    "another count restarts": table(runs(1, 2), who=runs("a", "b", "a", "b"), k=COUNT),
+    "a clock restarts": table(runs(1, 2), who=runs("a", "b", "a", "b"), t=CLOCK),
+    "numbered within cohorts": table(runs(1, 2, 1, 2), subject=1, who=runs("a", "b")),
+}
+
+
+@pytest.mark.parametrize("case", TWO_ANIMALS)
+def test_animals_under_any_name_and_the_line_that_is_offered(case, read, refusal):
+    frame = TWO_ANIMALS[case]
+    message = refusal(frame)
+    assert "'who'" in message
+    line = re.search(r"columns: \{subject.*", message)[0]
+    if "blank" not in case:
+        assert shape(read(frame, **yaml.safe_load(line))) == [2, 2]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["Subject.ID", "ID", "sub", "pid", "animal_code", "subject_uuid", "MouseName", "Rat #", "RFID"],
+)
+def test_animals_on_different_days_are_known_by_name(name, read, refusal):
+    frame = table(runs(*DAYS), **{name: runs("a", "b")})
+    assert f"data.columns.subject to {name!r}" in refusal(frame)
+    assert shape(read(frame, columns={"subject": False})) == [4]
+
+
+def test_animals_on_alternate_days(refusal):
+    frame = table(runs(*DAYS[::2], *DAYS[1::2]), who=runs("a", "b"))
+    assert "go back in time" in refusal(frame)
+
+
+def test_an_animals_column_that_is_constant_in_each_file(save, refusal, tmp_path):
+    for day, rows in table(runs(*DAYS), mouse=runs("a", "b")).groupby("session"):
+        save(rows.drop(columns="session").to_csv(index=False), f"all/{day}.csv")
+    assert "data.columns.subject to 'mouse'" in refusal(tmp_path / "all")
+
+
+FOUR_DAYS = {
+    "dates": table(1, x=runs(*DAYS)),
+    "dates, trials counted through": table(1, x=runs(*DAYS), trial=range(80)),
+    "dates as numbers": table(1, x=runs(20240301, 20240302, 20240304, 20240305)),
+    "dates with the day first": table(1, x=runs("29/02/2024", "1/3/2024", "2/3/2024", "4/3/2024")),
+    "start times": table(1, x=pd.to_datetime(runs(*DAYS)) + pd.Timedelta(hours=9)),
+    "twice a day": table(runs(1, 2, 1, 2), x=runs(1, 2), subject="m1"),
+    "a count restarts": table(1, x=runs(1, 2, 3, 4), trial_num=COUNT, subject="m1"),
+    "named like a day": table(1, Day=runs(1, 2, 3, 4)),
+}
+
+
+@pytest.mark.parametrize("case", FOUR_DAYS)
+def test_days_under_any_name_and_the_line_that_is_offered(case, read, refusal):
+    line = re.search(r"columns: \{session.*", refusal(FOUR_DAYS[case]))[0]
+    (animal,) = read(FOUR_DAYS[case], **yaml.safe_load(line))
+    assert animal.session_starts.tolist() == [0, 20, 40, 60, 80]
+    assert animal.trials["stimulus"].equals(FOUR_DAYS[case]["stimulus"])
+
+
+def test_two_sessions_on_the_date_that_names_them(read, refusal):
+    frame = table(runs(1, 2, 1, 2), date=runs(*DAYS[:2]))
+    assert "session: ['date', 'session']" in refusal(frame, columns={"session": "date"})
+    assert shape(read(frame, columns={"session": "date"}, within_session="session")) == [2]
+
+
+ONE_ANIMAL = {
+    "blocks": {"block": runs(*"abababab")},
+    "trials counted in blocks": {"block": runs(*range(8)), "k": np.tile(range(10), 8)},
+    "blocks of any name": {"context": runs(*"abababab"), "t": CLOCK, "k": np.tile(range(10), 8)},
+    "a drug by day": {"drug": runs("saline", "cno", "saline", "cno")},
+    "a weight by day": {"mouse_weight": runs(21.5, 21.0, 20.5, 21.2)},
+    "a key for each session": {"id": runs("f3", "a9", "c1", "07")},
+    "a key for each row": {"ID": range(80)},
+    "the date beside its session": {"date": runs(*DAYS)},
+    "when each block began": {
+        "began": pd.to_datetime(runs(*DAYS)) + pd.to_timedelta(COUNT // 11, "h")
+    },
+    "the animal's response time": {"animal_rt": np.random.default_rng(1).random(80)},
+    "a staircase": {"level": np.tile([1, 2, 3, 4, 5], 16)},
+    "the size of the reward on offer": {"reward_size": np.tile([1, 2], 40)},
+    "feedback by day": {"feedback": runs("on", "off")},
+}
+
+
+@pytest.mark.parametrize("case", ONE_ANIMAL)
+def test_ordinary_columns_change_nothing(case, read):
+    (animal,) = read(table(runs(1, 2, 3, 4), **ONE_ANIMAL[case]), use=["feedback"])
+    assert animal.digest() == read(table(runs(1, 2, 3, 4)), use=["feedback"])[0].digest()
+
+
+@pytest.mark.parametrize("column", [runs(*"abababab"), np.tile([0, 1], 40)])
+def test_a_table_sorted_by_a_condition_is_put_in_order_by_its_trials(column, read):
+    frame = table(runs(1, 2, 3, 4), trial=COUNT, laser=column)
+    assert read(frame.sort_values("laser", kind="stable"))[0].digest() == read(frame)[0].digest()
+
+
+def test_a_session_past_midnight(read):
+    with pytest.warns(InputWarning, match="past midnight"):
+        assert shape(read(table(1, trial=range(80), date=runs(*DAYS[:2])))) == [1]
+
+
+@pytest.mark.parametrize("name", ["Trial.No", "trialIdx", "nTrial"])
+def test_rows_sorted_by_something_else(name, refusal):
+    frame = table(runs(1, 2, 3, 4), **{name: COUNT}).sort_values(
+        ["session", "choice"], kind="stable"
+    )
+    assert f"data.columns.trial to {name!r}" in refusal(frame)
+
+
+@pytest.mark.parametrize(
+    ("frame", "message"),
+    [
+        (table(runs(1, 2, 3, 4), t=CLOCK)[::-1], "'t' falls"),
+        (table(runs(1, 2, 3, 4), k=COUNT).sort_values(["session", "choice"]), "out of order"),
+        (table(runs(1, 2), trial_num=COUNT), "starts again"),
+    ],
+    ids=["newest first", "a count of any name", "two sessions under one name"],
+)
+def test_an_order_that_another_column_speaks_against(frame, message, read):
+    with pytest.warns(InputWarning, match=message):
+        read(frame)
+    read(frame, columns={"trial": False})
+
+
+@pytest.mark.parametrize(
+    ("name", "coded"),
+    [
+        ("rewarded", lambda r: r * 1),
+        ("x", lambda r: np.where(r, "a", "b")),
+        ("ul", lambda r: r * CLOCK),
+    ],
+)
+def test_rewards_that_are_withheld(name, coded, read, refusal):
+    frame = table(runs(1, 2, 3, 4))
+    correct = ((frame["stimulus"] > 0) == (frame["choice"] == "R")).to_numpy()
+    read(frame.assign(**{name: coded(correct)}), use=["feedback"])
+    frame[name] = coded(correct & (COUNT % 4 > 0))
+    assert f"data.columns.reward to {name!r}" in refusal(frame, use=["feedback"])
+    with pytest.warns(InputWarning, match="data.columns.reward"):
+        read(frame)
+    read(frame, use=["feedback"], columns={"reward": False})
+
+
+def test_rewards_that_follow_another_rule(refusal):
+    frame = table(runs(1, 2, 3, 4))
+    frame["Outcome"] = frame["choice"].map({"R": "hit", "L": "miss"})
+    assert "data.columns.reward to 'Outcome'" in refusal(frame, use=["feedback"])
+
+
+@pytest.mark.parametrize("clock", [CLOCK, pd.Timestamp(DAYS[0]) + pd.to_timedelta(CLOCK, "s")])
+@pytest.mark.parametrize("copies", [[*range(80), *range(80)], [*range(80), 79], [0, *range(80)]])
+def test_rows_that_were_written_twice(clock, copies, read):
+    frame = table(runs(1, 2, 3, 4), t=clock)
+    with pytest.warns(InputWarning, match=f"left out {len(copies) - 80} row"):
+        (animal,) = read(frame.iloc[copies])
+    assert animal.digest() == read(frame)[0].digest()
+
+
+def test_trials_that_went_alike_are_no_copies(read):
+    frame = table(1, rt=np.tile([0.25, 0.5, 0.75, 1.5], 20), t=COUNT // 2 + 0.5)
+    assert len(read(frame[:20])[0].x) == 20
+
+
+@pytest.mark.parametrize(
+    "row", ["Grand Total,0.5,,", "Gesamt,0.5,,", "m1 mean,0,,", "4,0.5,,Average"]
+)
+def test_a_last_row_that_is_no_trial(row, refusal):
+    text = table(runs(1, 2, 3, 4), note="").to_csv(index=False)
+    assert re.search("row 82.*\n.*remove the row", refusal(f"{text}{row}\n"))
+
+
+def test_a_session_of_one_trial_without_a_response_is_kept(read):
+    assert shape(read(table(runs(1, 2, 3, 4)).to_csv(index=False) + "5,1,\n")) == [5]
+
+
+@pytest.mark.parametrize("end", ["4,0.", "4,0.5\n", "4,0.5,R"])
+def test_a_last_line_that_is_cut_off(end, refusal):
+    text = table(runs(1, 2, 3, 4), reward=1).to_csv(index=False)
+    assert re.search("row 82.*cut off", refusal(text + end))
+
+
+def test_a_last_line_that_is_cut_off_before_its_last_cell(read):
+    with pytest.warns(InputWarning, match="row 82.*cut off"):
+        read(table(runs(1, 2, 3, 4)).to_csv(index=False) + "4,0.5,")
+
+
+def test_a_subject_for_every_row(refusal):
+    frame = pd.concat([table(1)] * 125).assign(subject=range(10_000))
+    assert "10,000 subjects" in refusal(frame)
