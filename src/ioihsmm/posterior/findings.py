@@ -79,7 +79,8 @@ def _learning_curve(usage: Usage) -> NDArray:
     """Each session's performance and bias. Without a performance, the weights stand in for it."""
     if usage.psychometrics.no_performance:
         return np.hstack([curve for name, curve in usage.curves.items() if name != "performance"])
-    return np.hstack([usage.curves["performance"], usage.curves["bias"]])
+    performance = usage.curves["performance"]  # NaN in a session without a trial to score
+    return np.hstack([performance[:, ~np.isnan(performance[0])], usage.curves["bias"]])
 
 
 def _stages(usage: Usage) -> NDArray:

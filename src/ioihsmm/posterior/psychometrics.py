@@ -10,6 +10,7 @@ from ..settings import Settings
 
 MAX_STRENGTHS = 12
 """A task with more stimulus strengths than this is taken for a continuum."""
+_OF_PMF = ("performance", "performance_left", "performance_right", "lapse_left", "lapse_right")
 
 
 def stimulus_levels(stimuli: ArrayLike) -> NDArray[np.float64]:
@@ -18,6 +19,11 @@ def stimulus_levels(stimuli: ArrayLike) -> NDArray[np.float64]:
     if is_continuum(strengths):
         strengths = np.quantile(strengths, np.linspace(0, 1, MAX_STRENGTHS), method="nearest")
     return np.unique(np.concatenate([-strengths, strengths])) + 0.0  # never −0
+
+
+def nearest_level(stimuli: ArrayLike, levels: NDArray[np.float64]) -> NDArray[np.int64]:
+    """The position among sorted `levels` of each stimulus."""
+    return np.searchsorted((levels[1:] + levels[:-1]) / 2, np.asarray(stimuli, float))
 
 
 def is_continuum(stimuli: ArrayLike) -> bool:
@@ -30,15 +36,25 @@ class Psychometrics:
 
     Attributes:
         levels: (levels,) the stimuli on which the measures are taken.
+        scored_side: (trials,) the correct side, ±1, on easy trials with a response; else 0. In a
+            task without a stimulus every trial is easy.
+        by_trial: Whether performance needs the trials, since no stimulus tells the correct side.
         no_performance: Why performance, and so types and stages, are undefined; or None.
     """
 
     def __init__(self, animal: Animal, settings: Settings) -> None:
-        self.levels = stimulus_levels(animal.trials["stimulus"])
+        stimulus, correct = animal.trials["stimulus"].to_numpy(), animal.correct_side
+        self.levels = stimulus_levels(stimulus)
         self._regressors, self._settings = animal.regressors, settings.regressors
         easy = min(settings.analysis.easy_strength, self.levels[-1])
         self._easy = self.levels >= easy
+        self.scored_side = correct * ((np.abs(stimulus) >= easy) & (animal.choice != 0))
+        self.by_trial = not animal.has_stimulus or bool((correct * stimulus < 0).any())
         self.no_performance: str | None = None
+        if self.by_trial and not correct.any():
+            self.no_performance = (
+                "the task has no stimulus, and data.columns.correct names no better side"
+            )
 
     def pmf(self, weights: ArrayLike, stimuli: ArrayLike | None = None) -> NDArray[np.float64]:
         """(..., stimuli) P(right) with history at 0; by default at `levels`."""
@@ -51,9 +67,13 @@ class Psychometrics:
 
         `performance` is the mean P(correct) on the easy stimuli, and `performance_left` and
         `performance_right` that of one side. `bias` is the mean P(right) over mirrored stimuli.
-        `lapse_left` and `lapse_right` are the error rates at the strongest.
+        `lapse_left` and `lapse_right` are the error rates at the strongest. If `by_trial`, all
+        but the bias are NaN: see `usage`.
         """
         pmf = self.pmf(weights)
+        if self.by_trial:
+            undefined = {name: np.full(pmf.shape[:-1], np.nan) for name in _OF_PMF}
+            return undefined | {"bias": pmf.mean(-1)}
         left, right = 1 - pmf[..., self._easy[::-1]].mean(-1), pmf[..., self._easy].mean(-1)
         return {
             "performance": (left + right) / 2,

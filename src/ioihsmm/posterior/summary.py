@@ -13,6 +13,7 @@ from .advice import advise
 from .diagnostics import diagnose
 from .estimate import point_estimates, trial_states
 from .findings import completed
+from .fitted import leanings
 from .matching import match_labels, matched_posterior, state_probabilities
 from .partitions import adjusted_rand
 from .posterior import Posterior
@@ -65,8 +66,7 @@ def _disagreement(
 
 
 def _mean_p_right(animal: Animal, draws: list[Draw]) -> NDArray[np.float64]:
-    x: NDArray = animal.x.astype(np.float32)  # as precise as the weights, and much quicker
-    total = np.zeros(len(x))
-    for draw in draws:
-        total += np.tanh(draw.logits(x, animal.session_starts) / 2)
+    total = np.zeros(len(animal.x))
+    for leaning in leanings(animal, draws):
+        total += leaning
     return (1 + total / len(draws)) / 2

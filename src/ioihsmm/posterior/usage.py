@@ -11,6 +11,7 @@ from ..data.animal import Animal
 from ..model.draw import Draw
 from ..settings import Settings
 from ..settings.analysis import AnalysisSettings
+from .fitted import leanings, matched_leanings, state_sets
 from .posterior import Posterior
 from .psychometrics import Psychometrics
 
@@ -18,7 +19,8 @@ from .psychometrics import Psychometrics
 class Usage:
     """How the states of each draw share the sessions, and how they behave there.
 
-    A *cell* is one label of one draw in a session where it has trials.
+    A *cell* is one label of one draw in a session where it has trials. Where no stimulus tells the
+    correct side, a cell's performance is its mean probability of that side on its own trials.
 
     Attributes:
         trials: (draws, labels, sessions) the number of trials.
@@ -29,11 +31,11 @@ class Usage:
         self._animal, self._draws, self._thresholds = animal, draws, settings.analysis
         self._lengths = np.diff(animal.session_starts)
         shape = len(draws), len(draws[0].weights), len(self._lengths)
-        start = np.concatenate([draw.bounds[:-1] for draw in draws])
-        stop = np.concatenate([draw.bounds[1:] for draw in draws])
+        self._start = np.concatenate([draw.bounds[:-1] for draw in draws])
+        self._stop = np.concatenate([draw.bounds[1:] for draw in draws])
         row = np.concatenate([i * shape[1] + draw.labels for i, draw in enumerate(draws)])
-        cell = row * shape[2] + animal.session_index[start]
-        counts = np.bincount(cell, stop - start, np.prod(shape))
+        self._cell = row * shape[2] + animal.session_index[self._start]
+        counts = np.bincount(self._cell, self._stop - self._start, np.prod(shape))
         self.trials = counts.astype(np.int64).reshape(shape)
         self._active = self.trials > 0
 
@@ -66,15 +68,14 @@ class Usage:
     @cached_property
     def curves(self) -> dict[str, NDArray[np.float64]]:
         """Each weight, `performance` and `bias` (draws, sessions), averaged over the trials."""
-        names = (f"weight_{name}" for name in self._animal.regressors)
-        values = dict(zip(names, self._cell_weights.T, strict=True))
-        values |= {name: self._cell_measures[name] for name in ("performance", "bias")}
-        draw, _, session = np.nonzero(self._active)
-        index, trials = draw * len(self._lengths) + session, self.trials[self._active]
-        return {
-            name: np.bincount(index, value * trials).reshape(len(self._draws), -1) / self._lengths
-            for name, value in values.items()
+        trials, measures = self.trials[self._active], self._cell_measures
+        curves = {
+            f"weight_{name}": self._by_session(weights, trials)
+            for name, weights in zip(self._animal.regressors, self._cell_weights.T, strict=True)
         }
+        scored = self._cell_scored if self.psychometrics.by_trial else trials
+        curves["performance"] = self._by_session(np.nan_to_num(measures["performance"]), scored)
+        return curves | {"bias": self._by_session(measures["bias"], trials)}
 
     @cached_property
     def _cell_weights(self) -> NDArray[np.floating]:
@@ -83,7 +84,35 @@ class Usage:
 
     @cached_property
     def _cell_measures(self) -> dict[str, NDArray[np.float64]]:
-        return self.psychometrics.measures(self._cell_weights)
+        measures = self.psychometrics.measures(self._cell_weights)
+        if self.psychometrics.by_trial and not self.psychometrics.no_performance:
+            side = self.psychometrics.scored_side
+            pairs = zip(self._draws, leanings(self._animal, self._draws), strict=True)
+            sums = [np.add.reduceat(leaning * side, draw.bounds[:-1]) for draw, leaning in pairs]
+            with np.errstate(invalid="ignore"):
+                lead = self._by_cell(np.concatenate(sums)) / self._cell_scored
+            measures["performance"] = (1 + lead) / 2
+        return measures
+
+    @cached_property
+    def _cell_scored(self) -> NDArray[np.float64]:
+        before = np.append(0, np.cumsum(self.psychometrics.scored_side != 0))
+        return self._by_cell(before[self._stop] - before[self._start])
+
+    def _by_cell(self, segments: NDArray) -> NDArray:
+        return np.bincount(self._cell, segments, self.trials.size)[self._active.ravel()]
+
+    def _by_session(self, cells: NDArray, trials: NDArray) -> NDArray[np.float64]:
+        """(draws, sessions) the mean over the trials; NaN without any."""
+        index = self._cell_sessions
+        with np.errstate(invalid="ignore"):
+            mean = np.bincount(index, cells * trials) / np.bincount(index, trials)
+        return mean.reshape(len(self._draws), -1)
+
+    @cached_property
+    def _cell_sessions(self) -> NDArray[np.int64]:
+        draw, _, session = np.nonzero(self._active)
+        return draw * len(self._lengths) + session
 
     def _by_label(self, cells: NDArray[np.floating]) -> NDArray[np.floating]:
         values = np.full((*self._active.shape, *cells.shape[1:]), np.nan, cells.dtype)
@@ -102,6 +131,9 @@ def matched_measures(posterior: Posterior, settings: Settings) -> dict[str, NDAr
     for name, values in psychometrics.measures(posterior.weights[known]).items():
         measures[name] = np.full(known.shape, np.nan)
         measures[name][known] = values
+    if psychometrics.by_trial and not psychometrics.no_performance:
+        sets = state_sets(posterior, psychometrics.scored_side)
+        measures["performance"] = sets.chances(matched_leanings(posterior)).reshape(known.shape)
     return measures
 
 
