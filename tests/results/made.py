@@ -27,16 +27,17 @@ def table(lengths, levels=LEVELS, p_right=lambda stimulus: expit(4 * stimulus), 
     )
 
 
-def draw(labels, starts, weights=None, n_labels=15):
-    """The draw with these labels per trial. `weights` maps a label to its four weights."""
+def draw(labels, starts, weights=None, n_labels=15, n_weights=4):
+    """The draw with these labels per trial. `weights` maps a label to its weights."""
     labels = np.asarray(labels)
     bounds = np.union1d(starts, np.flatnonzero(np.diff(labels)) + 1).astype(np.int32)
-    values = np.full((n_labels, len(starts) - 1, 4), np.nan)
+    values = np.full((n_labels, len(starts) - 1, n_weights), np.nan)
     for first in bounds[:-1]:
         session = np.searchsorted(starts, first, side="right") - 1
         values[labels[first], session] = (weights or {}).get(labels[first], 0)
     per_label = np.zeros(n_labels, np.int32), np.zeros(n_labels)
-    return Draw(bounds, labels[bounds[:-1]].astype(np.int32), values, *per_label, 1, 1, np.ones(4))
+    labels = labels[bounds[:-1]].astype(np.int32)
+    return Draw(bounds, labels, values, *per_label, 1, 1, np.ones(n_weights))
 
 
 def posterior(frame, chains, converged=True, **config):
@@ -44,7 +45,8 @@ def posterior(frame, chains, converged=True, **config):
     settings = load_settings(config)
     (animal,) = read_animals(frame, settings)
     pairs = [[each if isinstance(each, tuple) else (each, None) for each in c] for c in chains]
-    draws = [[draw(labels, animal.session_starts, w) for labels, w in chain] for chain in pairs]
+    starts, size = animal.session_starts, len(animal.regressors)
+    draws = [[draw(labels, starts, w, n_weights=size) for labels, w in chain] for chain in pairs]
     trace = np.random.default_rng(0).normal(size=(len(chains), 1000))
     trace[0] += 0 if converged else 5
     samples = Samples(dict.fromkeys(QUANTITIES, trace), draws, 1250, 250, 1.0, {})

@@ -38,7 +38,7 @@ def test_the_command_writes_every_file_and_ends_well_without_convergence(tmp_pat
     result = run_here(path, "--out", tmp_path / "out", *options)
     folder = tmp_path / "out" / "m"
     assert "NOT converged after 2 chains of 40 sweeps" in result.stdout
-    pdfs = {"overview.pdf", "session.pdf", "diagnostics.pdf"}
+    pdfs = {"overview.pdf", "session.pdf", "curves.pdf", "diagnostics.pdf"}
     assert {p.name for p in folder.iterdir()} == {*POSTERIOR_FILES, *DESCRIPTION_FILES, *pdfs}
     record = json.loads((folder / "provenance.json").read_text())
     assert (record["seed"], record["ioihsmm_version"]) == (5, ioihsmm.__version__)

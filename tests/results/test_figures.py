@@ -1,11 +1,13 @@
 import numpy as np
+import pandas as pd
 import pytest
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgb
-from matplotlib.text import Text
+from matplotlib.figure import Figure
 from results.made import posterior, runs, table
+from results.pages import assert_legible, texts
 
 import ioihsmm
+from ioihsmm.plots.colours import state_looks
 from ioihsmm.results.description import Description
 
 TABLE = table([100, 100, 100])
@@ -16,29 +18,6 @@ WEIGHTS = {0: (0, 0, 0, -2), 1: (0, 0, 0, 2), 2: (3, -3, 0, 0)}
 @pytest.fixture(scope="module")
 def fit():
     return ioihsmm.Fit(posterior(TABLE, [[(THREE, WEIGHTS)]] * 2))
-
-
-def texts(figure):
-    return [text.get_text().strip() for text in figure.findobj(Text)]
-
-
-def assert_legible(figure):
-    """Every text that is drawn lies on the page, and no two upright ones overlap."""
-    drawn, draw = {}, Text.draw
-
-    def record(text, renderer):
-        draw(text, renderer)
-        if text.get_visible() and text.get_text().strip():
-            drawn[text] = text.get_window_extent(renderer).padded(-1.5)
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Text, "draw", record)
-        FigureCanvasAgg(figure).draw()
-    assert drawn
-    assert [t for t, box in drawn.items() if figure.bbox.count_contains(box.corners()) < 4] == []
-    upright = {text: box for text, box in drawn.items() if text.get_rotation() % 90 == 0}
-    boxes = list(upright.values())
-    assert [text for text, box in upright.items() if box.count_overlaps(boxes) > 1] == []
 
 
 def test_rows_are_sorted_and_coloured_by_bias_and_filled_where_the_state_is(fit):
@@ -69,7 +48,7 @@ def test_an_unconverged_fit_says_so_on_every_figure_and_hatches_its_sessions():
     drawn = description.overview(), description.session(), description.diagnostics()
     for figure, caption in drawn:
         assert "NOT converged" in caption
-        assert any(text.startswith("NOT converged") for text in texts(figure))
+        assert any(text.startswith("States NOT converged") for text in texts(figure))
         assert_legible(figure)
     (hatched,) = (patch for patch in drawn[0][0].axes[1].patches if patch.get_hatch())
     assert (hatched.get_x(), hatched.get_width()) == (1, 2)
@@ -92,6 +71,57 @@ def test_any_trials_can_be_shown_with_their_responses(fit):
     assert right.get_xdata().tolist() == (shown.index[shown["choice"] == "right"] - 199).tolist()
     with pytest.raises(ioihsmm.InputError, match="run from 1 to 3"):
         fit.plot_session(4)
+
+
+def test_each_figure_names_the_preset_and_carries_the_verdict_of_its_own_finding():
+    chains = [[(THREE, WEIGHTS)] * 8] * 2
+    fit = ioihsmm.Fit(posterior(TABLE, chains, converged=False, model={"preset": "flexible"}))
+    for figure, start in (
+        (fit.plot_overview(), "States NOT converged"),
+        (fit.plot_psychometrics(), "States NOT converged"),
+        (fit.plot_curves(), "Learning curve converged"),
+    ):
+        assert any(t.startswith(start) and t.endswith("preset flexible") for t in texts(figure))
+
+
+def test_the_count_of_states_is_the_posterior_mean():
+    fit = ioihsmm.Fit(posterior(TABLE, [[THREE, THREE, THREE, THREE.clip(0, 1)]] * 2))
+    assert fit.posterior.n_states == 3
+    assert "m: 2.8 states (posterior mean) in 3 sessions, 300 trials" in texts(fit.plot_overview())
+    assert repr(fit).startswith("m: 2.8 states")
+
+
+@pytest.mark.parametrize(("bias", "channel"), [(0.3, 2), (0.7, 0)])
+def test_states_of_like_bias_differ_in_colour_and_keep_to_their_side(bias, channel):
+    states = pd.DataFrame({"state": range(1, 16), "trials": 10, "bias": bias})
+    colours = np.array([*map(to_rgb, state_looks(states, 0.05)["colour"])])
+    assert (colours[:, channel] > colours[:, 2 - channel]).all()
+    distances = np.linalg.norm(colours[:, None] - colours, axis=2) + np.eye(15)
+    assert distances[:8, :8].min() > 0.18 and distances.min() > 0.05
+
+
+def test_single_panels_draw_into_the_users_axes(fit):
+    figure = Figure()
+    left, right = figure.subplots(1, 2)
+    assert fit.plot_curves("bias", ax=left) is fit.plot_psychometrics(ax=right) is figure
+    assert len(figure.axes) == 2
+    np.testing.assert_allclose(left.lines[-1].get_ydata(), fit.curves["bias"])
+    assert {"State 1", "State 2", "State 3"} < {line.get_label() for line in right.lines}
+    with pytest.raises(ioihsmm.InputError, match="performance, bias, weights"):
+        fit.plot_curves("accuracy")
+
+
+def test_a_name_gets_a_font_that_has_it_or_else_a_word():
+    def drawn(subject):
+        found = posterior(TABLE.assign(subject=subject), [[THREE]] * 2)
+        figure = ioihsmm.Fit(found).plot_session()
+        figure.draw_without_rendering()
+        return figure
+
+    # Matplotlib ships a font with the first, and no font has the second, which is unassigned.
+    assert len(drawn("m\u2a0c\u23b0").texts[0].get_fontfamily()) > 1
+    with pytest.warns(ioihsmm.InputWarning, match="Noto Sans CJK"):
+        assert any(text.startswith("Boxes:") for text in texts(drawn("m\U0003f000")))
 
 
 def test_simulated_data_is_stamped(small_fit, fit):
@@ -128,7 +158,8 @@ ODD = {
 def test_an_odd_animal_fits_and_plots(name):
     fit = ioihsmm.fit(ODD[name], chains=2, sweeps=40, progress=False)
     assert len(fit.trials) == fit.states["trials"].sum() == len(ODD[name])
-    for frame in (fit.trials, fit.states, fit.psychometrics):
+    for frame in (fit.trials, fit.states, fit.psychometrics.drop(columns="observed")):
         assert frame.notna().all(axis=None)
     assert_legible(fit.plot_overview())
     assert_legible(fit.plot_session())
+    assert_legible(fit.plot_curves())

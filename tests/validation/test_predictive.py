@@ -5,6 +5,7 @@ from ioihsmm.data.animal import CORRECT
 from ioihsmm.data.regressors import build_animal
 from ioihsmm.errors import InputError
 from ioihsmm.model.simulate import STANDARD, random_design, trial_table
+from ioihsmm.plots.animal import Heading
 from ioihsmm.plots.predictive import plot_checks, plot_flagged
 from ioihsmm.settings.load import load_settings
 from ioihsmm.support.files import read_table, write_table
@@ -14,6 +15,7 @@ from ioihsmm.validation.recovery import fit_blind
 SETTINGS = load_settings(
     {"sampler": {"chains": 1}, "model": {"labels": 1, "drift_variance": 8}}
 )  # a GLM per session
+HEADING = Heading("$x^$", False, "paper", "States", False, "NOT converged")
 
 
 def checks_of(trials):
@@ -38,8 +40,10 @@ def test_each_misfit_flags_its_session_and_statistic():
     checks = checks_of(trial_table([400] * 4, stimulus, choice, choice == np.sign(stimulus)))
     flags = set(checks.loc[checks["flagged"], ["session", "statistic"]].itertuples(index=False))
     assert flags == {("1", "lag1_correlation"), ("3", "p_right")}
-    assert "2 of 4 sessions: 1, 3." in plot_checks(checks)[1]
-    assert "2 flagged sessions of 4" in plot_flagged(checks)[1]
+    assert "2 of 4 sessions: 1, 3." in plot_checks(checks, HEADING)[1]
+    assert plot_checks(checks, HEADING)[1].endswith("States NOT converged; preset paper.")
+    caption = plot_flagged(checks, False, "paper", ["$x^$"])[1]
+    assert "2 flagged sessions of 4" in caption and "NOT converged in 1 of 1 animal" in caption
 
 
 def test_in_a_bandit_accuracy_is_the_share_of_choices_of_the_better_side():
@@ -61,7 +65,7 @@ def test_odd_sessions_are_kept_and_drawn(tmp_path):
     assert checks["session"].unique().tolist() == ["1", "2", "3"]
     assert checks.loc[checks["trials"] == 0, ["observed", "p_value"]].isna().all(axis=None)
     assert not checks["flagged"].any()
-    plot_checks(checks)[0].savefig(tmp_path / "checks.png")
+    plot_checks(checks, HEADING)[0].savefig(tmp_path / "checks.png")
 
 
 def test_a_level_that_could_flag_nothing_is_refused():

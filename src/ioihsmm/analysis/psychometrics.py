@@ -1,15 +1,29 @@
-"""What each state does: its weights, and its psychometric function (PMF)."""
+"""What each state does: its weights, its psychometric function (PMF), and what else is seen."""
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..data.animal import Animal
+from ..data.regressors import factors, is_built_in, outside_design
+from ..posterior.informed import uninformed
 from ..posterior.posterior import Posterior
-from ..posterior.psychometrics import Psychometrics, is_continuum
+from ..posterior.psychometrics import Psychometrics, is_continuum, nearest_level
 from ..posterior.tables import state_counts
+from ..posterior.usage import matched_measures
+from ..settings.regressors import RegressorSettings
+from .columns import observed
 
 DECIMALS = 6
+ENDS = ("", "_low", "_high")
+CONTINUUM_POINTS, CONTINUUM_STRIDE = 41, 5
+"""A continuum's PMF has this many points, and choices are pooled at every so many of them."""
 _REPORTED = ("performance", "bias", "lapse_left", "lapse_right")
+_PMF_COLUMNS = (
+    *("subject", "state", "session", "stimulus"),
+    *(f"p_right{end}" for end in ENDS),
+    *("responses", "observed"),
+)
 
 
 def state_table(posterior: Posterior) -> pd.DataFrame:
@@ -19,52 +33,84 @@ def state_table(posterior: Posterior) -> pd.DataFrame:
     that session; `p_active` is their share.
     """
     animal, counts = posterior.animal, state_counts(posterior)
-    psychometrics = Psychometrics(animal, posterior.settings)
     states, sessions = np.nonzero(counts)
     weights = posterior.weights[:, states, sessions].astype(float)
-    measures = psychometrics.measures(weights)
-    names = [*(f"weight_{name}" for name in animal.regressors), *_REPORTED]
-    values = np.dstack([weights, *(measures[name] for name in _REPORTED)])
-    keys = pd.DataFrame(
-        {
-            "subject": animal.subject,
-            "state": states + 1,
-            "session": np.array(animal.sessions)[sessions],
-            "trials": counts[states, sessions],
-            "responses": state_counts(posterior, animal.choice != 0)[states, sessions],
-            "p_active": np.isfinite(weights[..., 0]).mean(0),
-        }
-    )
-    summaries = pd.DataFrame(
-        [_mean_and_interval(values[:, row]).T.ravel() for row in range(len(keys))],
-        columns=[f"{name}{end}" for name in names for end in ("", "_low", "_high")],
-    )
-    return pd.concat([keys, summaries], axis=1).round(DECIMALS)
+    measures = matched_measures(posterior, posterior.settings)
+    values = {f"weight_{name}": weights[..., i] for i, name in enumerate(animal.regressors)}
+    values |= {name: measures[name][:, states, sessions] for name in _REPORTED}
+    responses = state_counts(posterior, animal.choice != 0)[states, sessions]
+    flags = uninformed(posterior)[states, sessions]
+    columns = {
+        "subject": animal.subject,
+        "state": states + 1,
+        "session": np.array(animal.sessions)[sessions],
+        "trials": counts[states, sessions],
+        "responses": responses,
+        "p_active": np.isfinite(weights[..., 0]).mean(0),
+        **summaries(values),
+        **{f"uninformed_{name}": flags[:, i] for i, name in enumerate(animal.regressors)},
+        "no_response_share": 1 - responses / counts[states, sessions],
+    }
+    for name, column in observed(animal, posterior.settings.analysis).items():
+        cells = column.where(np.isfinite(column)).groupby([posterior.state, animal.session_index])
+        columns[f"mean_{name}"] = cells.mean().to_numpy()
+        columns[f"median_{name}"] = cells.median().to_numpy()
+    return pd.DataFrame(columns).round(DECIMALS)
 
 
 def pmf_table(posterior: Posterior) -> pd.DataFrame:
     """`psychometrics.csv`: each state's PMF in its first and last session, with a 95% interval.
 
     There is a row for each stimulus that the state had met by then; for a continuum, for evenly
-    spaced stimuli over the range that it had met.
+    spaced stimuli over the range that it had met. `observed` is the share of rightward choices
+    among the state's `responses` in that session. A task without a stimulus has no rows.
     """
     animal, counts = posterior.animal, state_counts(posterior)
+    if not animal.has_stimulus:
+        return pd.DataFrame(columns=_PMF_COLUMNS)
     psychometrics = Psychometrics(animal, posterior.settings)
-    stimulus = animal.trials["stimulus"].to_numpy()
-    continuum, parts = is_continuum(stimulus), []
+    stimulus, index = animal.trials["stimulus"].to_numpy(), animal.session_index
+    choice = animal.choice * _at_reference(animal, posterior.settings.regressors)
+    continuum, names, parts = is_continuum(stimulus), animal.sessions, []
     for state, trials in enumerate(counts, 1):
         for session in np.unique(np.flatnonzero(trials)[[0, -1]]):
-            met = stimulus[(posterior.state == state) & (animal.session_index <= session)]
-            met = np.unique(np.linspace(met.min(), met.max(), 41) if continuum else met) + 0.0
+            met = stimulus[(posterior.state == state) & (index <= session)]
+            met = np.linspace(met.min(), met.max(), CONTINUUM_POINTS) if continuum else met
+            met = np.unique(met) + 0.0
             pmf = psychometrics.pmf(posterior.weights[:, state - 1, session], met)
-            mean, low, high = _mean_and_interval(pmf).round(DECIMALS)
-            keys = {"subject": animal.subject, "state": state, "session": animal.sessions[session]}
-            columns = {"stimulus": met, "p_right": mean, "p_right_low": low, "p_right_high": high}
-            parts.append(pd.DataFrame(keys | columns))
-    return pd.concat(parts, ignore_index=True)
+            own = (posterior.state == state) & (index == session) & (choice != 0)
+            stride = CONTINUUM_STRIDE if continuum else 1
+            level = stride * nearest_level(stimulus[own], met[::stride])
+            responses = np.bincount(level, minlength=len(met))
+            rightward = np.bincount(level, choice[own] > 0, len(met))
+            share = rightward / np.where(responses, responses, np.nan)
+            fitted = (end.round(DECIMALS) for end in summaries({"p_right": pmf}).values())
+            row = animal.subject, state, names[session], met, *fitted, responses
+            parts.append(dict(zip(_PMF_COLUMNS, (*row, share.round(DECIMALS)), strict=True)))
+    return pd.concat(map(pd.DataFrame, parts), ignore_index=True)
 
 
-def _mean_and_interval(values: NDArray[np.float64]) -> NDArray[np.float64]:
-    """(3, quantities) from (draws, quantities), leaving out the draws that are NaN."""
-    values = values[np.isfinite(values[:, 0])]
-    return np.vstack([values.mean(0), np.quantile(values, [0.025, 0.975], axis=0)])
+def summaries(values: dict[str, NDArray]) -> dict[str, NDArray[np.float64]]:
+    """`NAME`, `NAME_low` and `NAME_high` (rows,): mean and central 95% of each (draws, rows).
+
+    Draws that are NaN are left out.
+    """
+    columns: dict[str, NDArray[np.float64]] = {}
+    for name, draws in values.items():
+        ordered, known = np.sort(draws, axis=0), np.isfinite(draws).sum(0)
+        rank = np.array([[0.025], [0.975]]) * np.maximum(known - 1, 0)
+        below, above = (
+            np.take_along_axis(ordered, f(rank).astype(int), 0) for f in (np.floor, np.ceil)
+        )
+        mean = np.nansum(draws, axis=0, dtype=float) / np.where(known, known, np.nan)
+        ends = mean, *(below + (above - below) * (rank % 1))  # `nanquantile` would loop over rows
+        columns |= {f"{name}{suffix}": end for suffix, end in zip(ENDS, ends, strict=True)}
+    return columns
+
+
+def _at_reference(animal: Animal, settings: RegressorSettings) -> NDArray[np.bool_]:
+    """(trials,) where each on-or-off regressor of the user's is off, as it is in a PMF."""
+    used = {f for name in animal.regressors for f in factors(name, animal.trials.__contains__)}
+    own = [factor for factor in used if not is_built_in(factor, settings)]
+    values = outside_design(animal.trials, own, settings)
+    return values[:, np.isin(values, (0, 1)).all(0)].sum(1) == 0

@@ -1,6 +1,7 @@
 """A fitted animal as users hold it: tables, figures, and the folder that they are saved in."""
 
 from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,10 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..analysis.fitted import condition_table, strategy_table
+from ..analysis.learning_curve import curve_table
 from ..analysis.psychometrics import pmf_table, state_table
+from ..errors import InputError
 from ..posterior.posterior import Posterior
-from ..posterior.tables import cooccupancy_table, session_table, trial_table
-from ..posterior.verdict import verdict
+from ..posterior.tables import cooccupancy_table, joined_table, session_table, trial_table
+from ..posterior.verdict import mean_states, verdict
 from ..results.fitting import save_fit
 from ..results.folder import claimed
 from ..results.saved_fit import check_replaceable
@@ -20,6 +24,7 @@ from ..settings.load import load_settings
 from ..support.wording import counted
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
     from ..plots.neural import SignalTests
@@ -76,9 +81,30 @@ class Fit:
         return pmf_table(self.posterior)
 
     @property
+    def strategies(self) -> pd.DataFrame:
+        """How often each state stays after a win and after a loss, and chooses right."""
+        return strategy_table(self.posterior)
+
+    @property
+    def curves(self) -> pd.DataFrame:
+        """A row per session: weights, performance and bias, averaged over the states."""
+        return curve_table(self.posterior)
+
+    @property
     def cooccupancy(self) -> pd.DataFrame:
         """How often two trials share a state, among evenly spaced trials."""
         return cooccupancy_table(self.posterior)
+
+    def conditions(self, *columns: str) -> pd.DataFrame:
+        """Behaviour under each value of these columns; by default, of `analysis.conditions`."""
+        return condition_table(self._by(columns))
+
+    def join(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Your own rows, in their order and types, with `state`, `p_state_*` and `p_right`.
+
+        Those are empty on rows that were not fitted, such as other animals'.
+        """
+        return joined_table(self.posterior, frame)
 
     def plot_overview(self, session: str | int | None = None) -> "Figure":
         """The states over all of training. `session` is marked as that of `plot_session`."""
@@ -93,6 +119,29 @@ class Fit:
         from ..results.description import Description
 
         return Description(self.posterior, session, trials).session()[0]
+
+    def plot_curves(self, quantity: str | None = None, *, ax: "Axes | None" = None) -> "Figure":
+        """The learning curve. One `quantity`, `performance`, `bias` or `weights`, can go in `ax`.
+
+        With `ax` alone, that is the weights.
+        """
+        from ..results.description import Description
+
+        if quantity is None and ax is None:
+            return Description(self.posterior).learning_curve()[0]
+        return Description(self.posterior).curve(quantity or "weights", ax)
+
+    def plot_psychometrics(self, *, ax: "Axes | None" = None) -> "Figure":
+        """Every state's psychometric function in one panel; without a stimulus, `strategies`."""
+        from ..results.description import Description
+
+        return Description(self.posterior).profiles(ax)
+
+    def plot_conditions(self, *columns: str) -> "Figure":
+        """Psychometric functions and performance with each of `conditions` on and off."""
+        from ..results.description import Description
+
+        return Description(self._by(columns)).by_condition()[0]
 
     def plot_diagnostics(self) -> "Figure":
         """The chains' traces and ranks, co-occupancy, and where the chains disagree."""
@@ -163,10 +212,20 @@ class Fit:
             check_replaceable(folder, self.subject, self.posterior.settings)
             save_fit(self.posterior, folder, Shelf.beside(folder), describe=True)
 
+    def _by(self, columns: tuple[str, ...]) -> Posterior:
+        """The posterior, with these conditions in its settings."""
+        settings = self.posterior.settings
+        if not (columns := columns or settings.analysis.conditions):
+            raise InputError(
+                "Expected a column to compare by: name one, or set analysis.conditions."
+            )
+        settings = load_settings(settings, {"analysis": {"conditions": columns}})
+        return replace(self.posterior, settings=settings)
+
     def __repr__(self) -> str:
         animal, diagnostics = self.posterior.animal, self.posterior.diagnostics
         name = self.subject + " (simulated)" * animal.simulated
         size = f"{counted(len(animal.sessions), 'session')}, {counted(len(animal.x), 'trial')}"
-        summary = f"{name}: {counted(self.posterior.n_states, 'state')} in {size}"
+        summary = f"{name}: {mean_states(diagnostics)} (posterior mean) in {size}"
         advice = (f"  {text}" for text in diagnostics["advice"].values())
         return "\n".join([f"{summary}; {verdict(diagnostics)}.", *advice])

@@ -1,20 +1,21 @@
-"""What the figures of one animal share: heading, the states' colours, and two kinds of axis."""
+"""What the figures of one animal share: heading, placing, and two kinds of axis."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.colors import LinearSegmentedColormap, to_hex
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike, NDArray
 
+from ..posterior.findings import findings_under
+from ..posterior.posterior import Posterior
 from ..posterior.psychometrics import is_continuum, stimulus_levels
-from .style import ALERT, new_figure
+from ..posterior.verdict import FINDING_NAMES, verdict
+from .style import ALERT, new_figure, single_axes
 
 HEADING = 0.46
 """Inches that the heading takes."""
@@ -24,40 +25,63 @@ MUTED = "#666666"
 OTHER = "#c8c8c8"
 """Probability that belongs to none of the states shown."""
 
-# Blue to brown by way of a grey that shows on white, which colour-blind readers can tell apart.
-_BIAS_COLOURS = LinearSegmentedColormap.from_list(
-    "bias", ["#08306b", "#2171b5", "#5fa8d3", "#7d7d7d", "#e0a63c", "#c4700f", "#6e3503"]
-)
 _LONGEST_SESSION = 16
+_TITLE = 82
+"""Characters of a title that leave room for the stamp on simulated data."""
 
 
 @dataclass(frozen=True)
 class Heading:
-    """Whose figure it is, and whether it can be trusted."""
+    """Whose figure it is, under which preset, and whether what it shows can be trusted."""
 
     subject: str
     simulated: bool
+    preset: str
+    finding: str
     converged: bool
     verdict: str
+
+    @classmethod
+    def of(cls, posterior: Posterior, finding: str = "states") -> Self:
+        """The heading of a figure that shows this finding."""
+        animal, settings, diagnostics = posterior.animal, posterior.settings, posterior.diagnostics
+        converged = diagnostics["converged"]
+        if finding != "states":
+            diagnostics = diagnostics | {"findings": findings_under(posterior, settings)}
+            converged = diagnostics["findings"][finding]["converged"]
+        name, words = FINDING_NAMES[finding].capitalize(), verdict(diagnostics, finding)
+        return cls(animal.subject, animal.simulated, settings.model.name, name, converged, words)
 
     def figure(self, height: float, about: str) -> Figure:
         """A figure with this heading, whose axes are to be placed by `place`."""
         figure = new_figure(height, simulated=self.simulated, constrained=False)
         inches = figure.dpi_scale_trans
-        title = f"{shortened(self.subject, 36)}: {about}"
+        title = f"{shortened(self.subject, min(36, _TITLE - len(about)))}: {about}"
         figure.text(0.08, height - 0.17, title, size=9, weight="bold", transform=inches)
-        colour = MUTED if self.converged else ALERT
-        figure.text(0.08, height - 0.32, self._verdict, size=7, color=colour, transform=inches)
+        figure.text(0.08, height - 0.32, self._line, size=7, color=self._colour, transform=inches)
         return figure
+
+    def panel(self, ax: Axes | None, about: str) -> tuple[Figure, Axes]:
+        """The user's axes, or new ones, with a brief form of this heading as their title."""
+        figure, axes = single_axes(ax, 2.8, simulated=self.simulated)
+        axes.set_title(f"{shortened(self.subject, 20)}: {about}", loc="left", pad=13)
+        brief = f"{self.finding} {'NOT ' * (not self.converged)}converged; preset {self.preset}"
+        above: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points"}
+        axes.annotate(brief, (0, 1), (0, 4), size=6.5, color=self._colour, **above)
+        return figure, axes
 
     def caption(self, title: str, *sentences: str) -> str:
         """A caption that ends with the verdict. Empty sentences are left out."""
         name = self.subject + " (simulated data)" * self.simulated
-        return " ".join(filter(None, [f"{name}: {title}.", *sentences, f"{self._verdict}."]))
+        return " ".join(filter(None, [f"{name}: {title}.", *sentences, f"{self._line}."]))
 
     @property
-    def _verdict(self) -> str:
-        return self.verdict[0].upper() + self.verdict[1:]
+    def _line(self) -> str:
+        return f"{self.finding} {self.verdict}; preset {self.preset}"
+
+    @property
+    def _colour(self) -> str:
+        return MUTED if self.converged else ALERT
 
 
 def place(figure: Figure, left: float, top: float, width: float, height: float) -> Axes:
@@ -66,16 +90,6 @@ def place(figure: Figure, left: float, top: float, width: float, height: float) 
     return figure.add_axes(
         (left / across, 1 - (top + height) / down, width / across, height / down)
     )
-
-
-def state_looks(states: pd.DataFrame) -> pd.DataFrame:
-    """Each state's `bias` over all its trials and its `colour`, the most rightward state first."""
-    trials = states.groupby("state")["trials"].sum()
-    bias = (states["bias"] * states["trials"]).groupby(states["state"]).sum() / trials
-    bias = bias.sort_values(ascending=False, kind="stable")
-    # Most states lie near 0.5, so that is where the colours change fastest.
-    shade = 0.5 + np.sign(bias - 0.5) * np.abs(2 * bias - 1) ** 0.7 / 2
-    return pd.DataFrame({"bias": bias, "colour": [to_hex(_BIAS_COLOURS(s)) for s in shade]})
 
 
 def shortened(name: str, most: int) -> str:
@@ -103,6 +117,13 @@ def label_sessions(axes: Axes, names: Sequence[str], centres: ArrayLike, width: 
     )
     axes.set_xticks(np.asarray(centres)[shown], labels[shown], **slant)
     axes.set_xlabel("Session")
+
+
+def label_y(axes: Axes, label: str, inches: float = 0.4) -> None:
+    """Name the y axis this far to its left, which lines labels up and saves measuring the ticks."""
+    axes.set_ylabel(label)
+    width = axes.get_position().width * axes.figure.bbox.width / axes.figure.dpi
+    axes.yaxis.set_label_coords(-inches / width, 0.5)
 
 
 def session_margin(names: Sequence[str]) -> float:

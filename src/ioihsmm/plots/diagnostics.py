@@ -1,21 +1,27 @@
 """The grounds of one animal's verdict: traces, ranks, co-occupancy and disagreement."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from numpy.typing import NDArray
 
+from ..posterior.verdict import FINDING_NAMES, verdict
 from .animal import HEADING, MUTED, Heading, label_sessions, place, session_margin
 from .style import ALERT, GREY, INK, PALETTE, styled
 
 TRACES_LEFT, TRACES_SPAN, RANKS_LEFT, RANKS_SPAN = 0.62, 2.65, 3.37, 0.8
 SIDE_LEFT, SIDE_SPAN = 4.85, 2.2
-ROW, PANEL = 0.74, 0.52
+ROW, PANEL, LINE = 0.74, 0.52, 0.13
 """The above are inches."""
+_RANKS = [(RANKS_LEFT - TRACES_LEFT + end) / TRACES_SPAN for end in (0, RANKS_SPAN)]
+"""Where the ranks lie, in widths of the trace. They share its axes, which halves the drawing."""
 POINTS = 400
 RANK_BINS = 12
 _SHOWN = {
@@ -38,26 +44,33 @@ def plot_diagnostics(
     heading: Heading,
 ) -> tuple[Figure, str]:
     """The figure and its caption. Each of `traces` is (chains, draws)."""
-    names, top = sessions["session"].tolist(), HEADING + 0.34
+    others = [name for name in FINDING_NAMES if name != "states"]
+    names, top = sessions["session"].tolist(), HEADING + 0.34 + LINE * len(others)
     margin = session_margin(names)
     bars_top = top + SIDE_SPAN + margin + 0.3
     bottom = max(top + ROW * (len(_SHOWN) - 1) + PANEL, bars_top + 0.8)
     figure = heading.figure(bottom + margin, "convergence")
+    verdicts = [
+        f"{FINDING_NAMES[name].capitalize()} {verdict(diagnostics, name)}" for name in others
+    ]
+    for number, (name, text) in enumerate(zip(others, verdicts, strict=True), 1):
+        colour = ALERT if diagnostics["findings"][name]["converged"] is False else MUTED
+        level = figure.get_figheight() - 0.32 - LINE * number
+        figure.text(0.08, level, text, size=7, color=colour, transform=figure.dpi_scale_trans)
     pitch = (bottom - top - PANEL) / (len(_SHOWN) - 1)
     for row, (name, title) in enumerate(_SHOWN.items()):
         trace = place(figure, TRACES_LEFT, top + row * pitch, TRACES_SPAN, PANEL)
-        ranks = place(figure, RANKS_LEFT, top + row * pitch, RANKS_SPAN, PANEL)
         _draw_trace(trace, traces[name], diagnostics["warmup"], diagnostics["sweeps"])
-        _draw_ranks(ranks, traces[name])
+        _draw_ranks(trace, traces[name])
         trace.set_title(title, size=7, pad=3, y=1)
         colour = ALERT if name in diagnostics["failed"] else MUTED
         numbers = _numbers(diagnostics["quantities"][name])
-        ranks.set_title(numbers, loc="right", size=7, color=colour, pad=3, y=1)
+        trace.set_title(numbers, loc="right", size=7, color=colour, pad=3, x=_RANKS[1], y=1)
         if row < len(_SHOWN) - 1:
             trace.set_xticks([])
     trace.set_xlabel("Sweep")
-    ranks.set_xlabel("Rank", labelpad=17)
-    _draw_key(figure, trace, top)
+    trace.text(sum(_RANKS) / 2, -0.12, "Rank", ha="center", va="top", transform=trace.transAxes)
+    _draw_key(figure, trace.lines[: diagnostics["chains"]], top)
     _draw_cooccupancy(place(figure, SIDE_LEFT, top, SIDE_SPAN, SIDE_SPAN), cooccupancy)
     bars = place(figure, SIDE_LEFT, bars_top, SIDE_SPAN, bottom - bars_top)
     _draw_disagreement(bars, sessions, max_disagreement, diagnostics["chains"])
@@ -69,6 +82,7 @@ def plot_diagnostics(
         "draws in which two trials are in the same state; greys show what the point estimate "
         "hides. Bottom right: the largest share of each session's trials that one chain assigns "
         "differently from the others; above the dashed line, a session is disputed.",
+        *(f"{text}." for text in verdicts),
     )
 
 
@@ -100,17 +114,20 @@ def _draw_ranks(axes: Axes, trace: NDArray[np.float64]) -> None:
     bins = ranks * RANK_BINS // trace.size
     heights = np.array([np.bincount(chain, minlength=RANK_BINS) for chain in bins])
     heights = heights * RANK_BINS / trace.shape[1]
-    axes.plot(np.linspace(0, 1, RANK_BINS + 1).repeat(2)[1:-1], heights.T.repeat(2, 0), lw=0.7)
-    axes.set(xlim=(0, 1), ylim=(0, max(2, 1.05 * heights.max())), xticks=[], yticks=[])
-    axes.spines["left"].set_visible(False)
+    heights /= max(2, 1.05 * heights.max())
+    x = np.linspace(_RANKS[0], _RANKS[1], RANK_BINS + 1).repeat(2)[1:-1]
+    steps = [np.c_[x, chain.repeat(2)] for chain in heights]
+    beside: dict[str, Any] = {"transform": axes.transAxes, "clip_on": False}
+    axes.add_collection(LineCollection(steps, colors=PALETTE, lw=0.7, **beside), autolim=False)
+    axes.add_artist(Line2D(_RANKS, [0, 0], color=INK, lw=0.6, **beside))
 
 
-def _draw_key(figure: Figure, axes: Axes, top: float) -> None:
-    chains = len(axes.lines)
+def _draw_key(figure: Figure, lines: Sequence[Line2D], top: float) -> None:
+    chains = len(lines)
     if chains > len(PALETTE):  # colours repeat, so they name no chain
         return
     key = figure.legend(
-        axes.lines,
+        lines,
         [f"Chain {n}" if n == 1 or chains <= 4 else str(n) for n in range(1, chains + 1)],
         loc="lower left",
         bbox_to_anchor=(TRACES_LEFT - 0.04, figure.get_figheight() - top + 0.16),

@@ -17,13 +17,14 @@ from .animal import (
     MUTED,
     OTHER,
     Heading,
-    StimulusScale,
     label_sessions,
+    label_y,
     percent,
     place,
     session_margin,
-    state_looks,
 )
+from .colours import FAMILIES
+from .profiles import CIRCLES, ProfileScale
 from .style import FAINT, GREY, INK, styled
 
 LEFT, SPAN, CURVES_LEFT, CURVES_SPAN = 0.72, 4.9, 5.76, 1.1
@@ -36,6 +37,7 @@ BINS = 1500
 MIN_OTHER = 0.05
 """`other` gets a row if it has more than this share of any session."""
 MARK = "#d7191c"
+_SCORES = {"accuracy": ("Accuracy", "correct"), "reward_rate": ("Rewarded", "rewarded")}
 _HATCH: dict[str, Any] = {"facecolor": "none", "edgecolor": "#22222270", "hatch": "////", "lw": 0}
 _NEW_STRENGTH: dict[str, Any] = {"color": INK, "lw": 0.6, "ls": (0, (3, 2))}
 _FIRST: dict[str, Any] = {"alpha": 0.4, "lw": 0.8, "ls": (0, (2, 1))}
@@ -45,51 +47,65 @@ _FIRST: dict[str, Any] = {"alpha": 0.4, "lw": 0.8, "ls": (0, (2, 1))}
 def plot_overview(
     behaviour: pd.DataFrame,
     sessions: pd.DataFrame,
-    states: pd.DataFrame,
-    psychometrics: pd.DataFrame,
+    looks: pd.DataFrame,
+    profiles: pd.DataFrame,
     marked: str,
+    count: str,
     heading: Heading,
 ) -> tuple[Figure, str]:
-    """The figure and its caption. `marked` names the session of figure 2."""
-    looks, scale = state_looks(states), StimulusScale(behaviour["stimulus"])
+    """The figure and its caption.
+
+    `marked` names the session of figure 2, and `count` is the mean number of states, in words.
+    """
+    scale = ProfileScale(behaviour["stimulus"], profiles["measure"])
     names, lengths = sessions["session"].tolist(), sessions["trials"].to_numpy()
     rows = {f"p_state_{state}": colour for state, colour in looks["colour"].items()}
     if behaviour.groupby("session")["p_other"].mean().max() > MIN_OTHER:
         rows["p_other"] = OTHER
-    strengths = [] if scale.continuum else _new_strengths(behaviour["stimulus"], lengths)
+    discrete = scale.stimuli is not None and not scale.stimuli.continuum
+    strengths = _new_strengths(behaviour["stimulus"], lengths) if discrete else []
 
     top = HEADING + 0.06 + LINE * max((line + 1 for *_, line in strengths), default=0)
+    top += 0.12 * (not strengths)  # for the key
     rows_top, rows_height = top + ACCURACY + GAP, len(rows) * np.clip(4 / len(rows), 0.4, 0.9)
     size = f"{counted(len(names), 'session')}, {counted(len(behaviour), 'trial')}"
     figure = heading.figure(
         rows_top + rows_height + max(session_margin(names), 0.56),
-        f"{counted(len(looks), 'state')} in {size}",
+        f"{count} (posterior mean) in {size}",
     )
     upper = place(figure, LEFT, top, SPAN, ACCURACY)
     main = place(figure, LEFT, rows_top, SPAN, rows_height)
     curves = place(figure, CURVES_LEFT, rows_top, CURVES_SPAN, rows_height)
 
-    _draw_accuracy(upper, sessions["accuracy"], strengths)
+    score = next((name for name in _SCORES if sessions[name].notna().any()), "accuracy")
+    _draw_accuracy(upper, sessions[score], strengths)
     _draw_rows(main, behaviour, lengths, rows)
     _label_rows(main, looks, len(rows))
     label_sessions(main, names, np.arange(len(names)) + 0.5, SPAN)
-    _draw_curves(curves, psychometrics, looks, scale, len(rows))
+    _draw_profiles(curves, profiles, looks, scale, len(rows))
     _mark_sessions(upper, main, sessions["disputed"], names.index(marked), strengths)
-    disputed, drifts = bool(sessions["disputed"].any()), bool(states["state"].duplicated().any())
-    added = any(x for x, *_ in strengths)
-    _draw_key(figure, (CURVES_LEFT - 0.06, rows_top - GAP), disputed, drifts, added)
+    disputed, drifts = bool(sessions["disputed"].any()), not profiles["last"].all()
+    added, pmf = any(x for x, *_ in strengths), scale.stimuli is not None
+    _draw_key(figure, (CURVES_LEFT - 0.06, rows_top - GAP + 0.04), disputed, drifts, added, pmf)
     return figure, heading.caption(
         f"states over {size}",
-        "Top: the share of responses that were rewarded, per session.",
+        f"The posterior draws have {count} on average, not counting slivers.",
+        f"Top: the share of responses that were {_SCORES[score][1]}, per session.",
+        "No accuracy is defined, since no column names the better side." * (score != "accuracy"),
         "Dashed lines mark where new stimulus strengths first appear." * added,
-        "Each state has a row, sorted and coloured by its bias (mean probability of a rightward "
-        "choice: blue leftward, brown rightward), whose filled height is the state's posterior "
-        "probability along each session. Sessions are drawn equally wide.",
+        "Each state of the point estimate has a row, sorted and coloured by its bias (mean "
+        f"probability of a rightward choice: {FAMILIES}), whose filled height is the state's "
+        "posterior probability along each session. Sessions are drawn equally wide.",
         "Other: states that some draws have and the point estimate lacks." * ("p_other" in rows),
         "Right: each state's psychometric function in its last session, with a 95% credible band"
         + ", and in its first session (faint)" * drifts
-        + ". Stimuli on the left are negative.",
-        "They are evenly spaced, and starred where the state had met them." * (not scale.continuum),
+        + ". Stimuli on the left are negative."
+        if pmf
+        else "Right: the task has no stimulus, so in place of a psychometric function each state "
+        "has its fitted probability of repeating the last choice, after a win and after a loss, "
+        "and of going right, with 95% credible intervals.",
+        "They are evenly spaced, and starred where the state had met them." * discrete,
+        CIRCLES,
         f"The red bar marks session {marked}, which is shown trial by trial.",
         "The chains disagree on the states of the hatched sessions." * disputed,
     )
@@ -118,7 +134,8 @@ def _draw_accuracy(axes: Axes, accuracy: pd.Series, strengths: list) -> None:
     size = np.clip(120 / len(accuracy), 1.2, 3.2)
     axes.plot(accuracy.index + 0.5, accuracy, "o-", color=INK, lw=0.9, ms=size, clip_on=False)
     lowest = 0.25 if accuracy.min() >= 0.25 else 0
-    axes.set(xlim=(0, len(accuracy)), ylim=(lowest, 1), xticks=[], ylabel="Accuracy")
+    axes.set(xlim=(0, len(accuracy)), ylim=(lowest, 1), xticks=[])
+    label_y(axes, _SCORES[str(accuracy.name)][0], 0.45)
     ticks = np.arange(0.5, 1.1, 0.25) if lowest else np.arange(0, 1.1, 0.5)
     axes.set_yticks(ticks, [f"{tick:.0%}" for tick in ticks])
     axes.spines["bottom"].set_visible(False)
@@ -168,36 +185,33 @@ def _label_rows(axes: Axes, looks: pd.DataFrame, n_rows: int) -> None:
         axes.text(-0.012, middles[-1], "Other", va="center", color=MUTED, **beside)
 
 
-def _draw_curves(
-    axes: Axes, psychometrics: pd.DataFrame, looks: pd.DataFrame, scale: StimulusScale, n_rows: int
+def _draw_profiles(
+    axes: Axes, profiles: pd.DataFrame, looks: pd.DataFrame, scale: ProfileScale, n_rows: int
 ) -> None:
-    """All states' functions in one axes, each level with its row."""
+    """All states' profiles in one axes, each level with its row."""
     floors = np.arange(len(looks))[::-1]
     box = axes.get_position()
     trimmed = box.height * (n_rows - len(looks)) / (n_rows - 1 + FILL)  # `other` has no function
     axes.set_position((box.x0, box.y0 + trimmed, box.width, box.height - trimmed))
     axes.barh(floors, 2.3, FILL, -1.15, align="edge", color="#f3f3f3", lw=0)
     axes.hlines(floors + FILL / 2, -1.15, 1.15, color="white", lw=0.8)
-    axes.axvline(0, color="white", lw=0.8, zorder=1.5)
+    if scale.stimuli:
+        axes.axvline(0, color="white", lw=0.8, zorder=1.5)
+    marker = "*" if scale.stimuli and not scale.stimuli.continuum else ""
     for floor, (state, colour) in zip(floors, looks["colour"].items(), strict=True):
-        own = psychometrics[psychometrics["state"] == state]
-        *first, last = (curve for _, curve in own.groupby("session", sort=False))
-        for curve in first:
-            axes.plot(scale(curve["stimulus"]), floor + FILL * curve["p_right"], c=colour, **_FIRST)
-        x = scale(last["stimulus"])
-        mean, low, high = (floor + FILL * last[f"p_right{end}"] for end in ("", "_low", "_high"))
-        band = 0 if len(x) > 1 else 3  # the band of a lone point has no width of its own
-        axes.fill_between(x, low, high, color=colour, alpha=0.28, lw=band, zorder=2)
-        marker = "" if scale.continuum and len(x) > 1 else "*"
-        axes.plot(x, mean, color=colour, lw=0.9, marker=marker, ms=4.5, mew=0, clip_on=False)
+        own = profiles[profiles["state"] == state]
+        if len(first := own[~own["last"]]):
+            axes.plot(scale(first), floor + FILL * first["p"], c=colour, **_FIRST)
+        last, span = own[own["last"]], (floor, FILL)
+        scale.draw(axes, last, colour, span=span, edge=INK, marker=marker, ms=4.5, mew=0)
     for floor in floors:
         for value, align in ((0, "bottom"), (1, "top")):
             axes.text(1.19, floor + FILL * value, str(value), va=align, size=6, color=MUTED)
-    axes.set(xlim=(-1.15, 1.15), ylim=(0, len(looks) - 1 + FILL), yticks=[])
-    axes.set_ylabel("P(right)", labelpad=11)
+    axes.set(ylim=(0, len(looks) - 1 + FILL), yticks=[])
+    axes.set_ylabel(scale.label_y, labelpad=11)
     axes.yaxis.set_label_position("right")
-    scale.label(axes.xaxis, 11)
-    axes.tick_params("x", labelsize=6, labelrotation=90 * (len(scale.levels) > 3))
+    scale.label(axes, 11)
+    axes.tick_params("x", labelsize=6, labelrotation=90 * (len(axes.get_xticks()) > 3))
     axes.spines["left"].set_visible(False)
     axes.spines["bottom"].set_position(("outward", 3))
 
@@ -225,7 +239,12 @@ def _mark_sessions(
 
 
 def _draw_key(
-    figure: Figure, corner: tuple[float, float], disputed: bool, drifts: bool, strengths: bool
+    figure: Figure,
+    corner: tuple[float, float],
+    disputed: bool,
+    drifts: bool,
+    strengths: bool,
+    pmf: bool,
 ) -> None:
     """The key, whose bottom left `corner` is in inches from the top left."""
     entries = [
@@ -233,8 +252,9 @@ def _draw_key(
         (True, "Session in detail", Line2D([], [], c=MARK, lw=2.5, solid_capstyle="butt")),
         (disputed, "Chains disagree", Patch(hatch_linewidth=0.4, **_HATCH)),
         (drifts, "State's first session", Line2D([], [], c=MUTED, **_FIRST)),
-        (True, "State's last session", Line2D([], [], c=MUTED, lw=0.9)),
+        (True, "State's last session" if pmf else "Fitted", Line2D([], [], c=MUTED, lw=0.9)),
         (True, "95% credible band", Patch(color=GREY, alpha=0.35, lw=0)),
+        (True, "Animal's choices", Line2D([], [], ls="", marker="o", c=INK, mfc="w", mew=0.55)),
     ]
     _, labels, handles = zip(*(entry for entry in entries if entry[0]), strict=True)
     figure.legend(
@@ -244,7 +264,7 @@ def _draw_key(
         bbox_to_anchor=(corner[0], figure.get_figheight() - corner[1]),
         bbox_transform=figure.dpi_scale_trans,
         fontsize=6.5,
-        labelspacing=0.3,
+        labelspacing=0.22,
         handlelength=1.6,
         borderaxespad=0,
     )

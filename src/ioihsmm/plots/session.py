@@ -8,17 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from .animal import HEADING, OTHER, Heading, StimulusScale, place, shortened, state_looks
-from .style import ALERT, FAINT, GREY, WIDTH, styled
+from .animal import HEADING, OTHER, Heading, StimulusScale, label_y, place, shortened
+from .colours import ink_on
+from .style import ALERT, FAINT, GREY, styled
 
 LEFT, SPAN = 0.72, 5.4
 STRIP, LINES, GAP = 0.14, 1.6, 0.14
 """The above are inches."""
 MIN_PROBABILITY = 0.05
 """A state that never gets more probable than this has no line of its own."""
-ALIKE = 0.08
-"""States whose biases are closer than this look alike, and are told apart by dashes."""
-_DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (4, 1, 1, 1)), (0, (8, 2)))
 _RESPONSES = {"right": ("#1b7837", 1), "left": ("#9d4eb0", -1)}
 
 
@@ -26,14 +24,17 @@ _RESPONSES = {"right": ("#1b7837", 1), "left": ("#9d4eb0", -1)}
 def plot_session(
     excerpt: pd.DataFrame,
     sessions: pd.DataFrame,
-    states: pd.DataFrame,
+    looks: pd.DataFrame,
     heading: Heading,
 ) -> tuple[Figure, str]:
     """The figure of `excerpt`, some trials of one session, and its caption."""
-    looks, session = state_looks(states), excerpt["session"].iloc[0]
+    session = excerpt["session"].iloc[0]
     first, last = excerpt["trial"].iloc[[0, -1]]
-    scale, top = StimulusScale(excerpt["stimulus"]), HEADING + 0.06
-    height = 1.3 if scale.continuum else np.clip(0.15 * len(scale.levels), 0.7, 1.8)
+    disputed = bool(sessions.set_index("session").loc[session, "disputed"])
+    scale = StimulusScale(excerpt["stimulus"]) if excerpt["stimulus"].notna().all() else None
+    top, height = HEADING + 0.06 + 0.12 * disputed, 0.8
+    if scale:
+        height = 1.3 if scale.continuum else np.clip(0.15 * len(scale.levels), 0.7, 1.8)
     figure = heading.figure(
         top + STRIP + LINES + height + 1.5 * GAP + 0.42, f"session {shortened(session, 36)}"
     )
@@ -42,24 +43,21 @@ def plot_session(
     dots = place(figure, LEFT, top + STRIP + LINES + 1.5 * GAP, SPAN, height)
     _draw_estimate(strip, excerpt, looks)
     _draw_probabilities(lines, excerpt, looks)
-    _draw_responses(dots, excerpt, scale)
+    lowest = _draw_responses(dots, excerpt, scale) if scale else _draw_outcomes(dots, excerpt)
     for axes in (strip, lines, dots):
         axes.set_xlim(first - 0.5, last + 0.5)
-    for axes in (lines, dots):
-        axes.xaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
-        axes.ticklabel_format(axis="x", style="plain", useOffset=False)
+    dots.xaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
+    dots.ticklabel_format(axis="x", style="plain", useOffset=False)
 
-    disputed = bool(sessions.set_index("session").loc[session, "disputed"])
     warning = "The chains disagree on this session." * disputed
-    level = 1 - 0.32 / figure.get_figheight()
-    figure.text(1 - 0.08 / WIDTH, level, warning, ha="right", size=7, color=ALERT)
+    level = figure.get_figheight() - 0.46
+    figure.text(0.08, level, warning, size=7, color=ALERT, transform=figure.dpi_scale_trans)
     return figure, heading.caption(
         f"trials {first} to {last} of session {session}",
         "Top: the point estimate of the state. Middle: each state's posterior probability on each "
         "trial, in the overview's colours; other is all the rest, including states that stay "
-        f"under {MIN_PROBABILITY:g} here. Bottom: each trial's stimulus (left ones negative"
-        + ", evenly spaced" * (not scale.continuum)
-        + "), coloured by the response.",
+        f"under {MIN_PROBABILITY:g} here.",
+        f"Bottom: {lowest}.",
         warning,
     )
 
@@ -77,9 +75,9 @@ def _draw_estimate(axes: Axes, excerpt: pd.DataFrame, looks: pd.DataFrame) -> No
     )
     for number, (start, stop) in zip(state[starts], pairwise(edges), strict=True):
         if (stop - start) / (edges[-1] - edges[0]) * SPAN > 0.08 * len(str(number)):
-            centre = (start + stop) / 2
+            centre, ink = (start + stop) / 2, ink_on(looks["colour"][number])
             axes.text(
-                centre, 0.42, number, ha="center", va="center", c="white", size=6.5, weight="bold"
+                centre, 0.42, number, ha="center", va="center", c=ink, size=6.5, weight="bold"
             )
     axes.text(-0.012, 0.45, "State", ha="right", va="center", transform=axes.transAxes)
     axes.set_ylim(0, 1)
@@ -87,22 +85,18 @@ def _draw_estimate(axes: Axes, excerpt: pd.DataFrame, looks: pd.DataFrame) -> No
 
 
 def _draw_probabilities(axes: Axes, excerpt: pd.DataFrame, looks: pd.DataFrame) -> None:
-    trial, rest, drawn = excerpt["trial"], np.ones(len(excerpt)), list[tuple[float, int]]()
+    trial, rest = excerpt["trial"], np.ones(len(excerpt))
     marker = "o" if len(excerpt) <= 20 else ""
     mass = [excerpt[f"p_state_{state}"].sum() for state in looks.index]
-    for state, bias, colour in looks.iloc[np.argsort(mass)[::-1]].itertuples():
+    for state, colour in looks["colour"].iloc[np.argsort(mass)[::-1]].items():
         p = excerpt[f"p_state_{state}"].to_numpy()
         if p.max() > MIN_PROBABILITY or state in excerpt["state"].to_numpy():
-            taken = [dash for other, dash in drawn if abs(other - bias) < ALIKE]
-            dash = min(range(len(_DASHES)), key=taken.count)
-            axes.plot(trial, p, c=colour, ls=_DASHES[dash], marker=marker, label=f"State {state}")
-            drawn.append((bias, dash))
+            axes.plot(trial, p, c=colour, marker=marker, label=f"State {state}")
             rest -= p
     axes.plot(trial, rest, c=OTHER, lw=0.9, marker=marker, zorder=1, label="Other")
-    axes.set(ylim=(-0.03, 1.03), yticks=[0, 0.5, 1], ylabel="P(state)")
-    axes.tick_params(labelbottom=False)
-    axes.yaxis.set_label_coords(-0.085, 0.5)
-    crowded = len(drawn) > 9
+    axes.set(ylim=(-0.03, 1.03), xticks=[], yticks=[0, 0.5, 1])
+    label_y(axes, "P(state)", 0.46)
+    crowded = len(axes.lines) > 10
     axes.legend(
         loc="upper left",
         bbox_to_anchor=(1.02, 1.14 if crowded else 1),
@@ -112,7 +106,8 @@ def _draw_probabilities(axes: Axes, excerpt: pd.DataFrame, looks: pd.DataFrame) 
     )
 
 
-def _draw_responses(axes: Axes, excerpt: pd.DataFrame, scale: StimulusScale) -> None:
+def _draw_responses(axes: Axes, excerpt: pd.DataFrame, scale: StimulusScale) -> str:
+    """Returns what the panel shows, for the caption."""
     trial, height = excerpt["trial"].to_numpy(), scale(excerpt["stimulus"])
     size = np.clip(60 / np.sqrt(len(excerpt)), 1.2, 4)
     # The two responses sit a little apart, so that neither hides the other.
@@ -137,3 +132,31 @@ def _draw_responses(axes: Axes, excerpt: pd.DataFrame, scale: StimulusScale) -> 
         markerscale=4 / size,
         labelspacing=0.35,
     )
+    spaced = ", evenly spaced" * (not scale.continuum)
+    return f"each trial's stimulus (left ones negative{spaced}), coloured by the response"
+
+
+def _draw_outcomes(axes: Axes, excerpt: pd.DataFrame) -> str:
+    """In a task without a stimulus. Returns what the panel shows, for the caption."""
+    trial = excerpt["trial"].to_numpy()
+    length = np.where(excerpt["reward"] == 0, 0.35, 0.8)
+    width = np.clip(0.6 * 72 * SPAN / len(trial), 0.2, 2)
+    for name, (colour, side) in _RESPONSES.items():
+        own = (excerpt["choice"] == name).to_numpy()
+        axes.vlines(trial[own], 0.1 * side, side * (0.1 + length[own]), colour, lw=width)
+        if (better := (excerpt["correct_side"] == name).to_numpy()).any():
+            axes.fill_between(trial, 0, side * better, step="mid", color=FAINT, lw=0, zorder=0)
+    none = excerpt["choice"].isna().to_numpy()
+    axes.plot(trial[none], np.zeros(none.sum()), "x", c=GREY, ms=2.5, mew=0.6)
+    axes.set(ylim=(-1, 1), xlabel="Trial")
+    axes.set_yticks([-0.5, 0.5], ["Left", "Right"])
+    label_y(axes, "Choice", 0.46)
+    key = {
+        "Long: rewarded": excerpt["reward"].notna().any(),
+        "Short: unrewarded": excerpt["reward"].notna().any(),
+        "Grey: better side": excerpt["correct_side"].notna().any(),
+        "×: no response": none.any(),
+    }
+    shown = [text for text, applies in key.items() if applies]
+    axes.text(1.02, 1, "\n".join(shown), va="top", size=6.5, transform=axes.transAxes)
+    return "each trial's choice" + f" ({'; '.join(shown).lower()})" * bool(shown)

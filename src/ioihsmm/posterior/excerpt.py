@@ -7,24 +7,23 @@ import pandas as pd
 from ..data.animal import Animal
 from ..errors import InputError
 from ..settings import Settings
-from .posterior import Posterior
-from .tables import behaviour_table, session_table
 
 
-def excerpt_table(
-    posterior: Posterior, session: str | int | None = None, trials: tuple[int, int] | None = None
-) -> pd.DataFrame:
-    """One session's rows of `behaviour_table`, from the first of `trials` to the last.
+def excerpt_rows(
+    animal: Animal,
+    sessions: pd.DataFrame,
+    session: str | int | None = None,
+    trials: tuple[int, int] | None = None,
+) -> pd.Index:
+    """The positions of one session's trials, from the first of `trials` to the last.
 
-    The default session has the most states in use; among equals, it is undisputed and long.
+    By default it is the one of `sessions` (`sessions.csv`) with the most states in use; among
+    equals, it is undisputed and long.
     """
     if session is None:
-        ranked = session_table(posterior).sort_values(
-            ["states_in_use", "disputed", "trials"], ascending=[False, True, False]
-        )
-        session = ranked["session"].iloc[0]
-    shown = _rows(posterior.animal, str(session), trials)
-    return behaviour_table(posterior).loc[shown.index].reset_index(drop=True)
+        order = ["states_in_use", "disputed", "trials"]
+        session = sessions.sort_values(order, ascending=[False, True, False])["session"].iloc[0]
+    return _rows(animal, str(session), trials).index
 
 
 def check_excerpts(animals: Sequence[Animal], settings: Settings) -> None:

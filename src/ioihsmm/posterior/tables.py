@@ -6,8 +6,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from ..data.animal import Animal
+from ..data.join import fitted_rows
 from .partitions import spread
 from .posterior import Posterior
+from .usage import Usage
 
 DECIMALS = 8
 COOCCUPANCY_TRIALS = 200
@@ -30,6 +33,24 @@ def trial_table(posterior: Posterior) -> pd.DataFrame:
     )
 
 
+def joined_table(posterior: Posterior, frame: pd.DataFrame) -> pd.DataFrame:
+    """A copy of the user's rows with the states beside them, empty where a row was not fitted.
+
+    A user's column that has one of our names gets the prefix `input_`.
+    """
+    rows = fitted_rows(frame, posterior.animal, posterior.settings)
+    ours = trial_table(posterior).drop(columns=["subject", "session", "trial"])
+    if (rows < 0).any():
+        ours["state"] = ours["state"].astype("Int64")
+    renamed = {}
+    for name in ours.columns.intersection(frame.columns):
+        renamed[name] = name
+        while renamed[name] in frame:
+            renamed[name] = f"input_{renamed[name]}"
+    columns = {name: column.array for name, column in ours.reindex(rows).items()}
+    return frame.rename(columns=renamed).assign(**columns)
+
+
 def state_counts(posterior: Posterior, counted: ArrayLike = True) -> NDArray[np.int64]:
     """(K, sessions) trials in the point estimate, of those that are `counted` (trials,)."""
     counts = np.zeros((posterior.n_states, len(posterior.animal.session_starts) - 1), np.int64)
@@ -43,27 +64,47 @@ def session_table(posterior: Posterior) -> pd.DataFrame:
     trials, counts = animal.trials, state_counts(posterior)
     responded = trials["choice"] != 0
     in_use = counts > posterior.settings.analysis.in_use_share * counts.sum(0)
+    drawn = Usage(animal, posterior.samples.pooled, posterior.settings).in_use.sum(1)
     return pd.DataFrame(
         {
             "subject": animal.subject,
             "session": animal.sessions,
             "trials": counts.sum(0),
             "responses": responded.groupby(animal.session_index).sum(),
-            "accuracy": trials["reward"].where(responded).groupby(animal.session_index).mean(),
+            "accuracy": correct_trials(animal).groupby(animal.session_index).mean(),
             "states_in_use": in_use.sum(0),
             "disagreement": np.array(
                 [*map(diagnostics["disagreement"].get, animal.sessions)], float
             ),
             "disputed": np.isin(animal.sessions, diagnostics["disputed_sessions"]),
+            "reward_rate": trials["reward"].where(responded).groupby(animal.session_index).mean(),
+            "mean_states_in_use": drawn.mean(0).round(4),
         }
     )
 
 
+def correct_trials(animal: Animal) -> pd.Series:
+    """(trials,) 1 if correct, 0 if not, and NaN without a response or a correct side.
+
+    With a stimulus, a rewarded choice is correct, unless `data.columns.correct` says which is.
+    """
+    if animal.has_stimulus and not animal.names_correct_side:
+        return animal.trials["reward"].where(animal.choice != 0)
+    agreement = pd.Series(animal.choice * animal.correct_side)
+    return (agreement.where(agreement != 0) + 1) / 2
+
+
 def behaviour_table(posterior: Posterior) -> pd.DataFrame:
-    """`trial_table` with each trial's `stimulus` and `choice` (left, right, or empty)."""
-    trials, table = posterior.animal.trials, trial_table(posterior)
-    table.insert(3, "stimulus", trials["stimulus"])
-    table.insert(4, "choice", trials["choice"].map({-1: "left", 1: "right"}))
+    """`trial_table` with each trial's `stimulus` and `choice` (left, right, or empty).
+
+    Without a stimulus, that column is empty, and `reward` and `correct_side` follow the others.
+    """
+    animal, table, sides = posterior.animal, trial_table(posterior), {-1: "left", 1: "right"}
+    table.insert(3, "stimulus", animal.trials["stimulus"] if animal.has_stimulus else np.nan)
+    table.insert(4, "choice", animal.trials["choice"].map(sides))
+    if not animal.has_stimulus:
+        table["reward"] = animal.trials["reward"]
+        table["correct_side"] = pd.Series(animal.correct_side).map(sides)
     return table
 
 

@@ -21,7 +21,7 @@ def verdict(diagnostics: dict[str, Any], finding: str = "states") -> str:
     else:
         own = diagnostics["findings"][finding]
         if (converged := own["converged"]) is None:
-            return f"undefined: {own['reason']}"
+            return f"undefined, because {own['reason']}"
         numbers = _worst("R-hat", [own["rhat"]], max, ".3f")
         numbers += _worst("ESS", [own["ess_bulk"]], min, ",.0f")
     outcome = "converged" if converged else "NOT converged"

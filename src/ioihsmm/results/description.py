@@ -4,20 +4,31 @@ from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..analysis.fitted import condition_table, strategy_table
+from ..analysis.learning_curve import curve_table
 from ..analysis.psychometrics import pmf_table, state_table
 from ..plots.animal import Heading
+from ..plots.colours import state_looks
+from ..plots.conditions import plot_conditions
+from ..plots.curves import plot_curve, plot_curves
 from ..plots.diagnostics import plot_diagnostics
 from ..plots.overview import plot_overview
+from ..plots.profiles import plot_profiles, pmf_profiles
 from ..plots.session import plot_session
 from ..plots.style import save_figure
-from ..posterior.excerpt import excerpt_table
+from ..posterior.excerpt import excerpt_rows
 from ..posterior.posterior import Posterior
+from ..posterior.psychometrics import Psychometrics
 from ..posterior.tables import behaviour_table, cooccupancy_table, session_table
-from ..posterior.verdict import verdict
+from ..posterior.verdict import mean_states
 from ..support.files import atomic, write_table
 from .fit_names import FIGURES, TABLES
+
+_DRAWN_BY = {"curves": "learning_curve", "conditions": "by_condition"}
+"""The methods of the figures whose names a table has too."""
 
 
 class Description:
@@ -32,20 +43,24 @@ class Description:
         session: str | int | None = None,
         trials: tuple[int, int] | None = None,
     ) -> None:
-        animal, diagnostics = posterior.animal, posterior.diagnostics
         if session is None:
-            session, configured = posterior.settings.figures.excerpt(animal.subject)
+            session, configured = posterior.settings.figures.excerpt(posterior.animal.subject)
             trials = trials or configured
-        self._posterior = posterior
-        self._heading = Heading(
-            animal.subject, animal.simulated, diagnostics["converged"], verdict(diagnostics)
-        )
-        self.excerpt = excerpt_table(posterior, session, trials)
-        self.sessions = session_table(posterior)
+        self._posterior, self._shown = posterior, (session, trials)
+        self._heading = Heading.of(posterior)
 
     @cached_property
     def behaviour(self) -> pd.DataFrame:
         return behaviour_table(self._posterior)
+
+    @cached_property
+    def excerpt(self) -> pd.DataFrame:
+        rows = excerpt_rows(self._posterior.animal, self.sessions, *self._shown)
+        return self.behaviour.loc[rows].reset_index(drop=True)
+
+    @cached_property
+    def sessions(self) -> pd.DataFrame:
+        return session_table(self._posterior)
 
     @cached_property
     def states(self) -> pd.DataFrame:
@@ -56,17 +71,52 @@ class Description:
         return pmf_table(self._posterior)
 
     @cached_property
+    def strategies(self) -> pd.DataFrame:
+        return strategy_table(self._posterior)
+
+    @cached_property
+    def curves(self) -> pd.DataFrame:
+        return curve_table(self._posterior)
+
+    @cached_property
+    def conditions(self) -> pd.DataFrame:
+        return condition_table(self._posterior)
+
+    @cached_property
     def cooccupancy(self) -> pd.DataFrame:
         return cooccupancy_table(self._posterior)
 
     def overview(self) -> tuple[Figure, str]:
         """Figure 1."""
-        tables = self.behaviour, self.sessions, self.states, self.psychometrics
-        return plot_overview(*tables, self.excerpt["session"].iloc[0], self._heading)
+        tables = self.behaviour, self.sessions, self._looks, self._profiles
+        count = mean_states(self._posterior.diagnostics)
+        return plot_overview(*tables, self.excerpt["session"].iloc[0], count, self._heading)
 
     def session(self) -> tuple[Figure, str]:
         """Figure 2."""
-        return plot_session(self.excerpt, self.sessions, self.states, self._heading)
+        return plot_session(self.excerpt, self.sessions, self._looks, self._heading)
+
+    def profiles(self, ax: Axes | None = None) -> Figure:
+        """Every state's psychometric function, or else its strategy, in one panel."""
+        stimuli = self.behaviour["stimulus"]
+        return plot_profiles(self._profiles, stimuli, self._looks, self._heading, ax)
+
+    def learning_curve(self) -> tuple[Figure, str]:
+        """Performance, bias and weights over sessions."""
+        return plot_curves(*self._curve_parts)
+
+    def curve(self, quantity: str, ax: Axes | None = None) -> Figure:
+        """One panel of `learning_curve`."""
+        return plot_curve(*self._curve_parts, quantity, ax)
+
+    def by_condition(self) -> tuple[Figure, str]:
+        """Behaviour with each of `analysis.conditions` on and off."""
+        names, sessions = (
+            self._posterior.settings.analysis.conditions,
+            self._posterior.animal.sessions,
+        )
+        stimuli = self.behaviour["stimulus"]
+        return plot_conditions(self.conditions, names, stimuli, sessions, self._heading)
 
     def diagnostics(self) -> tuple[Figure, str]:
         """The grounds of the verdict."""
@@ -80,17 +130,32 @@ class Description:
             self._heading,
         )
 
+    @cached_property
+    def _looks(self) -> pd.DataFrame:
+        return state_looks(self.states, self._posterior.settings.analysis.bias_margin)
+
+    @property
+    def _profiles(self) -> pd.DataFrame:
+        if self._posterior.animal.has_stimulus:
+            return pmf_profiles(self.psychometrics)
+        return self.strategies.assign(last=True)
+
+    @property
+    def _curve_parts(self) -> tuple[pd.DataFrame, str | None, Heading]:
+        posterior = self._posterior
+        reason = Psychometrics(posterior.animal, posterior.settings).no_performance
+        return self.curves, reason, Heading.of(posterior, "learning_curve")
+
 
 def write_description(posterior: Posterior, folder: Path) -> None:
-    """Write the `fit_names.DESCRIPTION_FILES`, and PDFs if the settings ask for them."""
-    description, captions = Description(posterior), []
-    for name in TABLES:
+    """Write the `fit_names.DESCRIPTION_FILES`, and conditions and PDFs if they are asked for."""
+    description, settings, captions = Description(posterior), posterior.settings, []
+    asked = ("conditions",) if settings.analysis.conditions else ()
+    for name in (*TABLES, *asked):
         write_table(getattr(description, name), folder / f"{name}.csv")
-    for name in FIGURES:
-        figure, caption = getattr(description, name)()
-        (folder / f"{name}.pdf").unlink(missing_ok=True)  # it would show other settings
-        formats = ("png", "pdf") if posterior.settings.figures.pdf else ("png",)
-        save_figure(figure, folder / name, formats)
+    for name in (*FIGURES, *asked):
+        figure, caption = getattr(description, _DRAWN_BY.get(name, name))()
+        save_figure(figure, folder / name, ("png", "pdf") if settings.figures.pdf else ("png",))
         captions.append(f"{name}.png\n{caption}\n")
     with atomic(folder / "captions.txt") as path:
         path.write_text("\n".join(captions), encoding="utf-8")

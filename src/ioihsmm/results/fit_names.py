@@ -8,8 +8,8 @@ POSTERIOR_FILES = (
     "diagnostics.json",
 )
 """What `load` needs. None depends on the settings of analyses or figures."""
-TABLES = ("states", "sessions", "psychometrics", "cooccupancy")
-FIGURES = ("overview", "session", "diagnostics")
+TABLES = ("states", "sessions", "psychometrics", "strategies", "curves", "cooccupancy")
+FIGURES = ("overview", "session", "curves", "diagnostics")
 DESCRIPTION_FILES = (
     *(f"{name}.csv" for name in TABLES),
     *(f"{name}.png" for name in FIGURES),

@@ -40,6 +40,7 @@ def verdict_lines(study: Study, animal: str) -> list[str]:
 
 def describe(study: Study, animal: str) -> None:
     """The fit's own tables and figures, and its predictive checks."""
+    from ..plots.animal import Heading
     from ..plots.predictive import plot_checks
     from ..plots.style import save_figure
     from ..results.description import write_description
@@ -57,7 +58,8 @@ def describe(study: Study, animal: str) -> None:
         claims.add(*(stem.with_suffix(f".{suffix}") for suffix in ("csv", "txt", *formats)))
         checks = check_predictions(posterior, study.settings)
         write_table(checks, stem.with_suffix(".csv"))
-        figure, caption = plot_checks(checks, posterior.animal.simulated)
+        scored = bool(posterior.animal.correct_side.any())
+        figure, caption = plot_checks(checks, Heading.of(posterior), scored)
         save_figure(figure, stem, formats)
         write_text(caption, stem.with_suffix(".txt"))
 

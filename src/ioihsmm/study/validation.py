@@ -16,7 +16,9 @@ def predictive(study: Study) -> None:
     from ..plots.predictive import plot_flagged
 
     checks = gather(study.paths.checks(animal) / "checks.csv" for animal in study.roster.fitted)
-    figure = plot_flagged(checks, study.roster.simulated)
+    fits = filter(None, map(study.saved, study.roster.fitted))
+    unconverged = [fit.subject for fit in fits if not fit.diagnostics["converged"]]
+    figure = plot_flagged(checks, study.roster.simulated, study.settings.model.name, unconverged)
     study.publish("predictive", {"checks": checks}, [("predictive", *figure)])
 
 

@@ -1,0 +1,94 @@
+"""Learning curves: do their intervals cover the truth, and do they follow real mice?
+
+`coverage` fits simulated mice. `mice` sets the curves of IBL's mice beside a logistic regression
+per session. To measure noise, each is fitted to the responses of the even trials and of the odd
+ones: the root mean square of the difference, over the root of 2, is the error of either.
+"""
+
+import argparse
+
+import numpy as np
+import pandas as pd
+from animals import DATA
+from threadpoolctl import threadpool_limits
+
+from ioihsmm.analysis.psychometrics import summaries
+from ioihsmm.data.read import read_animals
+from ioihsmm.model.cohort import simulate_mouse
+from ioihsmm.posterior.psychometrics import Psychometrics
+from ioihsmm.posterior.sampling import sample
+from ioihsmm.posterior.usage import Usage
+from ioihsmm.settings.load import load_settings
+from ioihsmm.validation.rivals.glm import map_weights
+
+MICE = ("KS014", "CSHL_007", "DY_002", "KS024", "NYU-06", "ZM_1743")
+
+
+def curves(animal, settings, held_out=None):
+    draws = sample(animal, settings, held_out=held_out).pooled
+    return summaries(Usage(animal, draws, settings).curves)
+
+
+def quantities(animal, weights, settings):
+    """Those of a curve, from `weights` (rows, regressors)."""
+    measures = Psychometrics(animal, settings).measures(weights)
+    table = pd.DataFrame(weights, columns=[f"weight_{name}" for name in animal.regressors])
+    return table.assign(performance=measures["performance"], bias=measures["bias"])
+
+
+def coverage(count, settings):
+    rows = []
+    for number in range(count):
+        mouse = simulate_mouse(f"sim_{number}", settings)
+        animal, index = mouse.animal, mouse.animal.session_index
+        by_trial = quantities(animal, mouse.weights[mouse.state - 1, index], settings)
+        fitted, glm = curves(animal, settings), regressions(animal, True, settings)
+        for name, truth in by_trial.groupby(index).mean().items():
+            low, high = fitted[f"{name}_low"], fitted[f"{name}_high"]
+            scores = {"covered": truth.between(low, high), "width": high - low}
+            errors = {"error": abs(fitted[name] - truth), "error_glm": abs(glm[name] - truth)}
+            rows.append(pd.DataFrame(scores | errors | {"curve": name}))
+    by_curve = pd.concat(rows).groupby("curve", sort=False)
+    return by_curve.mean().assign(sessions=by_curve.size())
+
+
+def regressions(animal, seen, settings):
+    """The quantities of a logistic regression per session, on the trials that are `seen`."""
+    sessions = [seen & (animal.session_index == s) for s in range(len(animal.sessions))]
+    weights = np.array([map_weights(animal.x[rows], animal.choice[rows]) for rows in sessions])
+    return quantities(animal, weights, settings)
+
+
+def mice(count, settings):
+    settings = load_settings(settings, {"data": {"subjects": MICE[:count]}})
+    parts = []
+    for animal in read_animals(DATA / "ibl-cohort" / "trials.csv.gz", settings):
+        fits = {}
+        for half in (0, 1):
+            seen = np.arange(len(animal.x)) % 2 == half
+            fits["glm", half] = glm = regressions(animal, seen, settings)
+            fits["ours", half] = pd.DataFrame(curves(animal, settings, ~seen))[glm.columns]
+        parts.append(pd.concat(fits, axis=1))
+    table = pd.concat(parts).sort_index(axis=1)
+    ours, glm = ((table[name, 0] + table[name, 1]) / 2 for name in ("ours", "glm"))
+    columns = {"correlation": ours.corrwith(glm), "median_distance": (ours - glm).abs().median()}
+    for name in ("ours", "glm"):
+        columns[f"noise_{name}"] = (((table[name, 0] - table[name, 1]) ** 2).mean() / 2) ** 0.5
+    return pd.DataFrame(columns).assign(sessions=len(table))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["coverage", "mice"])
+    parser.add_argument("--animals", type=int, default=len(MICE))
+    parser.add_argument("--sweeps", type=int, default=1000)
+    parser.add_argument("--preset", default="flexible")
+    arguments = parser.parse_args()
+    changes = {"model": {"preset": arguments.preset}, "sampler": {"sweeps": arguments.sweeps}}
+    measure = coverage if arguments.part == "coverage" else mice
+    print(measure(arguments.animals, load_settings(changes)).to_string(float_format="%.3f"))
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main()
