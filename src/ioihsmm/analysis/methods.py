@@ -17,8 +17,8 @@ REFERENCES = (
     "Bruijns, the International Brain Laboratory and Dayan (2023), Understanding learning "
     "trajectories with infinite hidden Markov models; journal version in Nature Neuroscience "
     "(2025), doi 10.1038/s41593-025-02130-x.",
-    "Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021), Rank-normalization, folding, and "
-    "localization: an improved R-hat for assessing convergence of MCMC, Bayesian Analysis.",
+    "Vehtari et al. (2021), Rank-normalization, folding, and "
+    "localization: an improved R-hat for assessing convergence of MCMC, Bayesian Analysis 16(2), doi 10.1214/20-BA1221.",
 )
 
 

@@ -48,10 +48,7 @@ def groups(page: Page) -> str:
     values = page["group_members"].merge(page["measures"], on="subject")
     cells = list(zip(tests["grouping"], tests["measure"], strict=True))
     titles = [f"{_difference(page, *cell)}\n{group_verdict(page, *cell)}" for cell in cells]
-    crowded = tests["groups"].max() > 4
-    panels = page.panels(
-        2.2 if crowded else 1.9, titles, min(3 if crowded else 4, max(len(cells), 2))
-    )
+    panels = page.panels(2.1 if tests["groups"].max() > 4 else 1.8, titles, 3)
     for axes, (grouping, measure) in zip(panels, cells, strict=True):
         members = values[values["grouping"] == grouping]
         animals = members[members["measure"] == measure].dropna(subset="value_posterior")
@@ -89,7 +86,7 @@ def traits(page: Page) -> str:
         + f"\n{_verdict(test, '')}"
         for test in rows
     ]
-    for axes, test in zip(page.panels(1.9, titles, min(4, max(len(rows), 2))), rows, strict=True):
+    for axes, test in zip(page.panels(1.7, titles, 3), rows, strict=True):
         animals = values[
             (values["trait"] == test["trait"]) & (values["measure"] == test["measure"])
         ]

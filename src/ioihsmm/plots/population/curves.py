@@ -31,11 +31,22 @@ def learning_curves(page: Page) -> str:
     for axes, (by, over, name) in zip(panels, cells, strict=True):
         rows = blocks[by][blocks[by]["over"] == over]
         groups = dict(list(rows.groupby("group", sort=False)))
-        key = _weights(axes, groups) if name == "weights" else _by_group(axes, groups, name)
-        if key and (page.alone or (over, name) == ("sessions", "weights")):
-            _legend(axes, key)
-        elif (over, name) == ("timeline", "weights") and len(groups) > 1:
-            _legend(axes, _group_key(groups))
+        keyed = over == "sessions" or page.alone
+        if name != "weights":
+            for group, look in zip(groups.values(), _looks(groups), strict=True):
+                _line(axes, group, name, band=len(groups) <= MOST_BANDS, **look)
+            inside = len(groups) <= MOST_BANDS and name == quantities[0]
+            if len(groups) > 1 and keyed and (inside or page.alone):
+                _legend(axes, _group_key(groups), loc="best" if name == "bias" else "lower right")
+        elif len(groups) <= MOST_BANDS:
+            key = _weights(axes, groups)
+            if keyed:
+                _legend(axes, key, loc="upper left", bbox_to_anchor=(1, 1))
+        else:
+            axes.set_axis_off()
+            axes.set_title("")
+            if keyed:
+                _legend(axes, _group_key(groups), loc="upper left")
         guide(axes, y=0 if name == "weights" else 0.5)
         axes.set(xlabel=_ACROSS[over], ylabel=_LABELS[name])
         if over == "timeline":
@@ -68,13 +79,6 @@ def _line(axes: Axes, rows: pd.DataFrame, name: str, *, band: bool, **look: Any)
     return axes.plot(x[whole], y[whole], marker="." if gaps else "", ms=2, **look)[0]
 
 
-def _by_group(axes: Axes, groups: dict[Any, pd.DataFrame], name: str) -> dict[str, Any]:
-    looks = _looks(groups)
-    for rows, look in zip(groups.values(), looks, strict=True):
-        _line(axes, rows, name, band=len(groups) <= MOST_BANDS, **look)
-    return _group_key(groups) if len(groups) > 1 else {}
-
-
 def _looks(groups: dict[Any, pd.DataFrame]) -> list[dict[str, Any]]:
     """Few groups differ in their dashes too, which alone tell them apart among the weights."""
     if len(groups) == 1:
@@ -93,10 +97,6 @@ def _group_key(groups: dict[Any, pd.DataFrame]) -> dict[str, Any]:
 
 
 def _weights(axes: Axes, groups: dict[Any, pd.DataFrame]) -> dict[str, Any]:
-    if len(groups) > MOST_BANDS:
-        axes.set_axis_off()
-        axes.set_title("")
-        return {}
     key: dict[str, Any] = {}
     for rows, dashes in zip(groups.values(), _DASHES, strict=False):
         names = [name for name in rows if f"{name}_sem" in rows and str(name).startswith("weight_")]
@@ -107,13 +107,6 @@ def _weights(axes: Axes, groups: dict[Any, pd.DataFrame]) -> dict[str, Any]:
     return key
 
 
-def _legend(axes: Axes, key: dict[str, Any]) -> None:
-    place = (1, 1) if axes.axison else (0, 1)
-    axes.legend(
-        key.values(),
-        key,
-        loc="upper left",
-        bbox_to_anchor=place,
-        fontsize=6.5,
-        ncols=1 + len(key) // 11,
-    )
+def _legend(axes: Axes, key: dict[str, Any], **place: Any) -> None:
+    legend = axes.legend(key.values(), key, fontsize=6.5, ncols=1 + len(key) // 11, **place)
+    legend.set_in_layout("bbox_to_anchor" in place)
