@@ -13,6 +13,8 @@ from .estimates import DRAWS
 from .phrases import joined, percent
 from .verdicts import FINDINGS, unconverged, verdict_column
 
+READS = ("subjects", "stage_lengths", "group_tests", "trait_tests", "condition_tests")
+"""The tables that `methods` needs."""
 REFERENCES = (
     "Bruijns, the International Brain Laboratory and Dayan (2023), Understanding learning "
     "trajectories with infinite hidden Markov models; journal version in Nature Neuroscience "
@@ -72,7 +74,7 @@ def _durations(prior: DurationSettings) -> str:
 
 def _sampling(fitted: pd.DataFrame, settings: Settings) -> Iterator[str]:
     sampler = settings.sampler
-    sweeps = " to ".join(f"{n:,}" for n in sorted({fitted["sweeps"].min(), fitted["sweeps"].max()}))
+    sweeps = " to ".join(f"{n:,.0f}" for n in sorted({fitted["sweeps"].min(), fitted["sweeps"].max()}))
     yield (
         f"We ran {counted(sampler.chains, 'Markov chain')} of {sweeps} sweeps per animal (seed "
         f"{settings.seed}) and discarded the first {percent(sampler.warmup)}. The states counted "
@@ -87,7 +89,7 @@ def _sampling(fitted: pd.DataFrame, settings: Settings) -> Iterator[str]:
         if fitted[verdict_column(finding)].count()
     ]
     yield f"Of {counted(len(fitted), 'animal')}, the chains converged on {joined(counts)}."
-    if not fitted["converged"].all():
+    if len(unconverged(fitted, "states")):
         fate = "kept in" if settings.analysis.include_unconverged else "left out of"
         yield f"Animals whose states had not converged were {fate} the population's results."
 

@@ -32,7 +32,7 @@ def unconverged(subjects: pd.DataFrame, finding: str | None) -> pd.Series:
     """The names among `subjects` whose finding is defined, and has not converged."""
     if finding is None:
         return subjects["subject"].iloc[:0]
-    return subjects.loc[~subjects[verdict_column(finding)].fillna(True), "subject"]
+    return subjects.loc[subjects[verdict_column(finding)].isin([False]), "subject"]
 
 
 def with_verdict(name: str, table: pd.DataFrame, subjects: pd.DataFrame) -> pd.DataFrame:

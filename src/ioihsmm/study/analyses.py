@@ -23,7 +23,7 @@ def example(study: Study) -> None:
 def population(study: Study) -> None:
     """The population's results and, if only some animals have converged, those of these alone."""
     from ..analysis.population import AnimalAnalysis, Unfitted, analyse_animal, population_tables
-    from ..analysis.subjects import read_subjects
+    from ..analysis.subjects import read_numbers, read_subjects
     from ..plots.population import population_figures
 
     settings, roster = study.settings, study.roster
@@ -36,9 +36,9 @@ def population(study: Study) -> None:
         posterior = saved_fit(study, name)
         verdicts.add(posterior.diagnostics["converged"])
         animals.append(analyse_animal(posterior, settings))
-    members = read_subjects(
-        settings.analysis.groups.table, settings.analysis.groups, roster.subjects
-    )
+    groups = settings.analysis.groups
+    members = read_subjects(groups.table, groups, roster.subjects)
+    numbers = read_numbers(groups.table, groups, roster.subjects)
 
     versions = [("population", "", settings)]
     if settings.analysis.include_unconverged and verdicts == {True, False}:
@@ -46,7 +46,7 @@ def population(study: Study) -> None:
         versions.insert(0, (CONVERGED, "converged/", strict))
     with study.making("population") as claims:
         for part, prefix, chosen in versions:
-            tables = population_tables(animals, chosen, members)
+            tables = population_tables(animals, chosen, members, numbers)
             figures = population_figures(tables, chosen.analysis)
             named = ((prefix + name, figure, caption) for name, figure, caption in figures)
             study.write_part(claims, part, tables, named)

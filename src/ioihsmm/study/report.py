@@ -1,10 +1,10 @@
-"""`report.html`: verdicts, figures with their captions, and settings, in one file."""
+"""`report.html`: what was found, verdicts, figures, methods and settings, in one file."""
 
 import base64
 import io
 import json
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import yaml
 
@@ -15,6 +15,9 @@ from ..support.files import read_table, write_json, write_text
 from ..support.wording import counted, listed
 from .study import BUNDLE, Study
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 PIXELS_PER_INCH = 130
 """The size at which figures are shown."""
 
@@ -22,6 +25,9 @@ PIXELS_PER_INCH = 130
 def report(study: Study) -> None:
     """Write the page, and the record of the whole folder."""
     import jinja2
+
+    from ..analysis.methods import READS, REFERENCES, methods
+    from ..posterior.verdict import FINDING_NAMES
 
     paths, roster = study.paths, study.roster
     environment = jinja2.Environment(
@@ -38,12 +44,18 @@ def report(study: Study) -> None:
     environment.globals["embedded"] = _embedded
     record = provenance(study.settings, roster.input_hash)
     warnings = [text for name in study.parts for text in study.contents(name)["warnings"]]
+    tables = {name: read_table(paths.table("population", name)) for name in ("summary", *READS)}
     page = environment.get_template("report.html").render(
         version=__version__,
         record=record,
         roster=roster,
         warnings=list(dict.fromkeys(roster.warnings + warnings)),
-        animals=_animals(study),
+        preset=study.settings.model.name,
+        summary=tables["summary"].to_dict("records"),
+        findings=FINDING_NAMES,
+        animals=_animals(study, tables),
+        methods=methods(tables, study.settings),
+        references=REFERENCES,
         parts=[_part(study, name) for name in study.parts],
         converged=_part(study, CONVERGED),
         changed=_yaml(study.settings.model_dump(mode="json", exclude_defaults=True)),
@@ -66,23 +78,27 @@ def closing_lines(study: Study) -> list[str]:
     return [*lines, f"The report is {study.paths.report.resolve()}"]
 
 
-def _animals(study: Study) -> list[dict[str, Any]]:
+def _animals(study: Study, tables: dict[str, "pd.DataFrame"]) -> list[dict[str, Any]]:
     """What the page says of each fitted animal."""
+    from ..analysis.verdicts import FINDINGS, verdict_column
     from ..posterior.verdict import verdict
 
-    paths = study.paths
-    subjects = read_table(paths.table("population", "subjects")).set_index("subject")
+    paths, lengths = study.paths, tables["stage_lengths"]
+    subjects = tables["subjects"].set_index("subject")
     animals = []
     for name, member in study.roster.fitted.items():
         diagnostics = json.loads((paths.fit(name) / "diagnostics.json").read_bytes())
         checks = read_table(paths.checks(name) / "checks.csv")
-        stages = [subjects.loc[member.subject, f"stage_{k}_sessions"] for k in (1, 2, 3)]
+        row = subjects.loc[member.subject].dropna()
+        stages = lengths[lengths["subject"] == member.subject].get("sessions_posterior", ())
         animals.append(
             {
                 "member": member,
                 "diagnostics": diagnostics,
                 "verdict": verdict(diagnostics),
-                "stages": [int(sessions) for sessions in stages],
+                "converged": {finding: row.get(verdict_column(finding)) for finding in FINDINGS},
+                "states": f"{row['states_posterior']:.1f}",
+                "stages": [f"{sessions:.1f}" for sessions in stages],
                 "flagged": checks.loc[checks["flagged"], "session"].nunique(),
                 "fit": paths.fit(name),
                 "checks": paths.checks(name),
