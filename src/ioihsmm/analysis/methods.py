@@ -20,7 +20,8 @@ REFERENCES = (
     "trajectories with infinite hidden Markov models; journal version in Nature Neuroscience "
     "(2025), doi 10.1038/s41593-025-02130-x.",
     "Vehtari et al. (2021), Rank-normalization, folding, and "
-    "localization: an improved R-hat for assessing convergence of MCMC, Bayesian Analysis 16(2), doi 10.1214/20-BA1221.",
+    "localization: an improved R-hat for assessing convergence of MCMC, Bayesian Analysis 16(2), "
+    "doi 10.1214/20-BA1221.",
 )
 
 
@@ -74,7 +75,9 @@ def _durations(prior: DurationSettings) -> str:
 
 def _sampling(fitted: pd.DataFrame, settings: Settings) -> Iterator[str]:
     sampler = settings.sampler
-    sweeps = " to ".join(f"{n:,.0f}" for n in sorted({fitted["sweeps"].min(), fitted["sweeps"].max()}))
+    sweeps = " to ".join(
+        f"{n:,.0f}" for n in sorted({fitted["sweeps"].min(), fitted["sweeps"].max()})
+    )
     yield (
         f"We ran {counted(sampler.chains, 'Markov chain')} of {sweeps} sweeps per animal (seed "
         f"{settings.seed}) and discarded the first {percent(sampler.warmup)}. The states counted "
