@@ -1,20 +1,24 @@
-"""How well the population's analyses find what was planted: in measures, and in simulated mice."""
+"""Do the population's analyses find what was planted, and nothing where nothing was?
+
+`cohorts` goes from simulated choices to findings. `measures` tests groups on made-up measures.
+"""
 
 import argparse
+from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from population_mice import given_states, mouse
 
-from ioihsmm.analysis.groups import group_effects, group_tests
-from ioihsmm.analysis.population import analyse_animal, population_tables
-from ioihsmm.model.cohort import simulate_mouse
-from ioihsmm.model.draw import Draw
-from ioihsmm.model.simulate import Simulated
-from ioihsmm.posterior.matching import match_labels, matched_posterior
-from ioihsmm.posterior.partitions import first_appearance
-from ioihsmm.posterior.posterior import Posterior
+from ioihsmm.analysis import bias, conditions, disengagement, stages
+from ioihsmm.analysis.estimates import CREDIBLE, Estimates, stack
+from ioihsmm.analysis.groups import group_effects, group_tests, trait_tests, with_draws
+from ioihsmm.analysis.inference import LEVEL, Shuffles
+from ioihsmm.analysis.measures import MEASURES, TIMES
+from ioihsmm.analysis.population import analyse_animal
 from ioihsmm.results.fitting import fit_animal
-from ioihsmm.sampler.samples import Samples
+from ioihsmm.settings import Settings
 from ioihsmm.settings.load import load_settings
 from ioihsmm.support.streams import stream
 
@@ -58,63 +62,139 @@ def error_rates(repeats: int) -> None:
     print(pd.DataFrame(rows).T.round(3))
 
 
-def true_posterior(mouse: Simulated, fit: Posterior) -> Posterior:
-    """All the mass on the states and weights that made the choices."""
-    bounds = np.union1d(np.flatnonzero(np.diff(mouse.state)) + 1, mouse.animal.session_starts)
-    labels, unused = mouse.state[bounds[:-1]] - 1, np.zeros(0)
-    draw = Draw(bounds, labels, mouse.weights, unused, unused, 0, 0, unused)
-    samples, state = Samples({}, [[draw]], 0, 0, 0, {}), first_appearance(mouse.state) + 1
-    matches = match_labels([draw], draw)
-    return matched_posterior(
-        mouse.animal, fit.settings, samples, state, fit.p_right, matches, {"converged": True}
+Parts = dict[str, Estimates]
+
+
+def analysed(mice: int, planted: bool, sweeps: int, settings: Settings) -> tuple[Parts, Parts]:
+    """The analyses of the mice's fits, and of their true states and weights."""
+    found, true = defaultdict(list), defaultdict(list)
+    for number in range(mice):
+        truth = mouse(number, planted, settings)
+        fit = fit_animal(truth.animal, settings, progress=False) if sweeps else None
+        fits = fit or given_states(truth, settings), given_states(truth, settings, draws=0)
+        for parts, posterior in zip((found, true), fits, strict=True):
+            for name, part in analyse_animal(posterior, settings).parts.items():
+                parts[name].append(Estimates(part.rows.assign(subject=number), part.values))
+    return tuple({name: stack(each) for name, each in parts.items()} for parts in (found, true))
+
+
+def across_animals(found: Parts, shuffles: Shuffles, planted: bool) -> Iterator[tuple[str, object]]:
+    """The p-values of one cohort, by test."""
+    persistence = bias.bias_persistence(found["stage_bias"], Settings().analysis, shuffles)
+    yield "persistence of bias (a true effect in both)", persistence["p_pooled"]
+    yield "early bias, later slopes", bias.asymmetry_prediction(found["asymmetry"], shuffles)["p"]
+    lengths = stages.stage_correlations(found["stage_lengths"], False, shuffles)
+    yield "stages 1 and 2: p", lengths["p"][:1]
+    yield "stages 1 and 2: p_pooled", lengths["p_pooled"][:1]
+    yield "stage 3 and another: p", lengths["p"][1:]
+    signs = disengagement.disengagement_tests(found["disengagement_signs"], shuffles)
+    yield "disengaged: reaction time", signs.query("column == 'reaction_time'")["p"]
+    tests = conditions.condition_tests(found["conditions"], shuffles)
+    if planted:
+        yield "drug days", tests.query("condition == 'drug' and quantity == 'share_type_3'")["p"]
+    else:
+        yield "disengaged: no response", signs.query("column == 'no_response'")["p"]
+        yield "drug days", tests.query("condition == 'drug'")["p"]
+        yield "trials with light", tests.query("condition == 'light'")["p"]
+
+
+def of_measures(
+    found: Parts, true: Parts, planted: bool, rng: np.random.Generator
+) -> Iterator[tuple[str, object]]:
+    """The same for groups and traits. What is planted goes with the true time to stage 2."""
+    values = with_draws(found["measures"]).assign(stratum=0, grouping="", trait="")
+    truth = true["measures"].table().pivot(index="subject", columns="measure", values="value")
+    seed, z = rng.integers(1 << 30), (truth - truth.mean()) / truth.std()
+    level = planted * z["sessions_to_stage_2"] + rng.normal(size=len(z))
+    values = values[values["measure"].isin(["sessions_to_stage_2"] if planted else MEASURES)]
+    level = values["subject"].map(level)
+    tests = group_tests(values.assign(group=level > level.median()), SHUFFLES, seed)
+    yield "groups", tests["p_pooled"]
+    yield "trait", trait_tests(values.assign(level=level), SHUFFLES, seed)["p"]
+    if planted:
+        return
+    yield "groups: any measure, corrected", [tests["p_holm_pooled"].min()]
+    longer = values["subject"].map(2 * z["training_sessions"] + rng.normal(size=len(z)) > 0)
+    tests = group_tests(values.assign(group=longer), SHUFFLES, seed)
+    timed = tests["measure"].isin(TIMES)
+    yield "one group trained longer: times", tests["p_pooled"][timed]
+    yield "one group trained longer: others, p_pooled", tests["p_pooled"][~timed]
+    yield "one group trained longer: others, p_equal_training", tests["p_equal_training"][~timed]
+
+
+def within_animals(found: Parts, true: Parts, planted: bool) -> dict[str, float]:
+    """What is said of single animals and sessions, beside the truth."""
+    fit, truth = ({name: part.table() for name, part in each.items()} for each in (found, true))
+    sessions, fell = fit["sessions"], truth["sessions"]["regression"]
+    worse, tired = fit["disengagement"], truth["disengagement"]["trial_share"] > 0
+    kept = fell if planted else ~fell
+    chosen = tired if planted else ~tired & (truth["disengagement"]["sessions"] > 0)
+    rows = {
+        "sessions called regression": sessions["regression"][kept].mean(),
+        "sessions called credible_regression": sessions["credible_regression"][kept].mean(),
+        "animals with a disengaged state, point": (worse["trial_share"][chosen] > 0).mean(),
+        "animals with a disengaged state, credibly": (
+            worse["p_disengaged"][chosen] >= CREDIBLE
+        ).mean(),
+    }
+    times = fit["measures"]["measure"].str.startswith("sessions_to_stage")
+    ends = fit["measures"][times]["value_low"], fit["measures"][times]["value_high"]
+    rows["true starts of stages in their interval"] = (
+        truth["measures"]["value"][times].between(*ends).mean()
     )
-
-
-def cohorts(sessions: list[int], sweeps: int, splits: int) -> None:
-    """Fit mice of which half learn more slowly, and compare the findings with the truth."""
-    found, true = [], []
-    for number, slow in enumerate(MUTANT):
-        simulation = {"sessions": sessions[int(slow)], "trials": 600}
-        settings = load_settings(
-            {"data": {"simulation": simulation}, "sampler": {"chains": 2, "sweeps": sweeps}}
+    for kind, tables in (("found", fit), ("true", truth)):
+        measures = tables["measures"].groupby("measure")["value_posterior"].mean()
+        bins = (
+            tables["introduction_bins"]
+            .query("over == 'session'")
+            .groupby("start")["states_posterior"]
+            .sum()
         )
-        mouse = simulate_mouse(f"sim_{number + 1:02}", settings)
-        fit = fit_animal(mouse.animal, settings, progress=False)
-        found.append(analyse_animal(fit, settings))
-        true.append(analyse_animal(true_posterior(mouse, fit), settings))
-    columns = {"subject": [animal.subject for animal in found], "group": MUTANT, "stratum": 0}
-    members = pd.DataFrame(columns).assign(grouping="pace")
-    fitted, truth = (population_tables(each, settings, members) for each in (found, true))
-    print(f"Converged: {fitted['subjects']['converged'].sum()} of {len(found)}")
-    tests = fitted["group_tests"].set_index("measure")[["p", "p_holm"]]
-    print(tests.assign(p_from_truth=truth["group_tests"]["p"].to_numpy()).round(4))
+        rows[f"states, {kind}"] = measures["states"]
+        rows[f"states in use, {kind}"] = measures["states_in_use"]
+        rows[f"new states in a session's first 5%, {kind}"] = bins.iloc[0] / bins.sum()
+        rows[f"types reached by drift, {kind}"] = tables["type_arrivals"]["p_drift"].mean()
+    return rows
 
-    estimate, actual = (
-        t["measures"].query("measure.str.contains('stage')") for t in (fitted, truth)
+
+def cohorts(mice: tuple[int, int], repeats: int, sweeps: int, preset: str) -> None:
+    """Draw cohorts of 24 from a pool of `mice` without the effects, and from one with them."""
+    analysis = {"conditions": ["drug", "light"], "observe": ["reaction_time"]}
+    sampler = {"chains": 2, "sweeps": sweeps or None}
+    settings = load_settings(
+        {"analysis": analysis, "sampler": sampler, "model": {"preset": preset}}
     )
-    covered = actual["value"].between(estimate["value_low"], estimate["value_high"])
-    close = (estimate["value"] - actual["value"]).abs() <= 1
-    print(f"Starts of stages, of {len(close)}: {close.sum()} within 1, {covered.sum()} in interval")
-    print("Same final stage:", (fitted["subjects"] == truth["subjects"])["final_stage"].sum())
-    print(fitted["arrival_counts"].assign(true=truth["arrival_counts"]["animals"]))
-
-    rng = stream(0, "splits")
-    shuffled = [members.assign(grouping=i, group=rng.permutation(MUTANT)) for i in range(splits)]
-    tests = group_tests(pd.concat(shuffled).merge(fitted["measures"]), 999, 0)
-    any_measure = tests.groupby("grouping")["p_holm"].min() <= 0.05
-    print(f"Random groups: {(tests['p'].dropna() <= 0.05).mean():.3f} of the tests reject;")
-    print(f"after correction, any test of {any_measure.mean():.3f} of the {splits} splits")
+    columns = {}
+    for planted, pool, n in zip((False, True), mice, (repeats, repeats // 4), strict=True):
+        found, true = analysed(pool, planted, sweeps, settings)
+        rng, p = stream(0, "cohorts", planted), defaultdict(list)
+        for i in range(n):
+            chosen = rng.choice(pool, 2 * PER_GROUP, replace=False)
+            cohort, truth = (
+                {name: part.where(part.rows["subject"].isin(chosen)) for name, part in each.items()}
+                for each in (found, {"measures": true["measures"]})
+            )
+            tests = [*across_animals(cohort, Shuffles(SHUFFLES, i), planted)]
+            if planted or i % 4 == 0:  # a cohort gives 13 of each
+                tests += of_measures(cohort, truth, planted, rng)
+            for name, values in tests:
+                p[name] += list(values)
+        rejects = {name: (pd.Series(values).dropna() <= LEVEL).mean() for name, values in p.items()}
+        columns["planted" if planted else "null"] = rejects | within_animals(found, true, planted)
+    print(pd.DataFrame(columns).round(3).to_string())
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["tests", "cohorts"])
-    parser.add_argument("--repeats", type=int, default=1000, help="studies without a difference")
-    parser.add_argument("--sessions", type=int, nargs=2, default=[6, 18], help="each group's mean")
-    parser.add_argument("--sweeps", type=int, default=800)
-    parser.add_argument("--splits", type=int, default=300, help="of the mice into random groups")
+    parser.add_argument("part", choices=["cohorts", "measures"])
+    parser.add_argument("--repeats", type=int, default=400, help="studies without an effect")
+    parser.add_argument("--mice", type=int, nargs=2, default=[360, 72], help="null, and planted")
+    parser.add_argument(
+        "--sweeps", type=int, default=0, help="0 fits the weights of the true states"
+    )
+    parser.add_argument("--preset", default="flexible")
     arguments = parser.parse_args()
-    if arguments.part == "tests":
+    if arguments.part == "measures":
         error_rates(arguments.repeats)
     else:
-        cohorts(arguments.sessions, arguments.sweeps, arguments.splits)
+        cohorts(arguments.mice, arguments.repeats, arguments.sweeps, arguments.preset)

@@ -50,7 +50,9 @@ def condition_levels(animal: Animal, name: str, settings: Settings) -> dict[str,
 
     A trial whose cell is empty has none.
     """
-    column = animal.column(name, "analysis.conditions")
+    cells = animal.column(name, "analysis.conditions")
+    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+    column = pd.Series(distinct, name=cells.name)
     values = [level for level in levels(column) if level not in ("", *NO_GROUP)]
     if len(values) > MAX_LEVELS:
         raise InputError(
@@ -59,4 +61,4 @@ def condition_levels(animal: Animal, name: str, settings: Settings) -> dict[str,
         )
     reference = level_key(reference_level(column, settings.regressors))
     values.sort(key=lambda level: level_key(level) != reference)
-    return {level: has_value(column, [level]) for level in values}
+    return {level: has_value(column, [level])[codes] for level in values}

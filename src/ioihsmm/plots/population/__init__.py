@@ -1,6 +1,5 @@
 """The figures of a population, from the tables of `analysis.population`."""
 
-import warnings
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -10,7 +9,6 @@ from matplotlib.figure import Figure
 
 from ...errors import InputError
 from ...settings.analysis import AnalysisSettings
-from ..fonts import supply_fonts
 from ..style import styled
 from . import bias, changes, comparisons, curves, setbacks, stages, survival, timeline
 from .page import Page
@@ -47,15 +45,14 @@ FIGURES = tuple(_PLOTS)
 def population_figures(
     tables: Mapping[str, pd.DataFrame], thresholds: AnalysisSettings
 ) -> Iterator[tuple[str, Figure, str]]:
-    """The name, figure and caption of each of `FIGURES`, laid out once and for all, to be saved.
+    """The name, figure and caption of each of `FIGURES`.
 
     One with nothing to show says why. Those of traits and conditions come only if any are named.
     """
     asked = {"traits": thresholds.groups.traits, "conditions": thresholds.conditions}
     for name in FIGURES:
         if asked.get(name, True):
-            figure, caption = population_figure(name, tables, thresholds)
-            yield name, _laid_out(figure), caption
+            yield name, *population_figure(name, tables, thresholds)
 
 
 @styled
@@ -81,15 +78,3 @@ def population_figure(
     else:
         caption = plot.draw(page)
     return page.finished(), caption
-
-
-@styled
-def _laid_out(figure: Figure) -> Figure:
-    """With an engine, each format would be laid out anew, and drawn twice."""
-    supply_fonts(figure)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # it has said so
-        if figure.axes and (engine := figure.get_layout_engine()):
-            engine.execute(figure)
-    figure.set_layout_engine(None)
-    return figure
