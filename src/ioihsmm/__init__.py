@@ -6,17 +6,30 @@ from typing import TYPE_CHECKING, Any
 from .errors import ConvergenceWarning, InputError, InputWarning
 
 if TYPE_CHECKING:
+    from .api.comparison import Comparison, crossvalidate
     from .api.fit import Fit
     from .api.functions import fit, load
     from .api.population import Population
 
 __version__ = "0.1.0"
-__all__ = ["ConvergenceWarning", "Fit", "InputError", "InputWarning", "Population", "fit", "load"]
+__all__ = [
+    "Comparison",
+    "ConvergenceWarning",
+    "Fit",
+    "InputError",
+    "InputWarning",
+    "Population",
+    "crossvalidate",
+    "fit",
+    "load",
+]
 
 # Imported on first use: Snakemake and `ioihsmm --help` should not wait for pandas.
 _HOMES = {
     "fit": ".api.functions",
     "load": ".api.functions",
+    "crossvalidate": ".api.comparison",
+    "Comparison": ".api.comparison",
     "Fit": ".api.fit",
     "Population": ".api.population",
 }

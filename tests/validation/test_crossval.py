@@ -10,6 +10,8 @@ from ioihsmm.data.read import read_animals
 from ioihsmm.data.regressors import build_animal
 from ioihsmm.errors import InputError
 from ioihsmm.model.simulate import STANDARD, random_design, replay, trial_table
+from ioihsmm.results.folds import KeptFolds
+from ioihsmm.results.shelf import Shelf
 from ioihsmm.settings.load import load_settings
 from ioihsmm.settings.variants import variant_settings
 from ioihsmm.validation.ablations import with_ablations
@@ -65,7 +67,7 @@ def test_no_model_sees_a_held_out_choice(switcher, model):
 
 
 def test_the_score_is_the_log_of_the_mean_probability(monkeypatch):
-    two_draws = Predictor(lambda _, held, __: np.outer([0, 3], np.ones(held.sum())), None, {})
+    two_draws = Predictor(lambda _, held, __: np.outer([0, 3], np.ones(held.sum())), None)
     monkeypatch.setitem(MODELS, "ioihsmm", two_draws)
     scores = trial_scores(animal_of([1, -1, 0]), ["ioihsmm"], quick())["ioihsmm"]
     p = (0.5 + expit(3)) / 2
@@ -85,7 +87,7 @@ def test_the_cache_is_used_only_for_the_same_data_and_settings(switcher, tmp_pat
     def new_folds(animal=switcher, **changes):
         before = set(tmp_path.rglob("*.npy"))
         settings = load_settings(quick(sweeps=20), changes)
-        trial_scores(animal, ["ioihsmm", "psytrack"], settings, cache=tmp_path)
+        trial_scores(animal, ["ioihsmm", "psytrack"], settings, scorer=KeptFolds(Shelf(tmp_path)))
         return {path.parent.name for path in set(tmp_path.rglob("*.npy")) - before}
 
     both = {"ioihsmm", "psytrack"}

@@ -1,4 +1,5 @@
 import json
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -6,6 +7,7 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
+import ioihsmm
 from ioihsmm.cli import app
 from ioihsmm.errors import InputError
 from ioihsmm.results.folder import claimed
@@ -26,10 +28,12 @@ def crossval(tmp_path):
     table, config = tmp_path / "trials.csv", tmp_path / "config.yaml"
     pd.DataFrame({**columns, "stimulus": stimulus, "choice": choice}).to_csv(table, index=False)
 
-    def run(out, options="folds: 2"):
+    def run(out, options="folds: 2", *flags):
         config.write_text(f"validation: {{crossval: {{chains: 1, sweeps: 20, {options}}}}}")
         arguments = [table, "--out", tmp_path / out, "--config", config, "--seed", 3, "--cores", 1]
-        return CliRunner().invoke(app, ["crossval", *map(str, arguments)], catch_exceptions=False)
+        return CliRunner().invoke(
+            app, ["crossval", *map(str, arguments), *flags], catch_exceptions=False
+        )
 
     return run
 
@@ -66,7 +70,6 @@ def test_an_interrupted_run_goes_on_to_the_same_scores(crossval, tmp_path, monke
         (tmp_path / out / "scores.csv").read_bytes() for out in ("out", "unbroken")
     )
     assert resumed == unbroken
-    assert not list((tmp_path / "out").rglob("*.npy"))
 
 
 @pytest.mark.parametrize("name", ["scores.csv", "provenance.json"])
@@ -86,3 +89,35 @@ def test_too_few_trials_are_refused_before_any_work(crossval, tmp_path):
     with pytest.raises(InputError, match="at least two folds"):
         crossval("out", "block_trials: 500")
     assert not (tmp_path / "out").exists()
+
+
+def test_python_gives_the_commands_tables_for_chosen_models_and_variants(crossval, tmp_path):
+    options = "folds: 2, glm_hmm: {states: 2}, variants: {'007': {regressors: {use: bias}}}"
+    assert "from ioihsmm" in crossval("out", options, "--models", "ioihsmm, glm_hmm").stdout
+    found = ioihsmm.crossvalidate(
+        tmp_path / "trials.csv", tmp_path / "config.yaml", models=["ioihsmm", "glm_hmm"], seed=3
+    )
+    for name in ("scores", "differences"):
+        saved = read_table(tmp_path / "out" / f"{name}.csv")
+        pd.testing.assert_frame_equal(getattr(found, name), saved)
+    assert [axes.get_title("left") for axes in found.plot().axes] == ["GLM-HMM", "007"]
+
+
+def test_a_faulty_choice_of_models_is_refused_before_any_work(crossval, tmp_path):
+    with pytest.raises(InputError, match=r"variant 'v'.*'pupil'"):
+        crossval("out", "variants: {v: {regressors: {use: [pupil]}}}")
+    with pytest.raises(InputError, match=r"expected .*'glm_hmm'.*found 'glmhmm'"):
+        crossval("out", "folds: 2", "--models", "glmhmm")
+    assert not (tmp_path / "out").exists()
+
+
+def test_scores_without_their_folds_stand_until_the_settings_change(
+    crossval, tmp_path, monkeypatch
+):
+    """As in a folder of version 0.1.0."""
+    printed = crossval("out", "folds: 2", "--models", "ioihsmm").stdout
+    shutil.rmtree(tmp_path / "out" / ".ioihsmm")
+    monkeypatch.setitem(MODELS, "ioihsmm", replace(MODELS["ioihsmm"], logits=None))
+    assert crossval("out", "folds: 2", "--models", "ioihsmm").stdout == printed
+    with pytest.raises(TypeError, match="not callable"):
+        crossval("out", "folds: 3", "--models", "ioihsmm")

@@ -1,4 +1,7 @@
-# How far the model can be trusted: predictive checks, cross-validation, recovery and planning.
+# How far the model can be trusted: predictive checks, cross-validation, sensitivity to the priors,
+# recovery and planning.
+
+from ioihsmm.study import sensitivity
 
 CROSSVAL, RECOVERY, PLANNING = (
     settings.validation.crossval,
@@ -6,6 +9,11 @@ CROSSVAL, RECOVERY, PLANNING = (
     settings.validation.planning,
 )
 CROSSVAL_SWEEPS = CROSSVAL.folds * CROSSVAL.chains * CROSSVAL.sweeps
+SCORED = max(6, len(CROSSVAL.names))  # models: the ablations are six
+SENSITIVITY = settings.validation.sensitivity
+REFIT_SWEEPS = (len(SENSITIVITY.standard) + len(SENSITIVITY.priors)) * (
+    settings.sampler.sweeps or SENSITIVITY.max_sweeps
+)
 RECOVERY_FILES = ("recovery_scores.csv", "recovery_segments.csv")
 
 
@@ -24,7 +32,7 @@ rule predictive:
 
 
 rule score:
-    """An animal's held-out scores: of the model and its baselines, or of its ablations."""
+    """An animal's held-out scores: of the model, its variants and rivals, or of its ablations."""
     input:
         if_outdated("score_{part}"),
     output:
@@ -32,13 +40,13 @@ rule score:
     log:
         paths.log("{part}", "{animal}"),
     resources:
-        **needs(6 * CROSSVAL_SWEEPS, CROSSVAL.chains),
+        **needs(SCORED * CROSSVAL_SWEEPS, CROSSVAL.chains),
     run:
         job(log, validation.score, wildcards.part, wildcards.animal, threads)
 
 
 rule crossval:
-    """Held-out scores of the model against PsyTrack and logistic regressions."""
+    """Held-out scores of the model against its variants and rivals."""
     input:
         each_animal(ROWS / "crossval.csv"),
         if_outdated("crossval"),
@@ -63,6 +71,37 @@ rule ablations:
     localrule: True
     run:
         job(log, validation.compare_models, "ablations")
+
+
+rule refit:
+    """Fit an animal under the other priors, and compare its findings."""
+    input:
+        POSTERIOR,
+        if_outdated("refit"),
+    output:
+        ROWS / "sensitivity.csv",
+    log:
+        paths.log("refit", "{animal}"),
+    threads: CHAINS
+    resources:
+        **needs(CHAINS * REFIT_SWEEPS, 2 * CHAINS),
+    run:
+        job(log, sensitivity.refit, wildcards.animal, threads)
+
+
+rule sensitivity:
+    """Which findings hold under other priors."""
+    input:
+        each_animal(rules.refit.output),
+        if_outdated("sensitivity"),
+    output:
+        paths.outputs("sensitivity"),
+    log:
+        paths.log("sensitivity"),
+    resources:
+        **needs(REFIT_SWEEPS // 10, CHAINS),
+    run:
+        job(log, sensitivity.sensitivity)
 
 
 rule recover_case:

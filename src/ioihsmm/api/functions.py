@@ -1,4 +1,4 @@
-"""The package's two functions, and what they share with `ioihsmm fit`."""
+"""`fit` and `load`, and what they share with the commands."""
 
 import warnings
 from collections.abc import Mapping

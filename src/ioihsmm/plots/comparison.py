@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..settings import Settings
 from ..validation.comparison import OURS, as_shown
 from .style import GREY, INK, PALETTE, new_figure, styled
 
@@ -20,10 +21,6 @@ _TITLES = {
     "glm_hmm": "GLM-HMM",
     "dynamic_glm_hmm": "Dynamic GLM-HMM",
 }
-_SCHEMES = {
-    "interleaved": "Prediction of held-out choices.",
-    "forecast": "Forecast of whole sessions, each trial from the earlier choices alone.",
-}
 _INTERVALS = (
     "Bars are 95% intervals over the paired folds; that of the mean (diamond) is over animals. "
     "Each panel has its own scale."
@@ -31,27 +28,37 @@ _INTERVALS = (
 
 
 def plot_crossval(
-    differences: pd.DataFrame, simulated: bool = False, scheme: str = "interleaved"
+    differences: pd.DataFrame, settings: Settings, simulated: bool = False
 ) -> tuple[Figure, str]:
     """Each animal's difference from PsyTrack or from our model, from the table of `compare`."""
     shown = as_shown(differences)
     reference = _title(shown["reference"].iloc[0])
     caption = (
-        f"{_SCHEMES[scheme]} Each point is one animal's mean log probability under a model, less "
-        f"that under {reference} on the same folds: right of the line, the model predicts better. "
-        f"{_INTERVALS} {_headline(differences)}"
+        f"Cross-validation. {_scheme(settings)} Each point is one animal's mean log probability "
+        f"under a model, less that under {reference} on the same folds: right of the line, the "
+        f"model predicts better. {_INTERVALS} {_headline(differences)}"
     )
     return _forest(shown, reference, simulated), caption.strip()
 
 
-def plot_ablations(differences: pd.DataFrame, simulated: bool = False) -> tuple[Figure, str]:
+def plot_ablations(
+    differences: pd.DataFrame, settings: Settings, simulated: bool = False
+) -> tuple[Figure, str]:
     """Each animal's difference from the full model, from the table of `compare`."""
     caption = (
-        "Ablations. Each point is one animal's mean log probability of held-out choices with one "
+        f"Ablations. {_scheme(settings)} Each point is one animal's mean log probability with one "
         "part of the model changed, less that under the full model on the same folds: left of the "
         f"line, the change predicts worse. {_INTERVALS}"
     )
     return _forest(differences, "the full model", simulated), caption
+
+
+def _scheme(settings: Settings) -> str:
+    crossval, ours = settings.validation.crossval, f"The ioiHSMM's preset is {settings.model.name}."
+    if crossval.scheme == "forecast":
+        return f"Whole sessions were forecast, each trial from the earlier choices alone. {ours}"
+    history = "hidden from" if crossval.hide_from_history else "left in"
+    return f"Held-out choices were {history} the history of later trials. {ours}"
 
 
 def _title(model: str) -> str:

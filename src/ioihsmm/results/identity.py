@@ -55,6 +55,16 @@ _BLIND = (
     "sampler.min_ess",
 )
 _SCORED = ("seed", "regressors", "model", "sampler.warmup", "validation.crossval")
+_RIVALS = tuple(
+    f"validation.crossval.{n}" for n in ("models", "variants", "session_steps", "glm_hmm")
+)
+
+
+def _fold(*settings: str, crossval: tuple[str, ...] = (), revision: int = 1) -> Dependence:
+    """One model's scores on the `held_out` trials of one fold."""
+    own = (f"validation.crossval.{name}" for name in ("scheme", "hide_from_history", *crossval))
+    return Dependence(("regressors", *settings, *own), ("trials", "held_out"), revision=revision)
+
 
 DEPENDS = {
     "download": Dependence(
@@ -76,10 +86,20 @@ DEPENDS = {
     "export": Dependence(("neural.filter_draws",), _FITTED),
     "neural": Dependence(("neural",), (*_FITTED, "signals")),
     "predictive": Dependence(("validation.predictive",), _FITTED),
+    "fold_ioihsmm": _fold("seed", "model", "sampler.warmup", crossval=("chains", "sweeps")),
+    "fold_psytrack": _fold(crossval=("session_steps",)),
+    "fold_session_glm": _fold(),
+    "fold_static_glm": _fold(),
+    "fold_glm_hmm": _fold("seed", crossval=("glm_hmm", "block_trials")),
+    "fold_dynamic_glm_hmm": _fold("seed", crossval=("glm_hmm", "block_trials")),
     "score_crossval": Dependence(_SCORED, ("table",), revision=1),
-    "score_ablations": Dependence(_SCORED, ("table",), revision=1),
+    "score_ablations": Dependence(_SCORED, ("table",), _RIVALS, revision=1),
     "crossval": Dependence(inputs=("score_crossval",)),
     "ablations": Dependence(inputs=("score_ablations",)),
+    "refit": Dependence(
+        ("sampler", "analysis", "validation.sensitivity"), _FITTED, ("analysis.groups",)
+    ),
+    "sensitivity": Dependence(("analysis",), ("refit", "roster", "subjects")),
     "recover_case": Dependence(
         (*_BLIND, *(f"validation.recovery.{name}" for name in ("sessions", "trials", "sweeps"))),
         revision=1,

@@ -27,6 +27,7 @@ PARTS = {
     "predictive": Part("Predictive checks", ("checks",), ("predictive",)),
     "crossval": Part("Cross-validation", ("scores",), ("crossval",)),
     "ablations": Part("Ablations", ("scores",), ("ablations",)),
+    "sensitivity": Part("Sensitivity to the priors", ("findings",), ("sensitivity",)),
     "recovery": Part("Recovery of known states", ("scores", "segments"), ("recovery",)),
     "planning": Part("Planning a study", ("power",), ("planning",)),
     "neural": Part("States and neural signals"),

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from .section import Section, recorded_if_set
 from .text import Text
@@ -12,8 +12,16 @@ Case = Literal[
 ]
 Model = Literal["ioihsmm", "psytrack", "session_glm", "static_glm", "glm_hmm", "dynamic_glm_hmm"]
 Prior = Literal["paper", "flexible", "less_drift", "more_drift"]
+States = Annotated[int, Field(ge=1, le=8)]
 Variants = Annotated[dict[Text, dict[str, Any]], BeforeValidator(lambda given: given or {})]
 _ALONE = BeforeValidator(lambda given: [given] if isinstance(given, str | int) else given)
+
+
+def _some(values: tuple) -> tuple:
+    """`min_length` would report a list of one wrong value as empty."""
+    if not values:
+        raise ValueError("expected at least one, found none")
+    return values
 
 
 def _check_names(variants: Variants, reserved: tuple[str, ...]) -> Variants:
@@ -49,9 +57,7 @@ class RecoverySettings(Section):
 class GlmHmmSettings(Section):
     """The search for the best `glm_hmm` and `dynamic_glm_hmm`, in each fold's training trials."""
 
-    states: Annotated[tuple[Annotated[int, Field(ge=1, le=8)], ...], _ALONE] = Field(
-        (2, 3, 4, 5), min_length=1
-    )
+    states: Annotated[tuple[States, ...], _ALONE, AfterValidator(_some)] = (2, 3, 4, 5)
     """Numbers of states to choose from."""
     starts: int = Field(8, ge=1, le=1000)
     """Starts of EM for each number of states."""
@@ -60,7 +66,7 @@ class GlmHmmSettings(Section):
 class CrossvalSettings(Section):
     """Prediction of held-out choices, by the model, its variants and its rivals."""
 
-    models: Annotated[tuple[Model, ...], Field(min_length=1), _ALONE] = recorded_if_set(
+    models: Annotated[tuple[Model, ...], _ALONE, AfterValidator(_some)] = recorded_if_set(
         get_args(Model)[:4]
     )
     """The models to score. There are also `glm_hmm` and `dynamic_glm_hmm`."""

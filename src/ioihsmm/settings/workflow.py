@@ -5,7 +5,7 @@ from typing import Literal
 
 from .section import Section
 
-Analysis = Literal["crossval", "recovery", "ablations", "planning", "neural"]
+Analysis = Literal["crossval", "recovery", "ablations", "sensitivity", "planning", "neural"]
 
 
 class WorkflowSettings(Section):

@@ -101,6 +101,7 @@ def _read_checked(study: Study) -> tuple[Roster, list["Animal"]]:
     from ..model.cohort import simulate_mouse
     from ..posterior.excerpt import check_excerpts
     from ..results.trials import table_hash
+    from ..validation.crossval import entrants
 
     settings, simulation = study.settings, ""
     unfitted: list[Member] = []
@@ -122,6 +123,8 @@ def _read_checked(study: Study) -> tuple[Roster, list["Animal"]]:
 
     _check_example(roster, settings)
     check_excerpts(animals, settings)
+    for animal in animals:
+        entrants(animal, settings)
     read_subjects(settings.analysis.groups.table, settings.analysis.groups, roster.subjects)
     if settings.neural.signals:
         from ..analysis.neural import read_signals

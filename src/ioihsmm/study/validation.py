@@ -26,6 +26,7 @@ def score(study: Study, part: str, animal: str, cores: int) -> None:
     """An animal's rows of `crossval` or `ablations`, or the reason why it has none."""
     import pandas as pd
 
+    from ..results.folds import KeptFolds
     from ..validation.ablations import with_ablations
     from ..validation.crossval import crossvalidate
 
@@ -34,7 +35,7 @@ def score(study: Study, part: str, animal: str, cores: int) -> None:
 
     def rows() -> Tables:
         try:
-            return {part: crossvalidate(trials, settings, cores, study.shelf.cache / "folds")}
+            return {part: crossvalidate(trials, settings, cores, KeptFolds(study.shelf))}
         except InputError as error:
             return {part: pd.DataFrame({"subject": [trials.subject], "reason": str(error)})}
 
@@ -58,7 +59,9 @@ def compare_models(study: Study, part: str) -> None:
     differences = compare(scores)
     plot = plot_crossval if part == "crossval" else plot_ablations
     tables = {"scores": scores, "differences": differences, "left_out": left_out}
-    study.publish(part, tables, [(part, *plot(differences, study.roster.simulated))])
+    study.publish(
+        part, tables, [(part, *plot(differences, study.settings, study.roster.simulated))]
+    )
 
 
 def recover_case(study: Study, case: str, cores: int) -> None:

@@ -1,10 +1,7 @@
 """Cross-validation: every model predicts the same held-out choices."""
 
-import hashlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import log_expit, logsumexp
 
-from .. import __version__
 from ..data.animal import Animal
 from ..data.regressors import build_animal
 from ..errors import InputError
 from ..settings import Settings
 from ..settings.variants import variant_settings
-from ..support.files import atomic
 from ..support.progress import Report
 from .folds import assign_folds, hidden, sessions_of
 from .predictors import MODELS
@@ -32,16 +27,35 @@ class Entrant(NamedTuple):
     settings: Settings
 
 
+Scorer = Callable[[Entrant, NDArray[np.bool_]], NDArray[np.float64]]
+"""`fold_scores`, or a function that remembers what that gave."""
+
+
+def fold_scores(entrant: Entrant, held_out: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """(held-out trials,) log of the mean probability of each choice."""
+    model, animal, settings = entrant
+    if settings.validation.crossval.scheme == "forecast":
+        session = int(animal.session_index[held_out.argmax()])
+        past, later = sessions_of(animal, 0, session), sessions_of(animal, session, session + 1)
+        logits = MODELS[model].forecast(past, later, settings)[:, later.choice != 0]
+    else:
+        logits = MODELS[model].logits(hidden(animal, held_out, settings), held_out, settings)
+    scores = logsumexp(log_expit(animal.choice[held_out] * logits), axis=0) - np.log(len(logits))
+    if np.isnan(scores).any():  # which would pass for trials that were not held out
+        raise ArithmeticError(f"{model} has no prediction of some choices of {animal.subject}")
+    return scores
+
+
 def crossvalidate(
     animal: Animal,
     settings: Settings,
     cores: int = 1,
-    cache: Path | None = None,
+    scorer: Scorer = fold_scores,
     progress: Report | None = None,
 ) -> pd.DataFrame:
     """One animal's rows of `scores.csv`, for the chosen models and variants."""
     names = settings.validation.crossval.names
-    scores = trial_scores(animal, names, settings, cores, cache, progress)
+    scores = trial_scores(animal, names, settings, cores, scorer, progress)
     return score_table(animal, scores, settings)
 
 
@@ -68,7 +82,7 @@ def trial_scores(
     models: Sequence[str],
     settings: Settings,
     cores: int = 1,
-    cache: Path | None = None,
+    scorer: Scorer = fold_scores,
     progress: Report | None = None,
     folds: Collection[int] | None = None,
 ) -> dict[str, NDArray[np.float64]]:
@@ -76,7 +90,6 @@ def trial_scores(
 
     Args:
         models: Names of `entrants`.
-        cache: A folder in which each finished fold is kept, and from which it is taken again.
         progress: Told the folds done and planned, over all models.
         folds: Those to score; by default all.
     """
@@ -86,7 +99,7 @@ def trial_scores(
     scores = {model: np.full(len(fold), np.nan) for model in models}
     pool = ThreadPoolExecutor(cores)
     try:
-        futures = [pool.submit(_kept_scores, known[model], rows, cache) for model, rows in jobs]
+        futures = [pool.submit(scorer, known[model], rows) for model, rows in jobs]
         for done, (model, held_out) in enumerate(jobs):
             if progress:
                 progress(done, len(jobs))
@@ -107,39 +120,3 @@ def score_table(
         for k in np.unique(fold[~np.isnan(values)])
     ]
     return pd.DataFrame(rows, columns=["subject", "model", "fold", "trials", "log_likelihood"])
-
-
-def _kept_scores(
-    entrant: Entrant, held_out: NDArray[np.bool_], cache: Path | None
-) -> NDArray[np.float64]:
-    """`_fold_scores`, from the cache if they are there."""
-    if cache is None:
-        return _fold_scores(entrant, held_out)
-    model, animal, settings = entrant
-    key = [__version__, animal.digest(), settings.model_dump_json(include=MODELS[model].reads)]
-    if settings.validation.crossval.scheme == "forecast":
-        key.append("forecast")
-    elif settings.validation.crossval.hide_from_history:
-        key.append(hidden(animal, held_out, settings).digest())
-    digest = hashlib.sha256(" ".join(key).encode() + held_out.tobytes())
-    path = cache / model / f"{digest.hexdigest()}.npy"
-    with suppress(FileNotFoundError, EOFError, ValueError):
-        return np.load(path)
-    scores = _fold_scores(entrant, held_out)
-    with atomic(path) as temporary:
-        np.save(temporary, scores)
-    return scores
-
-
-def _fold_scores(entrant: Entrant, held_out: NDArray[np.bool_]) -> NDArray[np.float64]:
-    model, animal, settings = entrant
-    if settings.validation.crossval.scheme == "forecast":
-        session = int(animal.session_index[held_out.argmax()])
-        past, later = sessions_of(animal, 0, session), sessions_of(animal, session, session + 1)
-        logits = MODELS[model].forecast(past, later, settings)[:, later.choice != 0]
-    else:
-        logits = MODELS[model].logits(hidden(animal, held_out, settings), held_out, settings)
-    scores = logsumexp(log_expit(animal.choice[held_out] * logits), axis=0) - np.log(len(logits))
-    if np.isnan(scores).any():  # which would pass for trials that were not held out
-        raise ArithmeticError(f"{model} has no prediction of some choices of {animal.subject}")
-    return scores

@@ -31,12 +31,10 @@ class Predictor:
     Attributes:
         logits: For the held-out trials of an animal that lacks their responses.
         forecast: For each trial of the one session that follows an animal's, from earlier choices.
-        reads: The settings that it depends on, as `Settings.model_dump` includes them.
     """
 
     logits: Callable[[Animal, Mask, Settings], NDArray[np.float64]]
     forecast: Callable[[Animal, Animal, Settings], NDArray[np.float64]]
-    reads: dict
 
 
 def _draws(animal: Animal, settings: Settings) -> list[Draw]:
@@ -116,26 +114,19 @@ def _glm_hmm_opening(past: Animal, settings: Settings, dynamic: bool) -> Opening
     )
 
 
-def _rival(
-    logits: Callable, opening: Callable[..., Opening], reads: dict, **bound: bool
-) -> Predictor:
+def _rival(logits: Callable, opening: Callable[..., Opening], **bound: bool) -> Predictor:
     def forecast(past: Animal, later: Animal, settings: Settings) -> NDArray:
         return opening(past, settings, **bound).forecast(later.x, later.choice)[None]
 
-    return Predictor(partial(logits, **bound), forecast, reads)
+    return Predictor(partial(logits, **bound), forecast)
 
 
-def _crossval(*keys: str) -> dict:
-    return {"validation": {"crossval": set(keys)}}
-
-
-_CHAINS = {"seed": True, "model": True, "sampler": {"warmup"}, **_crossval("chains", "sweeps")}
-_EM = {"seed": True, **_crossval("glm_hmm", "block_trials")}
+# The settings that each one reads are listed in `results.identity.DEPENDS`.
 MODELS = {
-    "ioihsmm": Predictor(_ioihsmm, _ioihsmm_forecast, _CHAINS),
-    "psytrack": _rival(_psytrack, _psytrack_opening, _crossval("session_steps")),
-    "session_glm": _rival(_session_glm, _session_glm_opening, {}),
-    "static_glm": _rival(_static_glm, _static_glm_opening, {}),
-    "glm_hmm": _rival(_glm_hmm, _glm_hmm_opening, _EM, dynamic=False),
-    "dynamic_glm_hmm": _rival(_glm_hmm, _glm_hmm_opening, _EM, dynamic=True),
+    "ioihsmm": Predictor(_ioihsmm, _ioihsmm_forecast),
+    "psytrack": _rival(_psytrack, _psytrack_opening),
+    "session_glm": _rival(_session_glm, _session_glm_opening),
+    "static_glm": _rival(_static_glm, _static_glm_opening),
+    "glm_hmm": _rival(_glm_hmm, _glm_hmm_opening, dynamic=False),
+    "dynamic_glm_hmm": _rival(_glm_hmm, _glm_hmm_opening, dynamic=True),
 }

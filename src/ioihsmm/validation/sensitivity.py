@@ -111,20 +111,26 @@ def compare_group_tests(
     each difference whose interval excludes 0 under the study's own prior.
     """
     keys = ["grouping", "measure"]
-    theirs, effects = _indexed(other["group_tests"], keys, "p_holm"), [*keys, "group", "reference"]
-    moved = _indexed(other["group_effects"], effects, "difference")
-    for key, p in _indexed(own["group_tests"], keys, "p_holm").items():
-        q = theirs.get(key, np.nan)
+    pairs = [*keys, "group", "reference"]
+    theirs, moved = _by(other["group_tests"], keys), _by(other["group_effects"], pairs)
+    turned = {
+        pair[:2]
+        for pair, effect in _by(own["group_effects"], pairs).items()
+        if effect["ci_low_pooled"] * effect["ci_high_pooled"] > 0
+        and effect["difference_pooled"] * moved.get(pair, effect)["difference_pooled"] < 0
+    }
+    for key, test in _by(own["group_tests"], keys).items():
+        again = theirs.get(key, {})
+        p, q = test["p_holm_pooled"], again.get("p_holm_pooled", np.nan)
         row = {"finding": "group_test", "detail": "{1} by {0}".format(*key), "own": p, "other": q}
         if pd.notna(p) and pd.notna(q):
-            clear = own["group_effects"].query("ci_low * ci_high > 0")
-            turned = any(
-                pair[:2] == key and difference * moved.get(pair, 0) < 0
-                for pair, difference in _indexed(clear, effects, "difference").items()
-            )
-            holds = (p <= level) == (q <= level) and not (turned and p <= level)
-            row |= {"change": q - p, "limit": level, "holds": holds}
-        yield row | {"converged": all(_converged(tables, key[1]) for tables in (own, other))}
+            row |= {
+                "change": q - p,
+                "limit": level,
+                "holds": (q <= level and key not in turned) if p <= level else q > level,
+                "converged": test["finding_converged"] and again["finding_converged"],
+            }
+        yield row
 
 
 def findings_table(rows: Mapping[str, list[dict]]) -> pd.DataFrame:
@@ -153,13 +159,5 @@ def _onset(own: Findings, other: Findings, stage: int, limit: int) -> dict[str, 
     }
 
 
-def _indexed(table: pd.DataFrame, keys: list[str], column: str) -> dict[tuple, float]:
-    return table.set_index(keys)[column].to_dict() if len(table) else {}
-
-
-def _converged(tables: Mapping[str, pd.DataFrame], measure: str) -> bool:
-    """Whether that measure has converged in every animal that was tested."""
-    measured = tables["measures"]
-    return bool(
-        measured.loc[measured["included"] & (measured["measure"] == measure), "converged"].all()
-    )
+def _by(table: pd.DataFrame, keys: list[str]) -> dict[tuple, dict[str, Any]]:
+    return table.set_index(keys).to_dict("index") if len(table) else {}
