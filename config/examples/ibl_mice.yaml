@@ -16,3 +16,6 @@ data:
     reward: trial_correct
   full_strength: 100
   choice: {left: -1, right: 1}
+
+validation:
+  crossval: {hide_from_history: true}  # a held-out choice leaves no trace in later trials

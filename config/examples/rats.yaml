@@ -21,3 +21,6 @@ regressors:
 
 analysis:
   stage_sessions: 2  # a few rats have one lucky session at the very start
+
+validation:
+  crossval: {hide_from_history: true}  # a held-out choice leaves no trace in later trials

@@ -11,3 +11,6 @@ data:
 
 regressors:
   use: [stimulus, history, bias]
+
+validation:
+  crossval: {hide_from_history: true}  # a held-out choice leaves no trace in later trials

@@ -103,7 +103,8 @@ def test_the_cache_is_used_only_for_the_same_data_and_settings(switcher, tmp_pat
 
 
 def test_the_regressions_score_as_known_on_ks014(real_data, pytestconfig):
-    settings = load_settings(pytestconfig.rootpath / "config" / "examples" / "ibl_mice.yaml")
+    config = pytestconfig.rootpath / "config" / "examples" / "ibl_mice.yaml"
+    settings = load_settings(config, {"validation": {"crossval": {"hide_from_history": False}}})
     (animal,) = read_animals(real_data / "ibl" / "KS014_train.csv", settings)
     scores = trial_scores(animal, ["static_glm", "session_glm"], settings)
     assert scores["static_glm"].mean() == pytest.approx(-0.5491, abs=1e-4)
