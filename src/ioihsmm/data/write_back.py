@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..settings import Settings
 from .animal import CORRECT, Animal
 from .cells import by_position, read_cells
-from .layout import find_layout, reward_columns
+from .layout import columns_of, find_layout
 from .numerals import read_numbers
 from .table import Source
 
@@ -43,7 +43,7 @@ def with_responses(
             codes = {**codes, **dict(zip(read.trials[role][order], frame[label], strict=True))}
         frame[label] = frame[role] = trials[role][order].map(codes).to_numpy()
 
-    outcomes = reward_columns(layout)
+    outcomes = columns_of(layout, "reward")
     if len(outcomes) > 1:
         frame, outcomes = frame.drop(columns=[own.get(name) for name in outcomes]), []
     write("choice", layout.get("choice"), _codes(data.choice.left, data.choice.right, -1) or _WORDS)
