@@ -47,3 +47,20 @@ def test_the_choices_follow_the_truth():
 def test_the_smallest_cohort_has_trials():
     for animal in simulate_cohort(cohort_settings(animals=20, sessions=1, trials=10)):
         assert np.diff(animal.session_starts).min() >= 1
+
+
+def test_a_drug_study_plants_its_effects_on_drug_days_alone():
+    size = {"sessions": 6, "trials": 100}
+    drug = {"every": 2, "lapses": 0.25, "bias": 1.5}
+    plain, study = (
+        simulate_mouse("m", cohort_settings(**size, **more))
+        for more in ({}, {"drug": drug, "reaction_times": True})
+    )
+    trials = study.animal.trials.assign(drugged=study.state == study.state.max())
+    days = trials.groupby("session", sort=False).agg({"drug": "first", "drugged": "mean"})
+    on = (days["drug"] == "drug").to_numpy()
+    assert (on[1:] != on[:-1]).all()
+    assert days["drugged"].to_numpy() == pytest.approx(0.25 * on, abs=0.01)
+    assert (study.weights - plain.weights[0])[0, :, 3] == pytest.approx(1.5 * on)
+    medians = trials.groupby("drugged")["reaction_time"].median()
+    assert medians[True] > 1.2 * medians[False]

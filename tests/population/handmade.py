@@ -52,12 +52,14 @@ def posterior_of(animal, draws, converged=True, settings=None):
     return matched_posterior(animal, settings, samples, state, p_right, matches, verdict)
 
 
-def fit(sessions, *other_draws, subject="m1", converged=True, silent=(), settings=None):
-    """A fit on full stimuli. The sessions numbered in `silent` have no responses."""
+def fit(sessions, *other_draws, subject="m1", converged=True, silent=(), settings=None, **columns):
+    """A fit on full stimuli, unless `columns` of the trial table say otherwise. The sessions
+    numbered in `silent` have no responses."""
     lengths = [sum(trials for _, trials, _ in session) for session in sessions]
     side = np.resize([-1, 1], sum(lengths))
     responds = ~np.repeat(np.isin(np.arange(len(lengths)) + 1, silent), lengths)
     trials = trial_table(lengths, side, side * responds, 1.0)
+    trials = trials.assign(**{name: np.resize(v, len(side)) for name, v in columns.items()})
     animal = build_animal(subject, trials, (settings or Settings()).regressors, simulated=True)
     return posterior_of(animal, [draw_of(d) for d in (sessions, *other_draws)], converged, settings)
 
@@ -69,7 +71,7 @@ def staged(flat, one_sided, good):
 
 
 def tables_of(*fits, members=None, unfitted=(), **analysis):
-    settings = Settings(analysis=analysis | {"groups": {"permutations": 99}})
+    settings = Settings(analysis={"groups": {"permutations": 99}} | analysis)
     animals = [analyse_animal(posterior, settings) for posterior in fits]
     return population_tables([*animals, *unfitted], settings, members)
 

@@ -49,3 +49,29 @@ def test_an_animal_that_never_learned_has_an_empty_share_and_not_zero():
     (row,) = table_of("disengagement", fit([[("a", 70, FLAT), ("b", 30, GOOD)]])).itertuples()
     assert row.sessions == 0
     assert np.isnan([row.trial_share, row.session_share]).all()
+
+
+def test_a_regression_is_credible_only_behind_one_session_in_nearly_all_draws():
+    # The third session is behind the first or the second in every draw, but behind neither in all.
+    draws = performing(0.8, 0.7, 0.7, 0.6), performing(0.7, 0.8, 0.7, 0.6)
+    sessions = table_of("sessions", fit(*draws))
+    assert sessions["p_regression"].tolist() == [0, 0.5, 1, 1]
+    assert sessions["credible_regression"].tolist() == [False, False, False, True]
+    assert sessions["credible_shortfall"][3] == pytest.approx(0.15)
+
+
+@pytest.mark.parametrize("slower", [0, 1])
+def test_a_late_state_is_slow_only_beyond_what_time_and_errors_explain(slower):
+    position, rng = np.tile(np.arange(400), 3), np.random.default_rng(0)
+    tired = position >= 300
+    error = rng.random(1200) < np.where(tired, 0.3, 0.1)
+    posterior = fit(
+        [[("a", 300, GOOD), ("b", 100, LAPSING)]] * 3,
+        choice=np.resize([-1, 1], 1200) * np.where(error, -1, 1) * (position != 399),
+        time=np.exp(position / 400 + error + 2 * slower * tired + rng.normal(0, 0.3, 1200)),
+    )
+    signs = table_of("disengagement_signs", posterior, observe="time").set_index("column")
+    assert signs.loc["no_response", ["engaged", "disengaged"]].tolist() == pytest.approx([0, 0.01])
+    time = signs.loc["time"]
+    assert time["disengaged"] > 1.5 * time["engaged"]
+    assert time["excess"] > 0.02 if slower else abs(time["excess"]) < 0.01

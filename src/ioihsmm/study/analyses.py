@@ -10,10 +10,12 @@ def example(study: Study) -> None:
     """Figures 1 and 2, with their numbers."""
     from ..results.description import Description
 
-    shown = Description(saved_fit(study, study.example))
+    posterior = saved_fit(study, study.example)
+    shown = Description(posterior)
+    beside = "psychometrics" if posterior.animal.has_stimulus else "strategies"
     tables = {
         "figure1": shown.behaviour,
-        "figure1_psychometrics": shown.psychometrics,
+        f"figure1_{beside}": getattr(shown, beside),
         "figure2": shown.excerpt,
     }
     figures = [("figure1", *shown.overview()), ("figure2", *shown.session())]
