@@ -22,7 +22,11 @@ class Part:
 CONVERGED = "population_converged"
 PARTS = {
     "figures": Part("An example animal", figures=("figure1", "figure2")),
-    "population": Part("The population", ("subjects",), ("figure3",)),
+    "population": Part(
+        "The population",
+        ("subjects", "summary", "measures", "curves", "asymmetry_prediction"),
+        ("figure3", "curves"),
+    ),
     CONVERGED: Part("The population without the animals that have not converged"),
     "predictive": Part("Predictive checks", ("checks",), ("predictive",)),
     "crossval": Part("Cross-validation", ("scores",), ("crossval",)),

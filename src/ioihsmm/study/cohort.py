@@ -96,7 +96,7 @@ def _retire(study: Study, before: Roster) -> None:
 
 def _read_checked(study: Study) -> tuple[Roster, list["Animal"]]:
     """The roster, and its `fitted` animals. Refuses what would stop a later step."""
-    from ..analysis.subjects import read_subjects
+    from ..analysis.checks import check_analysis
     from ..data.check import input_warnings
     from ..model.cohort import simulate_mouse
     from ..posterior.excerpt import check_excerpts
@@ -125,7 +125,7 @@ def _read_checked(study: Study) -> tuple[Roster, list["Animal"]]:
     check_excerpts(animals, settings)
     for animal in animals:
         entrants(animal, settings)
-    read_subjects(settings.analysis.groups.table, settings.analysis.groups, roster.subjects)
+    check_analysis(animals, roster.subjects, settings)
     if settings.neural.signals:
         from ..analysis.neural import read_signals
 
