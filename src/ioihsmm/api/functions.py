@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..analysis.columns import check_columns
 from ..data.animal import Animal
 from ..data.check import input_warnings
 from ..data.read import read_animals
@@ -104,6 +105,7 @@ def chosen_settings(
 def check_animals(animals: list[Animal], settings: Settings) -> None:
     """Refuse what would fail after sampling, and warn of input that is probably not as meant."""
     check_excerpts(animals, settings)
+    check_columns(animals, settings)
     for animal in animals:
         for message in input_warnings(animal, settings):
             warnings.warn(message, InputWarning, stacklevel=3)
