@@ -90,6 +90,16 @@ class Database:
             }
         )
 
+    def mirror_on_s3(self):
+        """Give each dataset a record in a public bucket too."""
+        for dataset in self.datasets:
+            served = dataset["file_records"][1]
+            location = served["data_url"].removeprefix(self.url)
+            mirrored = location.replace("/files/", "/bucket/")
+            self.files[mirrored] = self.files[location]
+            record = {"data_repository": "aws_somelab", "data_url": self.url + mirrored}
+            dataset["file_records"].append(served | record)
+
     def find(self, endpoint, query):
         """A listing. Subjects match loosely, so that the client has to tell them apart."""
         records = getattr(self, endpoint)

@@ -73,6 +73,8 @@ class Handler(BaseHTTPRequestHandler):
             if form == {"username": USER, "password": PASSWORD}:
                 return 200, {"token": TOKEN}
             return 400, {"non_field_errors": ["Unable to log in with provided credentials."]}
+        if path.startswith("/bucket/") and path in alyx.database.files:
+            return (400, {}) if authorization else (200, alyx.database.files[path])
         if path in alyx.database.files:
             login = (
                 alyx.file_login and f"Basic {base64.b64encode(alyx.file_login.encode()).decode()}"

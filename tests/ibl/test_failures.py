@@ -26,8 +26,6 @@ FAULTS = [
     (FILE, 500, "answered 500"),
     (FILE, 503, "answered 503"),
     (FILE, "cut", "broke off"),
-    (FILE, "cut without length", "expected MD5"),
-    (FILE, "garbled", "expected MD5"),
 ]
 
 
@@ -58,7 +56,7 @@ def test_a_lasting_fault_is_an_error_and_a_passing_one_is_not(
 def test_only_what_may_pass_is_tried_again(alyx, add_mice, run, status, tries):
     add_mice("a")
     alyx.fail(FILE, status)
-    with pytest.raises(InputError, match=f"Could not download .*/a/.*answered {status}"):
+    with pytest.raises(InputError, match=f"[Cc]ould not download .*/a/.*answered {status}"):
         run(retries=2)
     assert alyx.count(FILE) == tries
 

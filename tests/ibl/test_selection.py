@@ -202,4 +202,5 @@ def test_real_sessions_are_read_with_the_right_sides(alyx, run, out, real_data, 
 def test_the_papers_configuration():
     settings = load_settings(Path(__file__).parents[2] / "config" / "paper.yaml")
     assert (settings.data.source, settings.data.ibl.release) == ("ibl", RELEASE)
+    assert settings.figures.subject == "KS014"
     assert "feedback" in settings.regressors.use

@@ -28,6 +28,7 @@ class Animal:
         x: (trials, regressors).
         session_starts: (sessions + 1,) the first row of each session, then the number of rows.
         simulated: Whether the choices came from a simulator.
+        in_ibl_columns: Whether it was just read from a table in IBL's own columns.
     """
 
     subject: str
@@ -36,6 +37,7 @@ class Animal:
     x: NDArray[np.float64]
     session_starts: NDArray[np.int64]
     simulated: bool = False
+    in_ibl_columns: bool = False
 
     @property
     def choice(self) -> NDArray[np.int8]:

@@ -18,7 +18,7 @@ from ..settings.data import DataSettings
 from ..support.wording import listed
 from .delimited import read_delimited
 from .header import name_key
-from .limits import check_size
+from .limits import check_parquet
 from .nwb import read_nwb
 from .sources import NWB, PARQUET, WORKBOOK, find_files, foreign_format
 from .text import BLANKS, as_text
@@ -90,9 +90,7 @@ def _read_file(path: Path, wanted: Collection[str], data: DataSettings) -> tuple
         return read_workbook(path, wanted, data.sheet), "."
     if suffix in PARQUET:
         with pq.ParquetFile(path) as file:
-            about = file.metadata
-            size = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
-            check_size(str(path), size, about.num_rows, about.num_columns)
+            check_parquet(str(path), file.metadata)
             frame = _with_index(file.read().to_pandas())
         return frame.set_axis(pd.RangeIndex(1, len(frame) + 1)), "."
     frame, separator = read_delimited(path, wanted, data.encoding)

@@ -14,6 +14,7 @@ _STANDARD_ERRORS = 3
 _COLLINEAR = 1e-3  # the share of a regressor's sum of squares that the others leave unexplained
 _ENOUGH = 30
 _LARGE = 10
+_FIRST_TRIALS, _FIRST_CONTRAST, _EXPERT = 100, 0.5, 0.8
 _WEAK = 0.02
 
 
@@ -31,7 +32,7 @@ def correct(animal: Animal) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
 def input_warnings(animal: Animal, settings: Settings) -> list[str]:
     """What can be fitted, but may not be what was meant. Each message names the subject."""
     messages = [*_swapped(animal, settings), *_outcome_for_side(animal), *_stimuli(animal)]
-    messages += _redundant(animal)
+    messages += [*_redundant(animal), *_late_start(animal)]
     own = user_columns(settings.regressors, animal.trials.__contains__)
     for name, values in zip(animal.regressors, animal.x.T, strict=True):
         if name in own and (largest := np.abs(values).max()) > _LARGE:
@@ -78,6 +79,26 @@ def _outcome_for_side(animal: Animal) -> list[str]:
     return [
         "the column of data.columns.correct follows the reward, whichever side was chosen. It "
         "should name the better side, and not say whether the choice was correct."
+    ]
+
+
+def _late_start(animal: Animal) -> list[str]:
+    """IBL's mice start near chance, and get weaker contrasts only once they do well."""
+    if not animal.in_ibl_columns:
+        return []
+    first = slice(animal.session_starts[1])
+    strength = np.abs(animal.trials["stimulus"].to_numpy()[first])
+    agreement = (animal.choice * animal.correct_side)[first]
+    hits = agreement[agreement != 0] > 0
+    if (weakest := strength[:_FIRST_TRIALS].min()) < _FIRST_CONTRAST:
+        sign = f"starts with contrasts down to {weakest:.0%}"
+    elif len(hits) >= _FIRST_TRIALS and hits.mean() >= _EXPERT:
+        sign = f"is already {hits.mean():.0%} correct"
+    else:
+        return []
+    return [
+        f"its first sessions seem to be missing: {animal.sessions[0]!r} {sign}, while IBL's mice "
+        "start near chance, on 50% and 100%. Its stages would count from the wrong day."
     ]
 
 

@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Sequence
+from typing import Any
 
 from ..errors import InputError
 
@@ -30,6 +31,12 @@ def check_size(name: str, size: int = 0, rows: int = 0, columns: int = 0) -> Non
                 f"{name} is over the limit for one file of {limit:,} {unit}. "
                 "Leave out columns that are not needed, or save a file per animal."
             )
+
+
+def check_parquet(name: str, about: Any) -> None:
+    """`check_size` for a Parquet file, from its metadata."""
+    size = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
+    check_size(name, size, about.num_rows, about.num_columns)
 
 
 def check_subjects(trials: Sequence[int], subjects: int) -> None:

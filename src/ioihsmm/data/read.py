@@ -1,6 +1,6 @@
 """From a trial table to animals that are ready to be fitted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from ..support.wording import counted, listed
 from .animal import Animal
 from .cells import by_position
 from .conditions import has_value, level_key, levels
+from .layout import is_native
 from .limits import MAX_ANIMAL_TRIALS, MAX_SESSION_TRIALS, MAX_SESSIONS, check_count
 from .notes import warn
 from .regressors import build_animal, build_like, references
@@ -100,7 +101,9 @@ def split_table(table: Table, settings: Settings) -> tuple[list[Animal], list[Un
     for subject, rows in subjects.items():
         trials = _in_order(subject, rows, orders[subject], table)
         if trials["choice"].any():
-            animals.append(build_animal(subject, trials, settings.regressors))
+            animal = build_animal(subject, trials, settings.regressors)
+            layout = table.layouts[table.origins["file"].iloc[trials.index[0]]]
+            animals.append(replace(animal, in_ibl_columns=is_native(layout)))
         else:
             reason = "no trial has a response"
             unfittable.append(Unfittable(subject, len(orders[subject]), len(trials), reason))

@@ -47,7 +47,7 @@ _FOREIGN = {
 }
 _MOST_LISTED = 1_000_000
 _LITTER = (".", "~$", "__MACOSX")
-_OF_SESSION = re.compile(r"_ibl_trials\..*|_iblrig_taskSettings\.raw.*\.json")
+_OF_SESSION = re.compile(r"_ibl_trials\..*|_iblrig_taskSettings\.raw.*\.json|sessions\.pqt")
 
 
 def find_files(source: Path | str, with_text: bool = False) -> list[Path]:

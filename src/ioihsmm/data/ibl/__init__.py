@@ -1,4 +1,4 @@
-"""Training sessions from an Alyx database, through ONE."""
+"""Training sessions from an Alyx database or a folder of ALF files, through ONE."""
 
 from .study import download
 

@@ -16,7 +16,7 @@ class Account:
     """What is needed to read one database.
 
     Attributes:
-        data_server: The only place from which files are fetched.
+        data_server: Where files are fetched from, besides S3.
         logins: Tokens, and pairs of user name and password, in the order in which to try them.
         file_login: User name and password of the data server, if it needs any.
     """

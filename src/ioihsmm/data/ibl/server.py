@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 from unittest.mock import patch
+from urllib.parse import urlsplit
 from uuid import UUID
 
 import one.params
@@ -35,11 +36,20 @@ class Incomplete(Exception):
     """A reply that is not all that the database promised."""
 
 
+class Unusable(Exception):
+    """The reason why the record of a mouse or a session cannot be used."""
+
+
+class Unavailable(Unusable):
+    """A file that is missing or wrong on the server now, and is to be asked for again."""
+
+
 class Server(AlyxClient):
     """A database and its data server. Made by `connect`.
 
     Attributes:
         files: What the manifest says of each file that was asked for.
+        failures: How many files were `Unavailable`.
     """
 
     max_retry_attempts = 1  # ONE's own wait for a busy server, within each of our tries
@@ -48,6 +58,8 @@ class Server(AlyxClient):
         super().__init__(base_url=settings.base_url, silent=True, cache_rest=None)
         self.settings, self.account, self.cache = settings, account, cache
         self.files: list[Record] = []
+        self.failures = 0
+        self._closed_buckets: set[str] = set()
         self._logins = list(account.logins)
 
     def records(self, endpoint: str, **filters: str | None) -> list[Record]:
@@ -67,38 +79,32 @@ class Server(AlyxClient):
 
         return self._persist(listing, f"list the {endpoint} of {self.base_url}")
 
-    def url(self, dataset: Record) -> str | None:
-        """Where the data server has a dataset, if it does."""
-        urls = (file["data_url"] or "" for file in dataset["file_records"] if file["exists"])
-        return next((url for url in urls if url.startswith(f"{self.account.data_server}/")), None)
+    def urls(self, dataset: Record) -> list[str]:
+        """Where a dataset is: on S3, which ONE too tries first, and on the data server."""
+        files = [file for file in dataset["file_records"] if file["exists"] and file["data_url"]]
+        served = [file["data_url"] for file in files if self._is_served(file["data_url"])]
+        buckets = [
+            file["data_url"]
+            for file in files
+            if (file.get("data_repository") or "").startswith("aws")
+            and file["data_url"].startswith(("https://", "http://"))
+        ]
+        return list(dict.fromkeys([*buckets[:1], *served[:1]]))
 
-    def fetch(self, dataset: Record, url: str) -> Path:
+    def fetch(self, dataset: Record) -> Path:
         """A dataset's file in the cache, downloaded unless it is there with the right hash."""
         identifier = str(UUID(dataset["url"][-36:]))
         path = self.cache / f"{identifier}.pqt"
         expected = (dataset["hash"] or "").lower()
-
-        def transfer() -> bytes:
-            reply = requests.get(
-                url.replace("#", "%23"), auth=self.account.file_login, timeout=self.settings.timeout
-            )
-            if reply.status_code == 401:
-                raise InputError(
-                    f"{self.account.data_server} refused the login for its files. Set "
-                    "HTTP_DATA_SERVER_LOGIN and HTTP_DATA_SERVER_PWD in the environment or in ONE."
-                )
-            reply.raise_for_status()
-            content, size = reply.content, dataset["file_size"]
-            if expected and _md5(content) != expected:
-                raise Incomplete(f"expected MD5 {expected}, found {_md5(content)}")
-            if not expected and size and len(content) != size:
-                raise Incomplete(f"expected {size} bytes, found {len(content)}")
-            if not content.endswith(b"PAR1"):
-                raise Incomplete("it is not a whole Parquet file")
-            return content
-
+        url = self.urls(dataset)[-1]
         if not (path.is_file() and (md5 := _md5(path.read_bytes())) == expected):
-            content = self._persist(transfer, f"download {url}")
+            content = self._from_bucket(dataset)
+            try:
+                transfer = partial(self._transfer, dataset, url)
+                content = content or self._persist(transfer, f"download {url}", of_file=True)
+            except Unavailable:
+                self.failures += 1
+                raise
             md5 = _md5(content)
             with atomic(path) as temporary:
                 temporary.write_bytes(content)
@@ -106,6 +112,46 @@ class Server(AlyxClient):
             {"dataset": identifier, "url": url, "md5": md5, "hash_checked": bool(expected)}
         )
         return path
+
+    def _is_served(self, url: str) -> bool:
+        return url.startswith(f"{self.account.data_server}/")
+
+    def _from_bucket(self, dataset: Record) -> bytes | None:
+        """One try, where the data server has the file too. A bucket that is silent is given up."""
+        *buckets, _ = self.urls(dataset)
+        for url in buckets:
+            if (host := urlsplit(url).netloc) in self._closed_buckets:
+                break
+            try:
+                return self._transfer(dataset, url)
+            except (requests.ConnectionError, requests.Timeout):
+                self._closed_buckets.add(host)
+            except (requests.RequestException, Incomplete):
+                break
+        return None
+
+    def _transfer(self, dataset: Record, url: str) -> bytes:
+        """A whole, checked file. The login goes to the data server alone."""
+        served = self._is_served(url)
+        reply = requests.get(
+            url.replace("#", "%23"),
+            auth=self.account.file_login if served else None,
+            timeout=self.settings.timeout,
+        )
+        if reply.status_code == 401 and served:
+            raise InputError(
+                f"{self.account.data_server} refused the login for its files. Set "
+                "HTTP_DATA_SERVER_LOGIN and HTTP_DATA_SERVER_PWD in the environment or in ONE."
+            )
+        reply.raise_for_status()
+        content, size, expected = reply.content, dataset["file_size"], dataset["hash"]
+        if expected and _md5(content) != expected.lower():
+            raise Incomplete(f"expected MD5 {expected}, found {_md5(content)}")
+        if not expected and size and len(content) != size:
+            raise Incomplete(f"expected {size} bytes, found {len(content)}")
+        if not content.endswith(b"PAR1"):
+            raise Incomplete("it is not a whole Parquet file")
+        return content
 
     def authenticate(self, *args: Any, **kwargs: Any) -> None:
         """Take the next credential. ONE calls this at first, and when its token is refused."""
@@ -135,18 +181,23 @@ class Server(AlyxClient):
         timed = wraps(reqfunction)(partial(reqfunction, timeout=self.settings.timeout))
         return super()._generic_request(timed, *args, **kwargs)
 
-    def _persist(self, action: Callable[[], T], purpose: str) -> T:
-        """Try again, after growing pauses, as long as a failure may pass."""
+    def _persist(self, action: Callable[[], T], purpose: str, of_file: bool = False) -> T:
+        """Try again, after growing pauses, as long as a failure may pass.
+
+        `of_file`, a fault of that one file raises `Unavailable`; the server's stop the download.
+        """
         for attempt in range(self.settings.retries + 1):
+            particular = False
             if attempt:
                 time.sleep(FIRST_PAUSE * 2 ** (attempt - 1))
             try:
                 return action()
             except Incomplete as error:
-                cause = str(error)
+                cause, particular = str(error), True
             except requests.HTTPError as error:
                 status = error.response.status_code if error.response is not None else 500
                 cause = f"the server answered {status}"
+                particular = status in (403, 404, 410)
                 if status < 500 and status != 429:
                     break
             except requests.Timeout:
@@ -157,6 +208,8 @@ class Server(AlyxClient):
                 raise
             except ValueError:
                 cause = "the reply is not from an Alyx database (data.ibl.base_url)"
+        if of_file and particular:
+            raise Unavailable(f"could not {purpose}: {cause}")
         raise InputError(
             f"Could not {purpose}: {cause}. Whole files are kept, so running again goes on from "
             "here; data.ibl.leave_out skips a mouse or a session."

@@ -1,7 +1,6 @@
-"""From a release or a list of mice to one trial table and its manifest."""
+"""From a release, a list of mice or a folder to one trial table and its manifest."""
 
 import logging
-import warnings
 from collections import Counter
 from difflib import get_close_matches
 from importlib.metadata import version
@@ -11,12 +10,14 @@ import pandas as pd
 from natsort import natsorted
 
 from ... import __version__
-from ...errors import InputError, InputWarning
+from ...errors import InputError
 from ...settings import Settings
-from ...settings.ibl import IblSettings
 from ...support.files import atomic, write_json
-from .layouts import Aggregates, SessionFiles, Unusable
-from .server import Record, Server, connect
+from ...support.wording import counted
+from ..notes import warn
+from .layouts import Aggregates, SessionFiles
+from .local import Folder
+from .server import Record, Server, Unusable, connect
 from .training import COLUMNS, training_trials
 
 FORMAT_VERSION = 1
@@ -30,49 +31,71 @@ def download(settings: Settings, folder: Path) -> Path:
     The table has IBL's native columns after `subject`, `session`, `trial` and `eid`. Neither file
     is touched before everything has arrived.
     """
-    ibl, wanted = settings.data.ibl, settings.data.subjects
-    if not ibl.release and not wanted:
+    ibl = settings.data.ibl
+    if ibl.folder:
+        tables, found = _gather(Folder(ibl.folder), settings)
+        found |= {"data_server": None, "files": [], "retry": False}
+    elif ibl.release or settings.data.subjects:
+        with connect(ibl, (ibl.cache or folder / "cache").expanduser()) as server:
+            tables, found = _gather(_layout(server, settings.data.subjects), settings)
+        found |= {"data_server": server.account.data_server, "files": server.files}
+        found["retry"] = server.failures > 0
+    else:
         raise InputError("Name what to download: set data.ibl.release, data.subjects or both.")
-
-    tables: list[pd.DataFrame] = []
-    entries = []
-    with connect(ibl, (ibl.cache or folder / "cache").expanduser()) as server:
-        layout = _layout(server, wanted)
-        chosen, others = _choose(layout.subjects(wanted), wanted, ibl)
-        for number, subject in enumerate(chosen, 1):
-            try:
-                kept, sessions = training_trials(layout.sessions(subject), ibl.leave_out)
-                reason = None if kept else _why_none(sessions)
-            except Unusable as error:
-                kept, sessions, reason = [], [], str(error)
-            tables += [table.assign(subject=subject) for table in kept]
-            entries.append(
-                {"subject": subject, "used": bool(kept), "reason": reason, "sessions": sessions}
-            )
-            outcome = reason or f"{len(kept)} of {len(sessions)} sessions used"
-            logger.info("%s (%d of %d): %s", subject, number, len(chosen), outcome)
-    if not tables:
-        reasons = "".join(f"\n  {entry['subject']}: {entry['reason']}" for entry in entries[:10])
-        raise InputError(f"None of the {len(chosen)} mice chosen has training trials.{reasons}")
-    _warn_of_unknown(ibl.leave_out, [*entries, *others])
+    if found["retry"]:
+        found["warnings"].append("Files that could not be fetched are asked for on the next run.")
+    for message in found["warnings"]:
+        warn(message)
 
     manifest = {
         "format_version": FORMAT_VERSION,
         "ioihsmm_version": __version__,
         "one_version": version("ONE-api"),
         "settings": ibl.model_dump(mode="json"),
-        "data_server": server.account.data_server,
-        "layout": layout.name,
-        "subjects": entries,
-        "not_selected": others,
-        "files": server.files,
+        **found,
     }
     path = folder / "trials.parquet"
     with atomic(path) as temporary:
-        columns = ["subject", "session", "trial", "eid", *COLUMNS]
+        columns = ["subject", "session", "trial", "eid", *COLUMNS, "reaction_time"]
         pd.concat(tables)[columns].to_parquet(temporary, index=False)
         write_json(manifest, folder / "manifest.json")
     return path
+
+
+def _gather(
+    layout: Aggregates | SessionFiles | Folder, settings: Settings
+) -> tuple[list[pd.DataFrame], Record]:
+    """The chosen mice's training sessions, and what the manifest says of them."""
+    ibl = settings.data.ibl
+    chosen, others = _choose(layout.subjects(settings.data.subjects), settings)
+    tables: list[pd.DataFrame] = []
+    entries, notes = [], []
+    for number, subject in enumerate(chosen, 1):
+        try:
+            kept, sessions, lost = training_trials(layout.sessions(subject), ibl.leave_out)
+            reason = None if kept else _why_none(sessions)
+        except Unusable as error:
+            kept, sessions, lost, reason = [], [], [], str(error)
+        tables += [table.assign(subject=subject) for table in kept]
+        entries.append(
+            {"subject": subject, "used": bool(kept), "reason": reason, "sessions": sessions}
+        )
+        if reason:
+            notes.append(f"{subject} is left out: {reason}.")
+        elif lost:
+            notes.append(
+                f"{subject}: {counted(len(lost), 'session')} of its training left out, which "
+                f"shifts its stages. The first is {lost[0]['session'] or lost[0]['eid']}: "
+                f"{lost[0]['reason']}."
+            )
+        outcome = reason or f"{len(kept)} of {len(sessions)} sessions used"
+        logger.info("%s (%d of %d): %s", subject, number, len(chosen), outcome)
+    if not tables:
+        reasons = "".join(f"\n  {entry['subject']}: {entry['reason']}" for entry in entries[:10])
+        raise InputError(f"None of the {len(chosen)} mice chosen has training trials.{reasons}")
+    _warn_of_unknown(ibl.leave_out, [*entries, *others])
+    found = {"subjects": entries, "not_selected": others, "warnings": notes}
+    return tables, {"layout": layout.name, **found}
 
 
 def _layout(server: Server, wanted: tuple[str, ...]) -> Aggregates | SessionFiles:
@@ -84,12 +107,13 @@ def _layout(server: Server, wanted: tuple[str, ...]) -> Aggregates | SessionFile
     return SessionFiles(server)
 
 
-def _choose(
-    offered: set[str], wanted: tuple[str, ...], settings: IblSettings
-) -> tuple[list[str], list[Record]]:
+def _choose(offered: set[str], everything: Settings) -> tuple[list[str], list[Record]]:
     """The mice to download, and the manifest's entries for the others. Names match exactly."""
+    settings, wanted = everything.data.ibl, everything.data.subjects
     where = f"the release {settings.release!r}" if settings.release else settings.base_url
-    if settings.release and not offered:
+    if settings.folder:
+        where = str(settings.folder)
+    elif settings.release and not offered:
         raise InputError(
             f"{settings.base_url} lists no trials in {where}: "
             "check data.ibl.release and data.ibl.layout."
@@ -100,7 +124,8 @@ def _choose(
             raise InputError(f"data.subjects: {where} has no mouse {subject!r}.{hint}")
     chosen: list[str] = []
     others = []
-    for subject in natsorted(offered):
+    # The animal of figures 1 and 2 comes first, so that no cap leaves it out.
+    for subject in natsorted(offered, key=lambda name: (name != everything.figures.subject, name)):
         if wanted and subject not in wanted:
             others.append({"subject": subject, "reason": "not in data.subjects"})
         elif subject in settings.leave_out:
@@ -109,7 +134,7 @@ def _choose(
             others.append({"subject": subject, "reason": "beyond data.ibl.max_subjects"})
         else:
             chosen.append(subject)
-    return chosen, others
+    return natsorted(chosen), others
 
 
 def _warn_of_unknown(leave_out: tuple[str, ...], mice: list[Record]) -> None:
@@ -118,7 +143,7 @@ def _warn_of_unknown(leave_out: tuple[str, ...], mice: list[Record]) -> None:
     known |= {session["eid"] for mouse in mice for session in mouse.get("sessions", [])}
     if unknown := [name for name in leave_out if name not in known]:
         message = f"data.ibl.leave_out names no mouse or session of this study: {unknown}."
-        warnings.warn(message, InputWarning, stacklevel=3)
+        warn(message)
 
 
 def _why_none(sessions: list[Record]) -> str:

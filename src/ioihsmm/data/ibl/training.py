@@ -4,11 +4,10 @@ from collections.abc import Collection
 
 import pandas as pd
 
-from .layouts import Session, Unusable
-from .server import Record
+from .layouts import Session
+from .protocols import is_biased, is_training
+from .server import Record, Unusable
 
-TRAINING = "trainingChoiceWorld"
-BIASED = ("biasedChoiceWorld", "ephysChoiceWorld")
 NEEDED = ["contrastLeft", "contrastRight", "choice", "feedbackType"]
 TIMES = [
     "intervals_0",
@@ -25,20 +24,24 @@ COLUMNS = [*NEEDED, "probabilityLeft", "rewardVolume", *TIMES]
 
 def training_trials(
     sessions: list[Session], leave_out: Collection[str]
-) -> tuple[list[pd.DataFrame], list[Record]]:
-    """The table of each training session, in order, and the manifest's entry for every session."""
+) -> tuple[list[pd.DataFrame], list[Record], list[Record]]:
+    """The table of each training session, in order, and the manifest's entry for every session.
+
+    Last come the entries of the sessions that were lost: training, or perhaps so, but unusable.
+    """
     tables: dict[str, pd.DataFrame] = {}
-    entries = []
+    entries, lost = [], []
     trained = False
-    for session in sorted(sessions, key=lambda s: (s.start or pd.Timestamp.max, s.eid)):
+    for session in sorted(sessions, key=lambda s: (s.start or pd.Timestamp.max, s.eid, s.task)):
         name = session.start.isoformat(timespec="seconds") if session.start else ""
-        trained = trained or any(protocol in session.protocol for protocol in BIASED)
+        name = session.name or name + f"_task_{session.task:02}" * bool(name and session.task)
+        trained = trained or is_biased(session.protocol)
         entry: Record = {"eid": session.eid, "session": name, "protocol": session.protocol}
         refusals = {
             "named in data.ibl.leave_out": session.eid in leave_out,
-            "protocol unknown": not session.protocol,
-            "not the training protocol": TRAINING not in session.protocol,
-            "start time unknown": not name,
+            session.problem or "protocol unknown": not session.protocol,
+            "not the training protocol": not is_training(session.protocol),
+            "start time unknown": session.start is None,
             "not before the first biased session": trained,
             "starts in the same second as another session": name in tables,
         }
@@ -51,8 +54,11 @@ def training_trials(
             entry |= {"used": True, "reason": None, **counts}
         except Unusable as error:
             entry |= {"used": False, "reason": str(error)}
+            wanted = is_training(session.protocol) or not session.protocol
+            if wanted and not trained and session.eid not in leave_out:
+                lost.append(entry)
         entries.append(entry)
-    return list(tables.values()), entries
+    return list(tables.values()), entries, lost
 
 
 def _clean(native: pd.DataFrame) -> pd.DataFrame:
@@ -62,11 +68,15 @@ def _clean(native: pd.DataFrame) -> pd.DataFrame:
     if native.empty:
         raise Unusable("its table has no trials")
     native = native.reset_index(drop=True)
-    table = native.reindex(columns=COLUMNS).astype(float)
+    try:
+        table = native.reindex(columns=COLUMNS).astype(float)
+    except (TypeError, ValueError):
+        raise Unusable("its table has text where numbers belong") from None
     contrasts = table[["contrastLeft", "contrastRight"]]
     valid = contrasts.max(axis=1).between(0, 1) & table["choice"].isin([-1, 0, 1])
     if not valid.all():
         raise Unusable(f"no valid contrast or choice on {(~valid).sum()} of {len(valid)} trials")
     # Without a time stamp, equal rows are just trials that went alike.
     repeated = native.duplicated() & table[TIMES].notna().any(axis=1)
+    table["reaction_time"] = table["response_times"] - table["stimOn_times"]
     return table.assign(trial=table.index + 1)[~repeated]
