@@ -10,6 +10,11 @@ data:
   ibl:
     release: 2023_Q4_Bruijns_et_al
     # max_subjects: 24
+    # Or, with no login, the unpacked behavioural release (doi:10.6084/m9.figshare.11636748):
+    # folder: FOLDER
+
+figures:
+  subject: KS014  # the authors' example, in figures 1 and 2; a cap keeps it
 
 regressors:
   use: [right, left, history, feedback, bias]

@@ -1,12 +1,11 @@
 # Two mice of the International Brain Laboratory, KS014 and CSHL_007, from their first session:
-# KS014_train.csv and CSHL_007_train.csv of github.com/lacerbi/bamb2022-model-fitting.
+# KS014_train.csv and CSHL_007_train.csv of github.com/lacerbi/bamb2022-model-fitting (MIT).
 # An unsigned contrast in percent, its side in another column, and choices as numbers.
 #
-#   snakemake --cores 2 --configfile config/examples/ibl_mice.yaml
+#   ioihsmm run '*_train.csv' --config config/examples/ibl_mice.yaml --out study
 #   ioihsmm fit KS014_train.csv --config config/examples/ibl_mice.yaml --out fits
 
 data:
-  table: ../shared/data/ibl/*_train.csv  # where you keep them; a TABLE on the command line wins
   columns:
     session: session_num
     trial: trial_num
@@ -16,6 +15,9 @@ data:
     reward: trial_correct
   full_strength: 100
   choice: {left: -1, right: 1}
+
+model:
+  preset: flexible
 
 validation:
   crossval: {hide_from_history: true}  # a held-out choice leaves no trace in later trials

@@ -1,4 +1,5 @@
-# Rats that learn to tell two objects apart (Masís et al. 2023, eLife), all in one table:
+# Rats that learn to tell two objects apart (Masís et al. 2023, eLife), from
+# github.com/jmasis/strategiclearning_and_lddm (MIT), converted to one table:
 #
 #   rat,session,trial,object,choice,outcome,reaction_time_ms
 #
@@ -21,6 +22,9 @@ regressors:
 
 analysis:
   stage_sessions: 2  # a few rats have one lucky session at the very start
+
+model:
+  preset: flexible
 
 validation:
   crossval: {hide_from_history: true}  # a held-out choice leaves no trace in later trials

@@ -34,6 +34,7 @@ def test_ks014_has_the_published_regressors(real_data):
         ("ibl/*_train.csv", "ibl_mice", (2, 25, 14_429, 0)),
         ("ibl/KS014_biased.csv", "ibl_mice", (1, 29, 21_212, 0)),
         ("rats/trials.csv.gz", "rats", (26, 736, 585_536, 11_602)),
+        ("bandit/mice.csv.gz", "bandit", (16, 469, 189_199, 0)),
         ("ymaze/rat.csv", "ymaze", (1, 14, 394, 0)),
     ],
 )
@@ -44,7 +45,7 @@ def test_examples(table, example, counts, real_data):
     assert tuple(np.sum(each, axis=0)) == counts
     for animal in animals:
         assert input_warnings(animal, settings) == []
-        if example != "ymaze":  # where the rule, and not the light, says what is rewarded
+        if not animal.names_correct_side:
             seen = animal.trials.query("stimulus != 0")
             assert np.array_equal(seen["choice"] == np.sign(seen["stimulus"]), seen["reward"])
 

@@ -41,6 +41,11 @@ def test_the_better_side_is_stored_and_stands_in_for_rewards(read, tmp_path):
     assert again.digest() == animal.digest()
 
 
+def test_a_rule_that_shows_only_in_the_rewards(read):
+    (animal,) = read(BANDIT, columns=NONE | {"correct": "reward"})
+    assert animal.correct_side.tolist() == [1, 1, 0, -1]
+
+
 def test_a_column_called_correct_is_read_only_if_named(read):
     (animal,) = read("session,stimulus,choice,correct\n1,-1,L,1\n1,0,L,0\n")
     assert animal.correct_side.tolist() == [-1, 0]
@@ -57,9 +62,8 @@ def test_what_a_task_without_a_stimulus_cannot_do_without(refusal):
     assert "`stimulus: false`" in refusal(BANDIT)
     assert "has 'right'" in refusal(BANDIT, columns=NONE, use=["right", "bias"])
     assert "column 'reward'" in refusal("session,choice\n1,L\n", columns=NONE)
-    assert "the better side" in refusal(
-        BANDIT, columns={**NONE, "correct": "reward", "reward": False}
-    )
+    table = "session,choice,hit\n1,L,1\n"
+    assert "the better side" in refusal(table, columns=NONE | {"correct": "hit"})
 
 
 def test_correctness_given_for_the_better_side_gets_a_warning(read):

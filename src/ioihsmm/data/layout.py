@@ -185,7 +185,7 @@ def _check_distinct(cells: Cells, layout: Layout) -> None:
     roles: dict[str, str] = {}
     for role, name in layout.items():
         first = roles.setdefault(name, role)
-        if first != role and (first, role) != ("side", "correct"):
+        if first != role and (first, role) not in (("side", "correct"), ("reward", "correct")):
             raise InputError(
                 f"{cells.name}: the column {name!r} cannot be both {first} and {role}. Name "
                 "another in data.columns, or write `false` there for the one that you lack."

@@ -46,12 +46,15 @@ def read_values(cells: Cells, layout: Layout, settings: Settings) -> pd.DataFram
     if "choice" in layout:
         choice = _choice(Column(cells, layout["choice"]), layout, data)
     correct = np.sign(stimulus)
-    if "correct" in layout:
+    by_reward = "correct" in layout and layout["correct"] == layout.get("reward")
+    if "correct" in layout and not by_reward:
         correct = _correct(Column(cells, layout["correct"]), layout, data)
     if outcomes := [_reward(Column(cells, name), data) for name in columns_of(layout, "reward")]:
         reward = np.fmax.reduce(outcomes)
     else:
         reward = np.where(correct == 0, np.nan, choice == correct)
+    if by_reward:
+        correct = choice * np.nan_to_num(2 * reward - 1)
     values = {"stimulus": stimulus, "choice": choice.astype(np.int8), "reward": reward}
     if "correct" in layout:
         values[CORRECT] = correct.astype(np.int8)
@@ -157,7 +160,7 @@ def _correct(column: Column, layout: Layout, data: DataSettings) -> NDArray[np.f
         np.isnan(side),
         f"the better side, coded like the choices ({listed(sides)}), or an empty cell",
         "List a value for which neither side is better in data.choice.none. A column that says "
-        "whether the choice was correct goes in data.columns.reward.",
+        "whether the choice was correct can be named as both reward and correct.",
     )
     return side
 

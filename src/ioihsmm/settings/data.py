@@ -37,8 +37,8 @@ class ColumnSettings(Section):
     """The outcome; of several columns, rewarded if any says so. Without it: whether the choice is
     correct."""
     correct: Text | None = recorded_if_set(None)
-    """The better side, in the codes of `data.choice`; read only if named here. Without it: the
-    stimulus's side."""
+    """The better side, in the codes of `data.choice`; read only if named here. Naming the column
+    of rewards means that the rewarded side is the correct one. Without it: the stimulus's side."""
 
     @property
     def has_stimulus(self) -> bool:
