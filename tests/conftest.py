@@ -17,11 +17,9 @@ SMALL = {
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of public trial tables, which the repository does not ship."""
-    default = Path(__file__).parents[2] / "shared" / "data"
-    folder = Path(os.environ.get("IOIHSMM_TEST_DATA", default))
-    if not folder.is_dir():
+    if not (folder := os.environ.get("IOIHSMM_TEST_DATA")):
         pytest.skip("no real trial tables: set IOIHSMM_TEST_DATA to their folder")
-    return folder
+    return Path(folder)
 
 
 @pytest.fixture(scope="session")
