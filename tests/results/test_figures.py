@@ -24,7 +24,7 @@ def test_rows_are_sorted_and_coloured_by_bias_and_filled_where_the_state_is(fit)
     figure = fit.plot_overview()
     rows = figure.axes[1]
     assert [t.get_text() for t in rows.texts][::2] == ["State 2", "State 3", "State 1"]
-    rightward, _, leftward = rows.collections[:3]
+    rightward, _, leftward = rows.collections[1:4]
     (filled,) = rightward.get_paths()
     inside = filled.contains_points([(x, 2.4) for x in (1.25, 1.35, 1.65, 1.75)])
     assert inside.tolist() == [False, True, True, False]
@@ -60,7 +60,7 @@ def test_the_default_session_has_most_states_in_the_overviews_colours(fit):
     assert "m: session 2" in texts(figure)
     lines = {line.get_label(): line for line in figure.axes[1].lines}
     np.testing.assert_array_equal(lines["State 2"].get_ydata(), THREE[100:200] == 1)
-    row = fit.plot_overview().axes[1].collections[0]
+    row = fit.plot_overview().axes[1].collections[1]
     assert to_rgb(lines["State 2"].get_color()) == tuple(row.get_facecolor()[0, :3])
 
 

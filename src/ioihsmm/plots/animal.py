@@ -107,7 +107,7 @@ def label_sessions(axes: Axes, names: Sequence[str], centres: ArrayLike, width: 
     """Name as many sessions, at `centres` along x, as fit into `width` inches."""
     labels = [shortened(name, _LONGEST_SESSION) for name in names]
     slanted = _slanted(labels)
-    room = 0.24 if slanted else CHARACTER * max(map(len, labels)) + 0.09
+    room = 0.36 if slanted else CHARACTER * max(map(len, labels)) + 0.09
     stride = math.ceil(len(labels) * room / width)
     if stride > 2:
         stride = 5 * math.ceil(stride / 5)

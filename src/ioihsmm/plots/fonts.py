@@ -1,12 +1,16 @@
 """Fonts for names in scripts that the figures' own font lacks, such as Chinese."""
 
 import warnings
+from collections.abc import Iterator
 from functools import cache
 
 import matplotlib
+from matplotlib.artist import Artist
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontEntry, findfont, fontManager, get_font
 from matplotlib.text import Text
+from matplotlib.ticker import ScalarFormatter
 
 from ..errors import InputWarning
 
@@ -16,12 +20,8 @@ _NOTE = "Boxes: no installed font has these characters"
 
 def supply_fonts(figure: Figure) -> None:
     """Give each text installed fonts that have its characters, or say that there are none."""
-    for axes in figure.axes:
-        for axis in (axes.xaxis, axes.yaxis):
-            if axis.get_units() is not None:  # the labels of categories are not made until asked
-                axis.get_ticklabels()
     lacking = False
-    for text in figure.findobj(Text):
+    for text in _texts(figure):
         foreign = [character for character in text.get_text() if _is_foreign(character)]
         fonts = [font for font in map(_font_with, foreign) if font]
         lacking |= len(fonts) < len(foreign)
@@ -36,6 +36,19 @@ def supply_fonts(figure: Figure) -> None:
             InputWarning,
             stacklevel=1,
         )
+
+
+def _texts(artist: Artist) -> Iterator[Text]:
+    """Like `findobj`, which is slow because it makes ticks of every axis, needed or not."""
+    if isinstance(artist, Text):
+        yield artist
+    elif isinstance(artist, Axis):
+        yield artist.label
+        if not isinstance(artist.get_major_formatter(), ScalarFormatter):
+            yield from artist.get_majorticklabels()
+    else:
+        for child in artist.get_children():
+            yield from _texts(child)
 
 
 @cache

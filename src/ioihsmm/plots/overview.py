@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -162,7 +163,7 @@ def _draw_rows(axes: Axes, behaviour: pd.DataFrame, lengths: NDArray, rows: dict
     means = np.add.reduceat(behaviour[list(rows)].to_numpy(), cuts) / np.diff(edges)[:, None]
     x = np.interp(edges, starts, np.arange(len(starts))).repeat(2)[1:-1]
     floors = np.arange(len(rows))[::-1]
-    axes.barh(floors, len(lengths), FILL, align="edge", color="#f3f3f3", lw=0)
+    _draw_grounds(axes, floors, 0, len(lengths))
     for floor, colour, mean in zip(floors, rows.values(), means.T, strict=True):
         axes.fill_between(x, floor, floor + FILL * mean.repeat(2), color=colour, lw=0)
     if len(lengths) <= 100:
@@ -171,6 +172,11 @@ def _draw_rows(axes: Axes, behaviour: pd.DataFrame, lengths: NDArray, rows: dict
     axes.set(xlim=(0, len(lengths)), ylim=(0, len(rows) - 1 + FILL), yticks=[])
     axes.spines["left"].set_visible(False)
     axes.spines["bottom"].set_position(("outward", 3))
+
+
+def _draw_grounds(axes: Axes, floors: NDArray, left: float, right: float) -> None:
+    grounds = [[(left, y), (right, y), (right, y + FILL), (left, y + FILL)] for y in floors]
+    axes.add_collection(PolyCollection(grounds, color="#f3f3f3", lw=0, zorder=0))
 
 
 def _label_rows(axes: Axes, looks: pd.DataFrame, n_rows: int) -> None:
@@ -193,7 +199,7 @@ def _draw_profiles(
     box = axes.get_position()
     trimmed = box.height * (n_rows - len(looks)) / (n_rows - 1 + FILL)  # `other` has no function
     axes.set_position((box.x0, box.y0 + trimmed, box.width, box.height - trimmed))
-    axes.barh(floors, 2.3, FILL, -1.15, align="edge", color="#f3f3f3", lw=0)
+    _draw_grounds(axes, floors, -1.15, 1.15)
     axes.hlines(floors + FILL / 2, -1.15, 1.15, color="white", lw=0.8)
     if scale.stimuli:
         axes.axvline(0, color="white", lw=0.8, zorder=1.5)
