@@ -3,6 +3,7 @@
 `coverage` fits simulated mice. `mice` sets the curves of IBL's mice beside a logistic regression
 per session. To measure noise, each is fitted to the responses of the even trials and of the odd
 ones: the root mean square of the difference, over the root of 2, is the error of either.
+`verdicts` judges independent draws, with and without a chain that disagrees.
 """
 
 import argparse
@@ -15,6 +16,7 @@ from threadpoolctl import threadpool_limits
 from ioihsmm.analysis.psychometrics import summaries
 from ioihsmm.data.read import read_animals
 from ioihsmm.model.cohort import simulate_mouse
+from ioihsmm.posterior.findings import judge
 from ioihsmm.posterior.psychometrics import Psychometrics
 from ioihsmm.posterior.sampling import sample
 from ioihsmm.posterior.usage import Usage
@@ -77,15 +79,26 @@ def mice(count, settings):
     return pd.DataFrame(columns).assign(sessions=len(table))
 
 
+def verdicts(count, settings):
+    """How often 40 sessions' curve passes, if one chain is off in one quantity by `shift` SD."""
+    rng, rows = np.random.default_rng(0), []
+    for shift in np.repeat([0, 0.5, 1, 1.5], count):
+        quantities = rng.normal(size=(4 * 150, 80))
+        quantities[:150, 0] += shift
+        rows.append(judge("learning_curve", quantities, 4, settings.sampler) | {"shift": shift})
+    return pd.DataFrame(rows).groupby("shift").mean()
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["coverage", "mice"])
+    parts = {"coverage": coverage, "mice": mice, "verdicts": verdicts}
+    parser.add_argument("part", choices=parts)
     parser.add_argument("--animals", type=int, default=len(MICE))
     parser.add_argument("--sweeps", type=int, default=1000)
     parser.add_argument("--preset", default="flexible")
     arguments = parser.parse_args()
     changes = {"model": {"preset": arguments.preset}, "sampler": {"sweeps": arguments.sweeps}}
-    measure = coverage if arguments.part == "coverage" else mice
+    measure = parts[arguments.part]
     print(measure(arguments.animals, load_settings(changes)).to_string(float_format="%.3f"))
 
 

@@ -72,7 +72,7 @@ def test_the_animal_is_the_unit_and_one_that_never_switches_back_keeps_its_rows(
     assert (test["animals"], test["difference"]) == pytest.approx((9, 0.14))
     assert test["p"] == pytest.approx(2 / 2**9, abs=0.004)
     assert (
-        tables["conditions"].query("subject == 'late'")["difference"].isna().tolist() == [True] * 6
+        tables["conditions"].query("subject == 'late'")["difference"].isna().tolist() == [True] * 7
     )
     assert "cno against saline (drug) changed" in " ".join(tables["summary"]["text"])
     figure, _ = population_figure("conditions", tables, Settings(analysis=analysis).analysis)

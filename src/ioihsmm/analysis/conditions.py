@@ -24,6 +24,7 @@ QUANTITIES = {
     **{f"share_type_{k}": f"the share of trials in type {k} states" for k in (1, 2, 3)},
     "state_bias": "the states' bias",
     "no_response_share": "the share of trials without a response",
+    "rightward_share": "the share of rightward choices",
     "accuracy": "accuracy",
 }
 """What is compared, in words. In a task without types, the states' weights stand in for them."""
@@ -57,7 +58,10 @@ def condition_effects(use: StateUse) -> Estimates:
     """A row per pair of values and quantity: its mean on each side of the switches."""
     animal, parts = use.animal, [Estimates(pd.DataFrame(), {})]
     of_states: dict[str, NDArray] = {"state_bias": use.measures["bias"]}
-    of_choices = {"no_response_share": (animal.choice == 0, True)}
+    of_choices: dict[str, tuple[NDArray, NDArray | bool]] = {
+        "no_response_share": (animal.choice == 0, True),
+        "rightward_share": (animal.choice > 0, animal.choice != 0),
+    }
     if use.no_performance:
         of_states |= {
             f"state_weight_{n}": use.weights[..., i] for i, n in enumerate(animal.regressors)

@@ -121,12 +121,14 @@ def _slopes(tables: Tables) -> Iterator[_Sentence]:
     test = tables["asymmetry_prediction"].iloc[0]
     if pd.isna(test["p"]):
         return
-    verb = "predicted" if test["p"] <= LEVEL else "was not found to predict"
-    side = f", with the steeper slope on the {'preferred' if test['r'] > 0 else 'other'} side"
+    claim = "was not found to predict the later difference between the two sides' slopes"
+    if test["p"] <= LEVEL:
+        verb = "predicted" if test["ci_low"] * test["ci_high"] > 0 else "may predict"
+        side = "preferred" if test["r"] > 0 else "other"
+        claim = f"{verb} a steeper slope on the {side} side, late in training"
     text = (
-        f"Early bias {verb} the later difference between the two sides' slopes"
-        f"{side * bool(test['p'] <= LEVEL)}: r = {with_interval(*test[['r', 'ci_low', 'ci_high']])}"
-        f", {p_value(test['p'])}, {counted(test['animals'], 'animal')}."
+        f"Early bias {claim}: r = {with_interval(*test[['r', 'ci_low', 'ci_high']])}, "
+        f"{p_value(test['p'])}, {counted(test['animals'], 'animal')}."
     )
     yield _Sentence("bias", text, ("learning_curve",))
 
@@ -186,16 +188,17 @@ def _conditions(tables: Tables) -> Iterator[_Sentence]:
 def _convergence(animals: pd.DataFrame) -> Iterator[_Sentence]:
     defined = [f for f in FINDINGS if animals[verdict_column(f)].notna().any()]
     counts = {FINDINGS[finding]: len(unconverged(animals, finding)) for finding in defined}
+    total = counted(len(animals), "animal")
     if sound := [name for name, count in counts.items() if not count]:
         yield _Sentence("convergence", f"Converged for every animal: {joined(sound)}.")
-    if not (doubtful := [f"{name} for {count}" for name, count in counts.items() if count]):
+    if not (doubtful := [f"{name} ({n} of {total})" for name, n in counts.items() if n]):
         return
     advice = "Let the chains go on by raising sampler.max_sweeps (or sampler.sweeps, if it is set)."
     if animals["preset"].str.startswith("paper").any():
         advice = "Set model.preset to flexible, under which real animals converge far sooner."
     text = (
-        f"Not converged: {joined(doubtful)} of {counted(len(animals), 'animal')}. These results "
-        f"may change with the seed, so do not publish them yet. {advice}"
+        f"Not converged: {joined(doubtful)}. These results may change with the "
+        f"seed, so do not publish them yet. {advice}"
     )
     yield _Sentence("convergence", text)
 

@@ -19,7 +19,7 @@ _SHOWN = {
 """The others show the states, unless their rows name measures or quantities."""
 _OF_QUANTITY = {
     **dict.fromkeys(["states_in_use", "states_in_use_converged"], "states_in_use"),
-    **dict.fromkeys(["accuracy", "no_response_share"]),
+    **dict.fromkeys(["accuracy", "no_response_share", "rightward_share"]),
 }
 
 

@@ -33,6 +33,7 @@ _QUANTITIES = {
     **{f"share_type_{k}": f"Type {k}" for k in (1, 2, 3)},
     "state_bias": "States' bias",
     "no_response_share": "No response",
+    "rightward_share": "Rightward",
     "accuracy": "Accuracy",
 }
 
@@ -123,7 +124,7 @@ def conditions(page: Page) -> str:
         "Conditions within animals. A dot is an animal's posterior mean difference, taken across "
         "the points where the condition switches. Switches on and off count equally, so that "
         "learning and fatigue cancel. Types are the shares of trials in states of each type; "
-        f"accuracy and responses are from the choices alone. {OUTLIERS} Bars are means, with their "
+        f"the last columns are from the choices alone. {OUTLIERS} Bars are means, with their "
         "95% confidence intervals. Each p is from flipping the animals' signs, and is corrected "
         f"for all tests of that condition (Holm).{untested}",
         *("conditions", "condition_tests", "condition_states"),
@@ -185,11 +186,12 @@ def _differences(axes: Axes, animals: pd.DataFrame, tests: pd.DataFrame) -> None
     labels = []
     for place, (_, test) in enumerate(tests.iterrows()):
         own = animals[animals["quantity"] == test["quantity"]]
-        x, y = beside(place - 0.1, len(own), 0.3), own["difference_posterior"]
+        x, y = beside(place + 0.1, len(own), 0.3), own["difference_posterior"]
         dots(axes, x, y, own)
-        name_outliers(axes, x, y, own, along_x=False)
-        axes.hlines(test["difference"], place + 0.13, place + 0.27, color=INK, lw=1.2)
-        axes.vlines(place + 0.2, test["ci_low"], test["ci_high"], color=INK, lw=0.8)
+        if y.std() > 0.2 * animals["difference_posterior"].std():  # or names would hide the dots
+            name_outliers(axes, x, y, own, along_x=False)
+        axes.hlines(test["difference"], place - 0.27, place - 0.13, color=INK, lw=1.2)
+        axes.vlines(place - 0.2, test["ci_low"], test["ci_high"], color=INK, lw=0.8)
         name = _QUANTITIES.get(
             test["quantity"], short(test["quantity"].removeprefix("state_weight_"), 16)
         )
