@@ -14,7 +14,7 @@ SHARED = "ioihsmm.sampler._cython"  # Cython's memoryview code, compiled once fo
 
 
 def kernel(source: Path) -> Extension:
-    vector_code = [str(KERNELS / "vector.c")] if source.stem == "problem" else []
+    vector_code = [str(KERNELS / "vector.c")] if source.stem == "inputs" else []
     return Extension(
         ".".join(source.with_suffix("").parts[1:]),
         [str(source), *vector_code],

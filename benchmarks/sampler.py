@@ -26,7 +26,7 @@ from ioihsmm.data.read import read_animals
 from ioihsmm.posterior.partitions import adjusted_rand
 from ioihsmm.sampler.chain import Chain, Record
 from ioihsmm.sampler.plan import Plan
-from ioihsmm.sampler.problem import Problem, instruction_sets
+from ioihsmm.sampler.inputs import ChainInputs, instruction_sets
 from ioihsmm.sampler.samples import OCCUPANCY, QUANTITIES
 from ioihsmm.sampler.starts import dispersed_start
 from ioihsmm.sampler.state import State
@@ -46,7 +46,7 @@ def one_chain(x, choice, starts, model, sweeps):
     """Seconds per sweep and step, occupancy ESS per sweep, and the process's peak memory."""
     from arviz_stats.base import array_stats
 
-    problem, rng = Problem(x, choice, starts, model), np.random.default_rng(0)
+    problem, rng = ChainInputs(x, choice, starts, model), np.random.default_rng(0)
     start = dispersed_start(1, starts, x.shape[1], model, rng)
     chain = Chain(problem, Plan(), Record(start, rng.bit_generator.state))
     chain.advance(sweeps // 2)

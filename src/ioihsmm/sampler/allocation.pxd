@@ -3,7 +3,7 @@ cimport cython
 from .dwell cimport Dwell
 from .messages cimport Messages
 from .paths cimport Path
-from .problem cimport Problem
+from .inputs cimport ChainInputs
 from .segments cimport Segments
 from .state cimport State
 from .transitions cimport Transitions
@@ -12,7 +12,7 @@ from .transitions cimport Transitions
 @cython.final
 cdef class Allocation:
     cdef State state
-    cdef Problem problem
+    cdef ChainInputs inputs
     cdef Segments merged, piece
     cdef int first, stop
     cdef int labels[2]

@@ -21,15 +21,15 @@ cdef class Allocation:
     """
 
     def __init__(self, State state, Quadratics quadratics):
-        self.state, self.problem = state, state.problem
-        self.merged, self.piece = Segments(self.problem.n_trials), Segments(self.problem.longest)
+        self.state, self.inputs = state, state.inputs
+        self.merged, self.piece = Segments(self.inputs.n_trials), Segments(self.inputs.longest)
         self.messages = Messages(state, 2)
         self.messages.into[0, 0] = self.messages.into[1, 1] = 0
-        self.path, self.dwell = Path(state, quadratics), Dwell(self.problem)
-        self.counts = Transitions(self.problem)
-        self.cuts = np.zeros(self.problem.n_trials, np.intc)
-        self.log_widths = np.zeros(self.problem.n_trials, np.float32)
-        self.weights = np.zeros((2, self.problem.n_sessions, self.problem.n_regressors))
+        self.path, self.dwell = Path(state, quadratics), Dwell(self.inputs)
+        self.counts = Transitions(self.inputs)
+        self.cuts = np.zeros(self.inputs.n_trials, np.intc)
+        self.log_widths = np.zeros(self.inputs.n_trials, np.float32)
+        self.weights = np.zeros((2, self.inputs.n_sessions, self.inputs.n_regressors))
 
     cdef bint draw_cuts(self, Segments present) noexcept nogil:
         """One candidate boundary in each bin: the present one, or else one at random.
@@ -77,12 +77,12 @@ cdef class Allocation:
         """Give each session the mean of `path` in the nearest of its sessions."""
         cdef int session, d, row = 0
         self.path.smooth()
-        for session in range(self.problem.n_sessions):
+        for session in range(self.inputs.n_sessions):
             while row + 1 < self.path.n and (
                 self.path.session[row] + self.path.session[row + 1] < 2 * session
             ):
                 row += 1
-            for d in range(self.problem.n_regressors):
+            for d in range(self.inputs.n_regressors):
                 self.weights[side, session, d] = self.path.weights[row, d]
 
     cdef void fit_dynamics(self, Segments segments) noexcept nogil:
@@ -141,7 +141,7 @@ cdef class Allocation:
             cut += 1
         for side in range(2):
             label = self.labels[side]
-            for d in range(self.problem.n_regressors):
+            for d in range(self.inputs.n_regressors):
                 self.messages.weights[d, side] = self.weights[side, self.merged.session[i], d]
             self.messages.into[1 - side, side] = self._transition(label, self.labels[1 - side])
             self.messages.log_opening[side] = log(

@@ -22,18 +22,18 @@ cdef void move_boundaries(State state, Segments segments, int window) noexcept n
         low = segments.start[i + 1] - below(state.rng, window)
         n = min(low + window, end) - max(low, first + 1)
         low = max(low, first + 1)
-        state.problem.vector.log_ratios(
-            &state.problem.design, low, n,
+        state.inputs.vector.log_ratios(
+            &state.inputs.design, low, n,
             &state.weights[a, session, 0], &state.weights[b, session, 0], scores,
         )
         fit = 0
         for t in range(n):
             gain = scores[t]
-            scores[t] = fit + log_pmf(state.problem, state.dwell[a], low + t - first) + (
-                state.problem.log_survival[end - low - t, state.dwell[b]]
+            scores[t] = fit + log_pmf(state.inputs, state.dwell[a], low + t - first) + (
+                state.inputs.log_survival[end - low - t, state.dwell[b]]
                 if segments.closes(i + 1)
-                else log_pmf(state.problem, state.dwell[b], end - low - t)
+                else log_pmf(state.inputs, state.dwell[b], end - low - t)
             )
             fit += gain
-        state.problem.vector.exponentiate(scores, n)
+        state.inputs.vector.exponentiate(scores, n)
         segments.start[i + 1] = low + categorical(state.rng, scores, n)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..model.draw import Draw
 from .plan import Plan
-from .problem import Problem
+from .inputs import ChainInputs
 from .samples import QUANTITIES
 from .state import Move, State
 from .sweep import Sweeper
@@ -58,11 +58,11 @@ def _stride(sweeps: int, most: int) -> int:
 class Chain:
     """Goes on from a `Record`. `record` is replaced whole, so another thread may read it."""
 
-    def __init__(self, problem: Problem, plan: Plan, record: Record) -> None:
+    def __init__(self, inputs: ChainInputs, plan: Plan, record: Record) -> None:
         self.record = record
         self._rng = np.random.default_rng()
         self._rng.bit_generator.state = record.generator
-        self._state = State(problem, self._rng)
+        self._state = State(inputs, self._rng)
         self._state.restore(record.position)
         self._sweeper = Sweeper(self._state, plan)
 

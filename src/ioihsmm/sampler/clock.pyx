@@ -20,7 +20,7 @@ cdef (double, double) _range(Allocation allocation) noexcept nogil:
     for i in range(allocation.first, allocation.stop):
         if allocation.shares(i):
             longest = max(longest, allocation.merged.length(i))
-    cdef double shortest = min(max(allocation.problem.dwell_means[0], 5), longest / 4.0)
+    cdef double shortest = min(max(allocation.inputs.dwell_means[0], 5), longest / 4.0)
     return log(shortest), log(longest / shortest)
 
 

@@ -4,20 +4,22 @@ cimport cython
 from libc.math cimport exp, lgamma, pow
 
 from .state cimport CONCENTRATIONS
+from .transitions cimport LabelSet
 from .variates cimport accept, below, log_gamma, normal, uniform
 
 cdef double STEP = 0.8
 cdef int POPULARITY_MOVES = 4
+cdef LabelSet EVERY_LABEL = -1
 
 
 @cython.final
 cdef class ConcentrationStep:
     def __init__(self, State state):
         self.state, self.present = state, state.transitions
-        self.proposal = Transitions(state.problem)
+        self.proposal = Transitions(state.inputs)
 
     cdef void run(self) noexcept nogil:
-        cdef int k, _move, n = self.state.problem.n_labels
+        cdef int k, _move, n = self.state.inputs.n_labels
         cdef double log_ratio, gamma
         self.proposal.copy(self.present)
 
@@ -35,18 +37,19 @@ cdef class ConcentrationStep:
 
         # γ together with all of β
         log_ratio = self._walk(&self.proposal.gamma)
-        self.proposal.propose_popularity(self.state.segments, self.state.rng)
-        self._settle(
-            log_ratio + self.proposal.log_proposal_weight(self.state.segments)
-            - self.present.log_proposal_weight(self.state.segments)
-        )
+        self.proposal.count(self.state.segments)
+        self.present.count(self.state.segments)
+        self.proposal.propose_popularity(EVERY_LABEL, self.state.rng)
+        log_ratio += self.proposal.log_popularity_weight(EVERY_LABEL)
+        log_ratio -= self.present.log_popularity_weight(EVERY_LABEL)
+        self._settle(log_ratio + self._log_gain())
 
         for _move in range(POPULARITY_MOVES):
             self._move_popularity(below(self.state.rng, n))
 
     cdef void _move_popularity(self, int label) noexcept nogil:
         """Write β as independent gamma variates over their sum, and move one of them."""
-        cdef double shape = self.present.gamma / self.state.problem.n_labels
+        cdef double shape = self.present.gamma / self.state.inputs.n_labels
         cdef double log_sum = log_gamma(self.state.rng, self.present.gamma)
         cdef double old = self.present.log_popularity[label] + log_sum, new, log_ratio = 0
         if uniform(self.state.rng) < 0.3:
@@ -62,8 +65,8 @@ cdef class ConcentrationStep:
         cdef double step = STEP * normal(self.state.rng), old = concentration[0]
         concentration[0] = old * exp(step)
         return (
-            self.state.problem.concentration_shape * step
-            - self.state.problem.concentration_rate * (concentration[0] - old)
+            self.state.inputs.concentration_shape * step
+            - self.state.inputs.concentration_rate * (concentration[0] - old)
         )
 
     cdef double _log_gain(self) noexcept nogil:

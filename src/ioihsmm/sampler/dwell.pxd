@@ -1,20 +1,20 @@
 cimport cython
 
-from .problem cimport Problem
+from .inputs cimport ChainInputs
 from .segments cimport Segments
 from .variates cimport bitgen_t
 
 
-cdef inline double log_pmf(Problem problem, int point, int length) noexcept nogil:
+cdef inline double log_pmf(ChainInputs inputs, int point, int length) noexcept nogil:
     return (
-        problem.coefficients[length, point // problem.n_means]
-        + problem.dwell_base[point] + (length - 1) * problem.dwell_slope[point]
+        inputs.coefficients[length, inputs.shape_of[point]]
+        + inputs.dwell_base[point] + (length - 1) * inputs.dwell_slope[point]
     )
 
 
 @cython.final
 cdef class Dwell:
-    cdef Problem problem
+    cdef ChainInputs inputs
     cdef double[::1] coefficients
     cdef float[::1] posterior
 

@@ -9,15 +9,15 @@ import numpy as np
 
 @cython.final
 cdef class Dwell:
-    def __init__(self, Problem problem):
-        self.problem = problem
-        self.coefficients = np.zeros(problem.n_shapes)
-        self.posterior = np.zeros(problem.log_survival.shape[1], np.float32)
+    def __init__(self, ChainInputs inputs):
+        self.inputs = inputs
+        self.coefficients = np.zeros(inputs.n_shapes)
+        self.posterior = np.zeros(inputs.log_survival.shape[1], np.float32)
 
     cdef double integrate(self, Segments segments, int label) noexcept nogil:
         """log P(the label's durations). If it has any, leaves their unnormalised `posterior`."""
         cdef int i, shape, first, completed = 0, total = 0, found = 0
-        for shape in range(self.problem.n_shapes):
+        for shape in range(self.inputs.n_shapes):
             self.coefficients[shape] = 0
         for i in range(segments.n):
             if segments.label[i] == label:
@@ -25,39 +25,39 @@ cdef class Dwell:
                 if not segments.closes(i):
                     completed += 1
                     total += segments.length(i) - 1
-                    for shape in range(self.problem.n_shapes):
+                    for shape in range(self.inputs.n_shapes):
                         self.coefficients[shape] += (
-                            self.problem.coefficients[segments.length(i), shape]
+                            self.inputs.coefficients[segments.length(i), shape]
                         )
         if not found:
             return 0
 
-        for shape in range(self.problem.n_shapes):
-            first = shape * self.problem.n_means
-            self.problem.vector.affine(
-                &self.problem.dwell_prior[first], &self.problem.dwell_base[first],
-                &self.problem.dwell_slope[first], self.coefficients[shape], completed, total,
-                self.problem.n_means, &self.posterior[first],
+        for shape in range(self.inputs.n_shapes):
+            first = shape * self.inputs.n_means
+            self.inputs.vector.affine(
+                &self.inputs.dwell_prior[first], &self.inputs.dwell_base[first],
+                &self.inputs.dwell_slope[first], self.coefficients[shape], completed, total,
+                self.inputs.n_means, &self.posterior[first],
             )
         for i in range(segments.n):
             if segments.label[i] == label and segments.closes(i):
-                self.problem.vector.add(
-                    &self.problem.log_survival[segments.length(i), 0], self.problem.n_points,
+                self.inputs.vector.add(
+                    &self.inputs.log_survival[segments.length(i), 0], self.inputs.n_points,
                     &self.posterior[0],
                 )
-        return self.problem.vector.exponentiate(&self.posterior[0], self.problem.n_points)
+        return self.inputs.vector.exponentiate(&self.posterior[0], self.inputs.n_points)
 
     cdef int draw(self, Segments segments, int label, bitgen_t *rng) noexcept nogil:
         """The label's grid point, from the prior if it has no segment."""
-        cdef int i, low = 0, high = self.problem.n_points - 1
+        cdef int i, low = 0, high = self.inputs.n_points - 1
         for i in range(segments.n):
             if segments.label[i] == label:
                 self.integrate(segments, label)
-                return categorical(rng, &self.posterior[0], self.problem.n_points)
+                return categorical(rng, &self.posterior[0], self.inputs.n_points)
         cdef double quantile = uniform(rng)
         while low < high:
             i = (low + high) // 2
-            if self.problem.dwell_prior_cdf[i] > quantile:
+            if self.inputs.dwell_prior_cdf[i] > quantile:
                 high = i
             else:
                 low = i + 1

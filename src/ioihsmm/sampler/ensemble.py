@@ -14,7 +14,7 @@ from ..settings import Settings
 from ..support.streams import stream
 from .chain import Chain, Record
 from .plan import Plan
-from .problem import Problem
+from .inputs import ChainInputs
 from .samples import QUANTITIES, Samples
 from .starts import dispersed_start
 from .state import Move
@@ -45,8 +45,9 @@ class Ensemble:
         checkpoints: Checkpoints | None = None,
     ) -> None:
         choice = animal.choice if held_out is None else animal.choice * ~held_out
-        self._problem = Problem(animal.x, choice, animal.session_starts, settings.model)
+        self._inputs = ChainInputs(animal.x, choice, animal.session_starts, settings.model)
         self._warmup, self._checkpoints = settings.sampler.warmup, checkpoints
+        self._plan = Plan().for_sessions(len(animal.session_starts) - 1)
         self._chains: dict[int, Chain] = {}
         for number in numbers:
             rng = stream(settings.seed, animal.subject, "chain", number)
@@ -54,7 +55,7 @@ class Ensemble:
                 number, animal.session_starts, len(animal.regressors), settings.model, rng
             )
             record = Record(start, dict(rng.bit_generator.state))
-            self._chains[number] = Chain(self._problem, Plan(), record)
+            self._chains[number] = Chain(self._inputs, self._plan, record)
         self._saved = dict.fromkeys(self._chains, 0)
 
     def resume(self, sweeps: int) -> None:
@@ -63,7 +64,7 @@ class Ensemble:
             return
         for number, chain in self._chains.items():
             if record := self._checkpoints.load(number, chain.record.sweeps + 1, sweeps):
-                self._chains[number] = Chain(self._problem, Plan(), record)
+                self._chains[number] = Chain(self._inputs, self._plan, record)
                 self._saved[number] = record.sweeps
 
     def run_to(

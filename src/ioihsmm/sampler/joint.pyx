@@ -26,18 +26,18 @@ cdef class JointMove:
     def __init__(self, Judge judge, Quadratics quadratics):
         self.state, self.judge = judge.state, judge
         self.allocation = Allocation(self.state, quadratics)
-        self.trial = Segments(self.state.problem.n_trials)
+        self.trial = Segments(self.state.inputs.n_trials)
 
     cdef void run(self) noexcept nogil:
-        cdef int n = self.state.problem.n_sessions
+        cdef int n = self.state.inputs.n_sessions
         cdef int span = min(n, MOST_SESSIONS), first
         if uniform(self.state.rng) < WIDE_SHARE:
             first = below(self.state.rng, n - span + 1)
         else:
             span = 1 + below(self.state.rng, span)
             first = below(self.state.rng, n + span - 1) - span + 1
-        self.begin = self.state.problem.session_starts[max(first, 0)]
-        self.end = self.state.problem.session_starts[min(first + span, n)]
+        self.begin = self.state.inputs.session_starts[max(first, 0)]
+        self.end = self.state.inputs.session_starts[min(first + span, n)]
         if uniform(self.state.rng) < 0.5:
             self._split(self.state.segments)
         else:
@@ -48,7 +48,7 @@ cdef class JointMove:
         if below(self.state.rng, 2):
             i = self._any_segment(present)
         cdef int a = present.label[i]
-        cdef int b = other_than(self.state.rng, self.state.problem.n_labels, a)
+        cdef int b = other_than(self.state.rng, self.state.inputs.n_labels, a)
         self._aim(present, a, b)
         if present.uses(b, self.allocation.first, self.allocation.stop):
             return
@@ -88,7 +88,10 @@ cdef class JointMove:
         return first + below(self.state.rng, present.containing(self.end) - first)
 
     cdef bint _screen(self, int a, int b) noexcept nogil:
-        return self.judge.screen(a, b) and self.judge.weigh_labels(0, REACH, REACH_PER_SEGMENT)
+        return self.judge.screen(
+            a, b, self.judge.proposal.containing(self.begin),
+            self.judge.proposal.containing(self.end - 1),
+        ) and self.judge.weigh_labels(0, REACH + REACH_PER_SEGMENT * self.judge.added)
 
     cdef void _aim(self, Segments merged, int a, int b) noexcept nogil:
         self.allocation.merged.copy(merged)
@@ -107,4 +110,4 @@ cdef class JointMove:
             if self.allocation.shares(i):
                 picked += 0.5 * self.allocation.merged.length(i) / (self.end - self.begin)
                 picked += 0.5 / (self.allocation.stop - self.allocation.first)
-        return log(boundaries / (2 * (stop - first)) * (self.state.problem.n_labels - 1) / picked)
+        return log(boundaries / (2 * (stop - first)) * (self.state.inputs.n_labels - 1) / picked)

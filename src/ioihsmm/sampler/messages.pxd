@@ -1,6 +1,6 @@
 cimport cython
 
-from .problem cimport Problem
+from .inputs cimport ChainInputs
 from .segments cimport Segments
 from .state cimport State
 
@@ -8,11 +8,12 @@ from .state cimport State
 @cython.final
 cdef class Messages:
     cdef State state
-    cdef Problem problem
+    cdef ChainInputs inputs
     cdef int n, n_labels, width
     cdef int[::1] cuts, dwell
-    cdef float[::1] log_boundary, log_opening, scores, scratch
-    cdef float[:, ::1] weights, into, log_pmf, blocks, last, starting, after
+    cdef float[::1] log_boundary, log_opening, scores, scratch, last
+    cdef float[:, ::1] weights, into, log_pmf, chain, blocks, carried, starting, after
+    cdef bint censored
 
     cdef inline void open(self, int trial) noexcept nogil:
         self.n, self.cuts[0] = 0, trial
@@ -26,4 +27,5 @@ cdef class Messages:
     cdef void backward(self, const double *log_closing) noexcept nogil
     cdef void forward(self, int session, Segments out) noexcept nogil
     cdef double log_probability(self, Segments segments, int first, int stop) noexcept nogil
+    cdef inline double _log_last(self, int i, int label) noexcept nogil
     cdef int _choose(self, int n) noexcept nogil

@@ -1,6 +1,6 @@
 cimport cython
 
-from .problem cimport Problem
+from .inputs cimport ChainInputs
 from .quadratics cimport Quadratics
 from .segments cimport Segments
 from .state cimport State
@@ -9,19 +9,24 @@ from .state cimport State
 @cython.final
 cdef class Path:
     cdef State state
-    cdef Problem problem
+    cdef ChainInputs inputs
     cdef Quadratics quadratics
     cdef int n
     cdef int[::1] session, first_range
     cdef int[:, ::1] ranges
-    cdef double[:, ::1] quadratic, link, mean, covariance, root, noise, weights
+    cdef double[:, ::1] quadratic, factor, messages, noise, weights
 
-    cdef void gather(self, Segments segments, int label) noexcept nogil
+    cdef inline void gather(self, Segments segments, int label) noexcept nogil:
+        self.gather_part(segments, label, 0, segments.n)
+
+    cdef inline const double *_link(self, int i) noexcept nogil:
+        """The precision of the step out of row i; NULL for the last."""
+        return self.state.link(self.session[i + 1] - self.session[i]) if i + 1 < self.n else NULL
+
+    cdef void gather_part(self, Segments segments, int label, int first, int stop) noexcept nogil
     cdef double integrate(self) noexcept nogil
-    cdef void factor(self) noexcept nogil
     cdef void whiten(self, int label) noexcept nogil
     cdef void smooth(self) noexcept nogil
     cdef double colour(self) noexcept nogil
+    cdef double residual(self) noexcept nogil
     cdef void store(self, int label, double evidence, double residual) noexcept nogil
-    cdef void _centre(self, int i, double *out) noexcept nogil
-    cdef double _residual(self) noexcept nogil

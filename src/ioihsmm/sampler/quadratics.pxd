@@ -1,15 +1,16 @@
 cimport cython
 
-from .problem cimport Problem
+from .inputs cimport ChainInputs
 
 
 @cython.final
 cdef class Quadratics:
-    cdef Problem problem
-    cdef int size
+    cdef ChainInputs inputs
     cdef unsigned long long[::1] keys
-    cdef double[:, ::1] values
-    cdef double[:, ::1] inverse
+    cdef double[:, ::1] values, anchors, priors
+    cdef double[::1] scales, factor
 
-    cdef const double *get(self, const int *ranges, int n) noexcept nogil
-    cdef void _expand(self, const int *ranges, int n, double *out) noexcept nogil
+    cdef const double *get(self, int session, const int *ranges, int n) noexcept nogil
+    cdef void _expand(
+        self, const int *ranges, int n, const double *prior, double *w, double *out
+    ) noexcept nogil

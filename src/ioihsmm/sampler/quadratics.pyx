@@ -1,17 +1,21 @@
 """Second-order expansions of the log-likelihood of a state's trials in one session."""
 
 cimport cython
+from libc.math cimport fabs
 from libc.string cimport memcpy
 
-from .matrices cimport MAX_REGRESSORS, dot, invert
+from .vector cimport MAX_REGRESSORS
 
 import numpy as np
 
+from .inputs import gaussian
+
+# Any point serves that depends on the trials alone, so Newton's method stops early: once it would
+# gain under ENOUGH nats, or move no regressor's term of the logit by more than NEAR.
 cdef int NEWTON_STEPS = 8
-# Any point serves that depends on the trials alone. This one is within a standard deviation.
-cdef double NEWTON_TOLERANCE = 0.3
-# Keeps single-precision sums over collinear regressors positive definite.
-cdef double RIDGE = 1e-5
+cdef double ENOUGH = 0.15, NEAR = 0.3
+# Where choices are nearly certain the curvature is slight, and a full step would overshoot.
+cdef double FURTHEST = 2
 
 
 cdef inline unsigned long long _scramble(unsigned long long value) noexcept nogil:
@@ -22,63 +26,64 @@ cdef inline unsigned long long _scramble(unsigned long long value) noexcept nogi
 
 @cython.final
 cdef class Quadratics:
-    """A cache of c + h·w − w·J·w / 2, each stored as c, then h, then J.
+    """A cache of expansions, each near the best weights for its own trials.
 
     An expansion depends on its trials alone, never on the chain's weights, so it serves in both
-    directions of a move, and the cache cannot change a result.
+    directions of a move, and the cache cannot change a result. The search starts from the
+    session's *anchor*, the best weights for all its trials, under a weak prior around them.
     """
 
-    def __init__(self, Problem problem):
-        n = problem.n_regressors
-        slots = 1 << int(np.ceil(np.log2(max(2048, 16 * problem.n_sessions))))
-        self.problem = problem
-        self.size = 1 + n + n * n
+    def __init__(self, ChainInputs inputs):
+        n, variance = inputs.n_regressors, inputs.initial_variance / 2
+        slots = 1 << int(np.ceil(np.log2(max(2048, 16 * inputs.n_sessions))))
+        squares = np.square(inputs.signed_x, dtype=float)
+        self.inputs = inputs
         self.keys = np.zeros(slots, np.ulonglong)
-        self.values = np.zeros((slots, self.size))
-        self.inverse = np.zeros((n, n))
+        self.values = np.zeros((slots, inputs.packed))
+        self.factor = np.zeros(inputs.packed)
+        self.scales = np.sqrt(squares.sum(axis=1) / np.count_nonzero(squares, axis=1).clip(1))
+        self.anchors = np.zeros((inputs.n_sessions, n))
+        cdef const double[::1] weak = gaussian(np.zeros(n), variance)
+        cdef int session
+        for session in range(inputs.n_sessions):
+            self._expand(
+                &inputs.session_starts[session], 1, &weak[0], &self.anchors[session, 0],
+                &self.values[0, 0],
+            )
+        self.priors = np.array([gaussian(anchor, variance) for anchor in np.asarray(self.anchors)])
 
-    cdef const double *get(self, const int *ranges, int n) noexcept nogil:
-        """The expansion for n ranges of trials; valid until the next call."""
+    cdef const double *get(self, int session, const int *ranges, int n) noexcept nogil:
+        """The expansion for n ranges of a session's trials; valid until the next call."""
         cdef unsigned long long key = 0
+        cdef double w[MAX_REGRESSORS]
         cdef int i
         for i in range(n):
             key += _scramble(ranges[2 * i + 1]) - _scramble(ranges[2 * i])
         cdef Py_ssize_t slot = key & (self.keys.shape[0] - 1)
         if self.keys[slot] != key:
             self.keys[slot] = key
-            self._expand(ranges, n, &self.values[slot, 0])
+            memcpy(w, &self.anchors[session, 0], self.inputs.n_regressors * sizeof(double))
+            self._expand(ranges, n, &self.priors[session, 0], w, &self.values[slot, 0])
         return &self.values[slot, 0]
 
-    cdef void _expand(self, const int *ranges, int n, double *out) noexcept nogil:
-        """Expand near the trials' own MAP under a weak prior, by Newton's method from 0."""
-        cdef int i, _step, size = self.problem.n_regressors
-        cdef double precision = 2 / self.problem.initial_variance, value = 0, bend
-        cdef double w[MAX_REGRESSORS]
-        cdef double pull[MAX_REGRESSORS]
-        cdef double change[MAX_REGRESSORS]
-        cdef double *gradient = out + 1
-        cdef double *curvature = out + 1 + size
-        for i in range(size):
-            w[i] = change[i] = 0
+    cdef void _expand(
+        self, const int *ranges, int n, const double *prior, double *w, double *out
+    ) noexcept nogil:
+        """Move w towards the peak of the trials' likelihood times `prior`, and expand there."""
+        cdef int d, _step, size = self.inputs.n_regressors
+        cdef double peak[MAX_REGRESSORS]
+        cdef double height, distance
         for _step in range(NEWTON_STEPS):
-            for i in range(size):
-                w[i] += change[i]
-            value = self.problem.vector.derivatives(
-                &self.problem.design, ranges, n, w, gradient, curvature
-            )
-            for i in range(size):
-                curvature[i * size + i] *= 1 + RIDGE
-            memcpy(&self.inverse[0, 0], curvature, size * size * sizeof(double))
-            for i in range(size):
-                self.inverse[i, i] += precision
-                pull[i] = gradient[i] - precision * w[i]
-            invert(&self.inverse[0, 0], size)
-            for i in range(size):
-                change[i] = dot(&self.inverse[i, 0], pull, size)
-            if dot(change, pull, size) < NEWTON_TOLERANCE:
-                break
-        for i in range(size):
-            bend = dot(curvature + i * size, w, size)
-            value -= w[i] * (gradient[i] + bend / 2)
-            gradient[i] += bend
-        out[0] = value
+            height = self.inputs.vector.expand(&self.inputs.design, ranges, n, w, out)
+            height += self.inputs.vector.evaluate(size, prior, w)
+            self.inputs.vector.eliminate(size, prior, out, NULL, &self.factor[0], NULL)
+            if self.factor[0] - height < ENOUGH:
+                return
+            self.inputs.vector.colour(size, &self.factor[0], NULL, NULL, NULL, peak)
+            distance = 0
+            for d in range(size):
+                distance = max(distance, fabs(peak[d] - w[d]) * self.scales[d])
+            if distance < NEAR:
+                return
+            for d in range(size):
+                w[d] += (peak[d] - w[d]) * min(1, FURTHEST / distance)

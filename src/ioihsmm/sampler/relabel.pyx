@@ -1,45 +1,59 @@
 """Collapsed moves that change labels and leave the boundaries. Each is its own reverse."""
 
 from .state cimport RELABEL, ROLE, SWAP
-from .variates cimport below, other_than
+from .variates cimport below, other_than, uniform
+
+
+cdef inline int _pick(Judge judge) noexcept nogil:
+    """A segment. The long ones decide which states there are, so they are picked more often."""
+    if uniform(judge.state.rng) < 0.5:
+        return judge.state.segments.containing(below(judge.state.rng, judge.state.inputs.n_trials))
+    return below(judge.state.rng, judge.state.segments.n)
+
+
+cdef inline bint _only_renames(Judge judge, int a, int b, int first, int stop) noexcept nogil:
+    """Whether neither label has trials outside sessions first … stop − 1."""
+    cdef int n = judge.state.inputs.n_sessions
+    return (
+        judge.splices.absent(a, 0, first) and judge.splices.absent(a, stop, n)
+        and judge.splices.absent(b, 0, first) and judge.splices.absent(b, stop, n)
+    )
 
 
 cdef void relabel(Judge judge) noexcept nogil:
     """Give one segment another label."""
-    cdef int i = below(judge.state.rng, judge.state.segments.n), a = judge.state.segments.label[i]
-    cdef int b = other_than(judge.state.rng, judge.state.problem.n_labels, a)
+    cdef int i = _pick(judge), a = judge.state.segments.label[i]
+    cdef int b = other_than(judge.state.rng, judge.state.inputs.n_labels, a)
     judge.proposal.copy(judge.state.segments)
     judge.proposal.label[i] = b
-    if judge.proposal.uses(a, 0, judge.proposal.n) or judge.state.segments.uses(
-        b, 0, judge.proposal.n
+    if not judge.splices.absent(b, 0, judge.state.inputs.n_sessions) or judge.proposal.uses(
+        a, 0, judge.proposal.n
     ):  # or it would only rename a state
-        judge.decide(RELABEL, a, b, 0)
+        judge.state.count(RELABEL, judge.screen(a, b, i, i) and judge.decide(0))
 
 
 cdef void swap(Judge judge) noexcept nogil:
     """Trade two labels in a segment's session, in all from it on or up to it, or in a few."""
-    cdef int i = below(judge.state.rng, judge.state.segments.n), a = judge.state.segments.label[i]
-    cdef int b = other_than(judge.state.rng, judge.state.problem.n_labels, a)
+    cdef int i = _pick(judge), a = judge.state.segments.label[i]
+    cdef int b = other_than(judge.state.rng, judge.state.inputs.n_labels, a)
     cdef int first = judge.state.segments.session[i], stop = first + 1
     cdef int kind = below(judge.state.rng, 4)
-    cdef bint only_renames = True
     if kind == 1:
-        stop = judge.state.problem.n_sessions
+        stop = judge.state.inputs.n_sessions
     elif kind == 2:
         first = 0
     elif kind == 3:
-        stop += 1 + below(judge.state.rng, 3)
-
+        stop = min(stop + 1 + below(judge.state.rng, 3), judge.state.inputs.n_sessions)
+    if _only_renames(judge, a, b, first, stop):
+        return
+    if not judge.screen_swap(a, b, first, stop):
+        judge.state.count(SWAP, False)
+        return
     judge.proposal.copy(judge.state.segments)
     for i in range(judge.proposal.n):
-        if judge.proposal.label[i] == a or judge.proposal.label[i] == b:
-            if first <= judge.proposal.session[i] < stop:
-                judge.proposal.label[i] = a + b - judge.proposal.label[i]
-            else:
-                only_renames = False
-    if not only_renames:
-        judge.swapped_from, judge.swapped_to = first, stop
-        judge.decide(SWAP, a, b, 0)
+        if first <= judge.proposal.session[i] < stop and judge.proposal.label[i] in (a, b):
+            judge.proposal.label[i] = a + b - judge.proposal.label[i]
+    judge.state.count(SWAP, judge.decide(0))
 
 
 cdef void swap_in_role(Judge judge) noexcept nogil:
@@ -47,11 +61,11 @@ cdef void swap_in_role(Judge judge) noexcept nogil:
 
     So the state that opens sessions can join one that ends them, or part from it, in one step.
     """
-    cdef int i = below(judge.state.rng, judge.state.segments.n), a = judge.state.segments.label[i]
-    cdef int b = other_than(judge.state.rng, judge.state.problem.n_labels, a)
+    cdef int i = _pick(judge), earliest = i, latest = i, a = judge.state.segments.label[i]
+    cdef int b = other_than(judge.state.rng, judge.state.inputs.n_labels, a)
     cdef bint after = below(judge.state.rng, 2), only_renames = True
     cdef int role = judge.state.segments.neighbour(i, after)
-    cdef int first = 0, stop = judge.state.problem.n_sessions, kind = below(judge.state.rng, 4)
+    cdef int first = 0, stop = judge.state.inputs.n_sessions, kind = below(judge.state.rng, 4)
     if role == b:  # the neighbours must keep their label, for the move to undo itself
         return
     if kind == 0:
@@ -65,7 +79,8 @@ cdef void swap_in_role(Judge judge) noexcept nogil:
                 judge.state.segments.neighbour(i, after) == role
             ):
                 judge.proposal.label[i] = a + b - judge.proposal.label[i]
+                earliest, latest = min(earliest, i), max(latest, i)
             else:
                 only_renames = False
     if not only_renames:
-        judge.decide(ROLE, a, b, 0)
+        judge.state.count(ROLE, judge.screen(a, b, earliest, latest) and judge.decide(0))

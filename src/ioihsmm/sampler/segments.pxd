@@ -17,6 +17,18 @@ cdef class Segments:
         """Whether segment i is its session's last, and so right-censored."""
         return self.session[i + 1] != self.session[i]
 
+    cdef inline int session_first(self, int i) noexcept nogil:
+        """The first segment of segment i's session."""
+        while not self.opens(i):
+            i -= 1
+        return i
+
+    cdef inline int session_stop(self, int i) noexcept nogil:
+        """One past the last segment of segment i's session."""
+        while not self.closes(i):
+            i += 1
+        return i + 1
+
     cdef inline bint leads(self, int i, int a, int b) noexcept nogil:
         """Whether segment i ends in a transition from label a to label b."""
         return self.label[i] == a and not self.closes(i) and self.label[i + 1] == b
@@ -43,7 +55,7 @@ cdef class Segments:
         self.extend(source, 0, source.n)
 
     cdef void extend(self, Segments source, int first, int stop) noexcept nogil
-    cdef bint repeats_a_label(self) noexcept nogil
+    cdef bint repeats_a_label(self, int first, int stop) noexcept nogil
     cdef bint uses(self, int label, int first, int stop) noexcept nogil
     cdef int containing(self, int trial) noexcept nogil
 

@@ -24,10 +24,10 @@ cdef class Segments:
         self.n += stop - first
         self.session[self.n] = -1
 
-    cdef bint repeats_a_label(self) noexcept nogil:
-        """Whether two neighbours in a session are equal, which the model rules out."""
+    cdef bint repeats_a_label(self, int first, int stop) noexcept nogil:
+        """Whether two of segments first … stop − 1 are equal neighbours, which none may be."""
         cdef int i, repeats = 0
-        for i in range(1, self.n):
+        for i in range(first + 1, stop):
             repeats |= (
                 (self.label[i] == self.label[i - 1]) & (self.session[i] == self.session[i - 1])
             )

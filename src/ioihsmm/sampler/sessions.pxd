@@ -1,7 +1,7 @@
 cimport cython
 
 from .messages cimport Messages
-from .problem cimport Problem
+from .inputs cimport ChainInputs
 from .segments cimport Segments
 from .state cimport State
 
@@ -9,13 +9,13 @@ from .state cimport State
 @cython.final
 cdef class SessionStep:
     cdef State state
-    cdef Problem problem
+    cdef ChainInputs inputs
     cdef Messages messages
     cdef Segments result
     cdef int[::1] previous, following
     cdef unsigned char[::1] proposed
 
-    cdef void run(self, double cuts) noexcept nogil
+    cdef void run(self, double share, double cuts) noexcept nogil
     cdef void _update(self, int session, int first, int stop, double cuts) noexcept nogil
     cdef void _draw_cuts(self, Segments present, int first, int stop, double wanted) noexcept nogil
     cdef void _bridge(self, int label, int session, int d, double *out) noexcept nogil

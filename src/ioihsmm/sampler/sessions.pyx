@@ -4,7 +4,7 @@ cimport cython
 from libc.math cimport exp, log, log1p, sqrt
 
 from .state cimport SESSION
-from .variates cimport accept, exponential, normal
+from .variates cimport accept, exponential, normal, uniform
 
 import numpy as np
 
@@ -28,23 +28,23 @@ cdef class SessionStep:
     """
 
     def __init__(self, State state):
-        self.state, self.problem = state, state.problem
-        self.messages = Messages(state, self.problem.n_labels)
-        self.result = Segments(self.problem.n_trials)
-        self.previous, self.following = np.zeros((2, self.problem.n_labels), np.intc)
-        self.proposed = np.zeros(self.problem.n_labels, np.uint8)
+        self.state, self.inputs = state, state.inputs
+        self.messages = Messages(state, self.inputs.n_labels)
+        self.result = Segments(self.inputs.n_trials)
+        self.previous, self.following = np.zeros((2, self.inputs.n_labels), np.intc)
+        self.proposed = np.zeros(self.inputs.n_labels, np.uint8)
 
-    cdef void run(self, double cuts) noexcept nogil:
-        """`cuts` is the expected number of new candidate boundaries in a session."""
-        cdef int session, k, first, stop = 0, n_sessions = self.problem.n_sessions
-        for k in range(self.problem.n_labels):
+    cdef void run(self, double share, double cuts) noexcept nogil:
+        """Update this share of the sessions, with about `cuts` new candidate boundaries each."""
+        cdef int session, k, first, stop = 0, n_sessions = self.inputs.n_sessions
+        for k in range(self.inputs.n_labels):
             self.messages.set_durations(k, self.state.dwell[k])
         self.state.transitions.log_prior(self.state.segments)
         self.result.clear()
-        for k in range(self.problem.n_labels):
+        for k in range(self.inputs.n_labels):
             self.previous[k] = self.following[k] = -1
         for session in range(n_sessions):
-            for k in range(self.problem.n_labels):
+            for k in range(self.inputs.n_labels):
                 if session and self.state.active[k, session - 1]:
                     self.previous[k] = session - 1
                 while self.following[k] <= session or (
@@ -54,7 +54,10 @@ cdef class SessionStep:
             first = stop
             while self.state.segments.session[stop] == session:
                 stop += 1
-            self._update(session, first, stop, cuts)
+            if uniform(self.state.rng) < share:
+                self._update(session, first, stop, cuts)
+            else:
+                self.result.extend(self.state.segments, first, stop)
         self.state.segments.copy(self.result)
 
     cdef void _update(self, int session, int first, int stop, double cuts) noexcept nogil:
@@ -71,16 +74,16 @@ cdef class SessionStep:
             self._log_correction(self.result, done, self.result.n)
             - self._log_correction(self.state.segments, first, stop)
         )
-        for k in range(self.problem.n_labels):
+        for k in range(self.inputs.n_labels):
             self.proposed[k] = False
         for i in range(done, self.result.n):
             self.proposed[self.result.label[i]] = True
-        for k in range(self.problem.n_labels):
+        for k in range(self.inputs.n_labels):
             if self.proposed[k] != self.state.active[k, session]:
                 log_ratio += (1 if self.proposed[k] else -1) * self._log_presence(k, session)
 
         if self.state.count(SESSION, accept(self.state.rng, log_ratio)):
-            for k in range(self.problem.n_labels):
+            for k in range(self.inputs.n_labels):
                 self.state.active[k, session] = self.proposed[k]
         else:
             self.result.n = done
@@ -106,12 +109,12 @@ cdef class SessionStep:
         cdef int before = self.previous[label], after = self.following[label]
         if before < 0:
             out[BEFORE] = 0
-            out[STEP_IN] = out[STEP_ACROSS] = self.problem.initial_variance
+            out[STEP_IN] = out[STEP_ACROSS] = self.inputs.initial_variance
         else:
             out[BEFORE] = self.state.weights[label, before, d]
             out[STEP_IN] = self.state.step_variance(session - before, d)
             out[STEP_ACROSS] = self.state.step_variance(after - before, d)
-        if after < self.problem.n_sessions:
+        if after < self.inputs.n_sessions:
             out[AFTER] = self.state.weights[label, after, d]
             out[STEP_OUT] = self.state.step_variance(after - session, d)
         else:
@@ -122,8 +125,8 @@ cdef class SessionStep:
         cdef int k, d
         cdef double prior[5]
         cdef double share
-        for k in range(self.problem.n_labels):
-            for d in range(self.problem.n_regressors):
+        for k in range(self.inputs.n_labels):
+            for d in range(self.inputs.n_regressors):
                 if not self.state.active[k, session]:
                     self._bridge(k, session, d, prior)
                     share = 1
@@ -140,9 +143,9 @@ cdef class SessionStep:
         cdef int d
         cdef double prior[5]
         cdef double total = 0, by_way
-        if self.following[label] == self.problem.n_sessions:
+        if self.following[label] == self.inputs.n_sessions:
             return 0
-        for d in range(self.problem.n_regressors):
+        for d in range(self.inputs.n_regressors):
             self._bridge(label, session, d, prior)
             by_way = prior[STEP_IN] + prior[STEP_OUT]
             total += log(prior[STEP_ACROSS] / by_way) + (prior[AFTER] - prior[BEFORE]) ** 2 * (
@@ -152,7 +155,7 @@ cdef class SessionStep:
 
     cdef void _predict_transitions(self) noexcept nogil:
         """The proposal's transition and first-state probabilities, from the other sessions."""
-        cdef int j, k, n = self.problem.n_labels
+        cdef int j, k, n = self.inputs.n_labels
         cdef double scale, probability
         for j in range(n):
             self.messages.log_opening[j] = log(self.state.transitions.opening_weight(j))

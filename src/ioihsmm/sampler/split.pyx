@@ -21,8 +21,8 @@ cdef double _log_cut_probability(Part part, int whole, int piece) noexcept nogil
 
 
 cdef void _split(Judge judge, Segments present, Part part) noexcept nogil:
-    cdef int n_labels = judge.state.problem.n_labels
-    cdef int i = present.containing(below(judge.state.rng, judge.state.problem.n_trials))
+    cdef int n_labels = judge.state.inputs.n_labels
+    cdef int i = present.containing(below(judge.state.rng, judge.state.inputs.n_trials))
     cdef int a = present.label[i], b = other_than(judge.state.rng, n_labels, a)
     cdef int whole = present.length(i), piece, before
     if whole < 2 + (part == MIDDLE):
@@ -40,7 +40,9 @@ cdef void _split(Judge judge, Segments present, Part part) noexcept nogil:
         judge.proposal.append(present.start[i] + before, a, present.session[i])
     judge.proposal.append(present.start[i] + before + piece, b, present.session[i])
     judge.proposal.extend(present, i + (part == TAIL), present.n)
-    judge.decide(SPLIT, a, b, -_log_split_over_merge(judge, part, whole, piece, judge.proposal.n))
+    judge.state.count(SPLIT, judge.screen(a, b, i, i) and judge.decide(
+        -_log_split_over_merge(judge, part, whole, piece, judge.proposal.n)
+    ))
 
 
 cdef void _merge(Judge judge, Segments present, Part part) noexcept nogil:
@@ -57,10 +59,9 @@ cdef void _merge(Judge judge, Segments present, Part part) noexcept nogil:
     judge.proposal.extend(present, 0, first)
     judge.proposal.append(present.start[last + 1], a, present.session[i])
     judge.proposal.extend(present, last + 1, present.n)
-    judge.decide(
-        MERGE, a, present.label[i],
-        _log_split_over_merge(judge, part, whole, present.length(i), present.n),
-    )
+    judge.state.count(MERGE, judge.screen(a, present.label[i], first, first) and judge.decide(
+        _log_split_over_merge(judge, part, whole, present.length(i), present.n)
+    ))
 
 
 cdef double _log_split_over_merge(
@@ -68,7 +69,7 @@ cdef double _log_split_over_merge(
 ) noexcept nogil:
     """A split picks a trial's segment, a label and cuts; its merge picks a segment."""
     return _log_cut_probability(part, whole, piece) + log(
-        <double>whole / judge.state.problem.n_trials / (judge.state.problem.n_labels - 1)
+        <double>whole / judge.state.inputs.n_trials / (judge.state.inputs.n_labels - 1)
         * segments_when_split
     )
 
@@ -96,10 +97,12 @@ cdef void shift(Judge judge) noexcept nogil:
     step *= 1 if uniform(judge.state.rng) < 0.5 else -1
     cdef bint together = uniform(judge.state.rng) < 0.5
     cdef int j, a = judge.state.segments.label[i], b = judge.state.segments.label[i + 1]
+    cdef int earliest = i, latest = i
     judge.proposal.copy(judge.state.segments)
     for j in range(judge.proposal.n):
         if j == i or (together and judge.proposal.leads(j, a, b)):
             judge.proposal.start[j + 1] += step
             if min(judge.proposal.length(j), judge.proposal.length(j + 1)) < 1:
                 return
-    judge.decide(SHIFT, a, b, 0)
+            earliest, latest = min(earliest, j), max(latest, j)
+    judge.state.count(SHIFT, judge.screen(a, b, earliest, latest) and judge.decide(0))

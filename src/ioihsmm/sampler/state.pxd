@@ -1,6 +1,6 @@
 cimport cython
 
-from .problem cimport Problem
+from .inputs cimport ChainInputs
 from .segments cimport Segments
 from .transitions cimport Transitions
 from .variates cimport bitgen_t
@@ -18,6 +18,7 @@ cpdef enum Move:
     JOINT_SPLIT
     JOINT_MERGE
     LAUNCH
+    EVIDENCE_STAGE
     EXACT_STAGE
     SESSION
     CONCENTRATIONS
@@ -25,7 +26,7 @@ cpdef enum Move:
 
 @cython.final
 cdef class State:
-    cdef Problem problem
+    cdef ChainInputs inputs
     cdef object bit_generator
     cdef bitgen_t *rng
 
@@ -36,9 +37,16 @@ cdef class State:
     cdef int[::1] dwell
     cdef double[::1] drift
 
-    cdef double[:, :, ::1] noise
+    cdef double[:, ::1] links
+    cdef double[:, :, ::1] noise, quadratic
     cdef double[::1] evidence, residual
     cdef readonly long long[:, ::1] tally
+
+    cdef void refresh_links(self) noexcept nogil
+
+    cdef inline const double *link(self, int gap) noexcept nogil:
+        """The precision of the weights' step to a session `gap` later."""
+        return &self.links[min(gap, self.inputs.max_gap) - 1, 0]
 
     cdef inline bint count(self, Move move, bint accepted) noexcept nogil:
         self.tally[<int>move, 0] += 1
@@ -46,4 +54,4 @@ cdef class State:
         return accepted
 
     cdef inline double step_variance(self, int gap, int regressor) noexcept nogil:
-        return self.drift[regressor] * min(gap, self.problem.max_gap)
+        return self.drift[regressor] * min(gap, self.inputs.max_gap)

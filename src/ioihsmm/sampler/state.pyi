@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ..model.draw import Draw
-from .problem import Problem
+from .inputs import ChainInputs
 
 class Move(IntEnum):
     WEIGHTS = ...
@@ -24,6 +24,6 @@ class Move(IntEnum):
 
 class State:
     tally: ArrayLike
-    def __init__(self, problem: Problem, rng: np.random.Generator) -> None: ...
+    def __init__(self, inputs: ChainInputs, rng: np.random.Generator) -> None: ...
     def restore(self, draw: Draw) -> None: ...
     def draw(self, dtype: DTypeLike = ...) -> Draw: ...

@@ -7,7 +7,7 @@ from .collapsed cimport Judge
 from .concentrations cimport ConcentrationStep
 from .joint cimport JointMove
 from .paths cimport Path
-from .problem cimport Problem
+from .inputs cimport ChainInputs
 from .quadratics cimport Quadratics
 from .relabel cimport relabel, swap, swap_in_role
 from .segments cimport Segments
@@ -28,31 +28,31 @@ cdef class Sweeper:
     """Moves a `State` according to a `Plan`."""
 
     cdef readonly State state
-    cdef Problem problem
+    cdef ChainInputs inputs
     cdef WeightStep weights
     cdef Judge judge
     cdef JointMove joint
     cdef SessionStep sessions
     cdef ConcentrationStep concentrations
     cdef int relabels, swaps, roles, splits, shifts, joint_splits, window
-    cdef double cuts
+    cdef double share, cuts
     cdef int[::1] occupancy
 
     def __init__(self, State state, plan):
-        quadratics = Quadratics(state.problem)
+        quadratics = Quadratics(state.inputs)
         path = Path(state, quadratics)
-        self.state, self.problem = state, state.problem
+        self.state, self.inputs = state, state.inputs
         self.weights = WeightStep(state, path)
-        self.judge = Judge(state, path, Path(state, quadratics))
+        self.judge = Judge(state, path, Path(state, quadratics), plan.reach)
         self.joint = JointMove(self.judge, quadratics)
         self.sessions = SessionStep(state)
         self.concentrations = ConcentrationStep(state)
-        self.occupancy = np.zeros(self.problem.n_labels, np.intc)
-        if self.problem.n_labels > 1:
+        self.occupancy = np.zeros(self.inputs.n_labels, np.intc)
+        if self.inputs.n_labels > 1:
             self.relabels, self.swaps, self.roles = plan.relabels, plan.swaps, plan.roles
             self.splits, self.shifts = plan.splits, plan.shifts
             self.joint_splits = plan.joint_splits
-            self.cuts, self.window = plan.cuts, plan.window
+            self.share, self.cuts, self.window = plan.sessions, plan.cuts, plan.window
 
     def run(self, long done, long stop, long stride=1):
         """Sweeps done + 1 … stop, without the GIL. Returns `QUANTITIES` at each `stride`."""
@@ -95,7 +95,7 @@ cdef class Sweeper:
             self.judge.end()
         elif step == 2:
             if self.cuts:
-                self.sessions.run(self.cuts)
+                self.sessions.run(self.share, self.cuts)
             if self.window:
                 move_boundaries(self.state, self.state.segments, self.window)
         else:
@@ -103,20 +103,20 @@ cdef class Sweeper:
 
     cdef void _measure(self, Segments segments, double *row) noexcept nogil:
         cdef int i, k, size, largest = 0, second = 0, fifths = 0, tenths = 0, states = 0
-        cdef double log_likelihood = -self.problem.missing_log_likelihood
-        for k in range(self.problem.n_labels):
+        cdef double log_likelihood = -self.inputs.missing_log_likelihood
+        for k in range(self.inputs.n_labels):
             self.occupancy[k] = 0
         for i in range(segments.n):
             self.occupancy[segments.label[i]] += segments.length(i)
-            log_likelihood += self.problem.vector.log_likelihood(
-                &self.problem.design, &segments.start[i], 1,
+            log_likelihood += self.inputs.vector.log_likelihood(
+                &self.inputs.design, &segments.start[i], 1,
                 &self.state.weights[segments.label[i], segments.session[i], 0],
             )
-        for k in range(self.problem.n_labels):
+        for k in range(self.inputs.n_labels):
             size = self.occupancy[k]
             second, largest = max(second, min(size, largest)), max(size, largest)
-            fifths += 5 * size > self.problem.n_trials
-            tenths += 10 * size > self.problem.n_trials
+            fifths += 5 * size > self.inputs.n_trials
+            tenths += 10 * size > self.inputs.n_trials
             states += size > 0
         row[0], row[1], row[2], row[3] = largest, second, fifths, tenths
         row[4], row[5], row[6] = log_likelihood, segments.n, states

@@ -18,6 +18,16 @@ cdef inline double _settle(double *product) noexcept nogil:
     return log(value)
 
 
+cdef double _log_rising(double base, int terms) noexcept nogil:
+    """log of base (base + 1) … (base + terms − 1)."""
+    cdef double total = 0, product = 1
+    cdef int m
+    for m in range(terms):
+        product *= base + m
+        total += _settle(&product)
+    return total + log(product) if terms else 0
+
+
 @cython.final
 cdef class Transitions:
     """α (alpha), γ (gamma) and β (popularity), and the counts of the segments observed so far.
@@ -27,9 +37,9 @@ cdef class Transitions:
     that lead into k, and opening[k] the sessions that start in it.
     """
 
-    def __init__(self, Problem problem):
-        n = problem.n_labels
-        self.problem = problem
+    def __init__(self, ChainInputs inputs):
+        n = inputs.n_labels
+        self.inputs = inputs
         self.log_popularity, self.mass, self.log_mass = np.zeros((3, n))
         self.row_mass, self.log_row_mass = np.zeros((2, n))
         self.counts = np.zeros((n, n), np.intc)
@@ -37,7 +47,7 @@ cdef class Transitions:
 
     cdef void refresh(self) noexcept nogil:
         """Normalise log_popularity, and derive the masses from it and from alpha."""
-        cdef int k, top = 0, n = self.problem.n_labels
+        cdef int k, top = 0, n = self.inputs.n_labels
         cdef double second = -INFINITY, rest = 0, log_alpha = log(self.alpha)
         for k in range(n):
             if self.log_popularity[k] > self.log_popularity[top]:
@@ -69,14 +79,14 @@ cdef class Transitions:
         """Take another's parameters, but not its counts."""
         cdef int k
         self.alpha, self.gamma = source.alpha, source.gamma
-        for k in range(self.problem.n_labels):
+        for k in range(self.inputs.n_labels):
             self.log_popularity[k] = source.log_popularity[k]
             self.mass[k], self.log_mass[k] = source.mass[k], source.log_mass[k]
             self.row_mass[k], self.log_row_mass[k] = source.row_mass[k], source.log_row_mass[k]
 
     cdef void forget(self) noexcept nogil:
-        cdef size_t row = self.problem.n_labels * sizeof(int)
-        memset(&self.counts[0, 0], 0, row * self.problem.n_labels)
+        cdef size_t row = self.inputs.n_labels * sizeof(int)
+        memset(&self.counts[0, 0], 0, row * self.inputs.n_labels)
         memset(&self.leaving[0], 0, row)
         memset(&self.entering[0], 0, row)
         memset(&self.opening[0], 0, row)
@@ -126,21 +136,47 @@ cdef class Transitions:
         self.forget()
         return self.observe(segments, 0, segments.n)
 
-    cdef void propose_popularity(self, Segments segments, bitgen_t *rng) noexcept nogil:
-        """Draw β ~ Dirichlet(γ / L + entering)."""
-        cdef int k, n = self.problem.n_labels
-        self.log_prior(segments)
+    cdef void propose_popularity(self, LabelSet chosen, bitgen_t *rng) noexcept nogil:
+        """Draw β ~ Dirichlet(γ / L + entering), given the proportions among the other labels."""
+        cdef int k, n = self.inputs.n_labels
+        cdef double rest = 0, shift = -self._log_rest(chosen)
         for k in range(n):
-            self.log_popularity[k] = log_gamma(rng, self.gamma / n + self.entering[k])
+            if chosen >> k & 1:
+                self.log_popularity[k] = log_gamma(rng, self.gamma / n + self.entering[k])
+            else:
+                rest += self.gamma / n + self.entering[k]
+        if rest:
+            shift += log_gamma(rng, rest)
+        for k in range(n):
+            if not chosen >> k & 1:
+                self.log_popularity[k] += shift
         self.refresh()
 
-    cdef double log_proposal_weight(self, Segments segments) noexcept nogil:
-        """log of P(labels | β) P(β | γ) ÷ the density of β under `propose_popularity`."""
-        cdef double total = self.log_prior(segments), product = 1
-        cdef int k, m, seen = 0, n = self.problem.n_labels
+    cdef double log_popularity_weight(self, LabelSet chosen) noexcept nogil:
+        """log of P(β | γ) ÷ the density of β under `propose_popularity`."""
+        cdef int k, others = 0, into_others = 0, entered = 0, n = self.inputs.n_labels
+        cdef double total = 0
         for k in range(n):
-            for m in range(self.entering[k]):
-                product *= (self.gamma / n + m) / (self.gamma + seen)
-                total += _settle(&product) - self.log_popularity[k]
-                seen += 1
-        return total + log(product)
+            entered += self.entering[k]
+            if chosen >> k & 1:
+                total += _log_rising(self.gamma / n, self.entering[k])
+                total -= self.entering[k] * self.log_popularity[k]
+            else:
+                others += 1
+                into_others += self.entering[k]
+        if into_others:
+            total += _log_rising(others * self.gamma / n, into_others)
+            total -= into_others * self._log_rest(chosen)
+        return total - _log_rising(self.gamma, entered)
+
+    cdef double _log_rest(self, LabelSet chosen) noexcept nogil:
+        """log of the summed popularity of the labels that are not chosen."""
+        cdef double top = -INFINITY, total = 0
+        cdef int k
+        for k in range(self.inputs.n_labels):
+            if not chosen >> k & 1:
+                top = max(top, self.log_popularity[k])
+        for k in range(self.inputs.n_labels):
+            if not chosen >> k & 1 and self.log_popularity[k] > top - 40:
+                total += exp(self.log_popularity[k] - top)
+        return top + log(total)

@@ -10,13 +10,20 @@
 #define TEXT(a) QUOTE(a)
 #define NAME(name) JOIN(name, SET)
 
+/* -DIOIHSMM_PORTABLE builds on x86-64 what any other processor gets. */
+#if defined(__x86_64__) && !defined(IOIHSMM_PORTABLE)
+#define X86_PATHS 1
+#else
+#define X86_PATHS 0
+#endif
+
 /* SSE2 on x86-64, NEON on Arm. */
 #define SET baseline
 #define LANES 4
 #define TARGET
 #include "vector_loops.h"
 
-#if defined(__x86_64__)
+#if X86_PATHS
 #define SET avx2
 #define LANES 8
 #define TARGET __attribute__((target("avx2,fma")))
@@ -29,7 +36,7 @@
 #endif
 
 const Vector *ioihsmm_vector(int rank) {
-#if defined(__x86_64__)
+#if X86_PATHS
     int avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
     int avx512 = avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
     if (avx512 && rank-- == 0) return &loops_avx512;

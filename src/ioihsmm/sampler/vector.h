@@ -6,6 +6,16 @@
 #define WIDEST 16
 /* Stands in for log 0, so that sums and differences stay finite. */
 #define LOG_ZERO (-1e30f)
+#define MAX_REGRESSORS 64
+
+/* A quadratic c + h . w - w . J w / 2 in `size` weights is stored as c, h and J's lower triangle. */
+#define PACKED(size) (1 + (size) + (size) * ((size) + 1) / 2)
+#define LOWER(i, j) ((i) * ((i) + 1) / 2 + (j))
+
+/* The most geometric stages that a duration may have in `stage_message`. */
+#define STAGES 4
+/* The rows of its `chain`: a duration's p, log(1 - p), and 1 at its own stage and else 0. */
+enum { LEAVE, LOG_STAY, SHAPE, CHAIN_ROWS = SHAPE + STAGES };
 
 /* Regressors times the choice (-1, +1, or 0 if there is none), as (regressors, stride). A trial's
  * likelihood is then logistic(w . x), and one without a choice gives 1/2 under every state. */
@@ -21,9 +31,25 @@ typedef struct {
 
     double (*log_likelihood)(const Design *, const int *ranges, int n, const double *w);
 
-    /* The same, with its gradient and its negative Hessian. */
-    double (*derivatives)(const Design *, const int *ranges, int n, const double *w,
-                          double *gradient, double *curvature);
+    /* The same, and its second-order expansion around w as a quadratic. */
+    double (*expand)(const Design *, const int *ranges, int n, const double *w, double *out);
+
+    double (*evaluate)(int size, const double *quadratic, const double *w);
+
+    /* The log integral of exp(a + b + c). Here and below, factors of 2 pi are left out. */
+    double (*integrate)(int size, const double *a, const double *b, const double *c);
+
+    /* Integrates w out of exp(a + b) times a step to the next weights, whose precision is `link`.
+     * `out` is the quadratic in those. Without a link, returns the log integral. `factor`, if
+     * given, describes the Gaussian of w given the next weights, and starts with its peak. */
+    double (*eliminate)(int size, const double *a, const double *b, const double *link,
+                        double *factor, double *out);
+
+    /* The weights of that Gaussian for standard normal noise, or its mean for none; and back. */
+    void (*colour)(int size, const double *factor, const double *link, const double *next,
+                   const double *noise, double *out);
+    void (*whiten)(int size, const double *factor, const double *link, const double *next,
+                   const double *w, double *out);
 
     /* out[t] is the log-likelihood of trial start + t under w, less that under v. */
     void (*log_ratios)(const Design *, int start, int n, const double *w, const double *v,
@@ -39,6 +65,12 @@ typedef struct {
     void (*segment_message)(const int *cuts, int n, const float *blocks, const float *log_pmf,
                             const float *after, const float *censored, int labels, int width,
                             float *scratch, float *out);
+
+    /* The same in constant time, for negative binomials of shape r <= STAGES, each a chain of r
+     * geometric stages. It must be called for the cuts in turn, from the last, where `after` is
+     * NULL. `carried` (STAGES + 1, width) holds the sum for each shape, and their log scale. */
+    void (*stage_message)(int length, const float *block, const float *chain, const float *after,
+                          int labels, int width, float *carried, float *out);
 
     /* out[j] = offset + log sum_k into[k, j] exp(message[k]), where into[j, j] is 0. */
     void (*transition_message)(const float *into, const float *message, float offset, int labels,

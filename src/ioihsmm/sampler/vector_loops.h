@@ -3,8 +3,11 @@
  * log logistic(z) = min(z, 0) - log(1 + exp(-|z|)). The last factor lies in (1, 2], so RUN of
  * them are multiplied before one logarithm is taken. */
 #include "vector_math.h"
+#include "vector_gaussians.h"
 
 #define RUN 64
+/* Keeps single-precision sums over collinear regressors positive definite. */
+#define RIDGE 1e-5
 
 INLINE floats NAME(logits)(const float *x, long stride, int regressors, const float *w) {
     floats z = AT(x) * w[0];
@@ -13,9 +16,8 @@ INLINE floats NAME(logits)(const float *x, long stride, int regressors, const fl
 }
 
 /* With `regressors` and `order` constant, the compiler keeps the sums in registers. */
-INLINE double NAME(expand)(const Design *design, const int *ranges, int n, const double *weights,
-                           const int regressors, const int order, double *gradient,
-                           double *curvature) {
+INLINE double NAME(sums)(const int regressors, const int order, const Design *design,
+                         const int *ranges, int n, const double *weights, double *out) {
     const long stride = design->stride;
     const int pairs = regressors * (regressors + 1) / 2;
     float w[regressors];
@@ -49,27 +51,31 @@ INLINE double NAME(expand)(const Design *design, const int *ranges, int n, const
             }
         }
     }
-    for (int d = 0, p = 0; order && d < regressors; d++) {
-        gradient[d] = NAME(sum)(slope[d]);
-        for (int c = 0; c <= d; c++)
-            curvature[d * regressors + c] = curvature[c * regressors + d] = NAME(sum)(bend[p++]);
+    total += NAME(sum)(0.5f * linear - NAME(log)(product));
+    if (!order) return total;
+
+    double *J = out + 1 + regressors, level = total;
+    for (int p = 0; p < pairs; p++) J[p] = NAME(sum)(bend[p]);
+    for (int d = 0; d < regressors; d++) J[LOWER(d, d)] *= 1 + RIDGE;
+    for (int d = 0; d < regressors; d++) {
+        double gradient = NAME(sum)(slope[d]), curved = 0;
+        for (int c = 0; c < regressors; c++)
+            curved += J[c < d ? LOWER(d, c) : LOWER(c, d)] * weights[c];
+        out[1 + d] = gradient + curved;
+        level -= weights[d] * (gradient + curved / 2);
     }
-    return total + NAME(sum)(0.5f * linear - NAME(log)(product));
+    out[0] = level;
+    return total;
 }
 
 static TARGET double NAME(log_likelihood)(const Design *design, const int *ranges, int n,
                                           const double *w) {
-    return NAME(expand)(design, ranges, n, w, design->regressors, 0, NULL, NULL);
+    return BY_SIZE(design->regressors, NAME(sums), 0, design, ranges, n, w, NULL);
 }
 
-static TARGET double NAME(derivatives)(const Design *design, const int *ranges, int n,
-                                       const double *w, double *gradient, double *curvature) {
-    switch (design->regressors) {
-    case 4: return NAME(expand)(design, ranges, n, w, 4, 2, gradient, curvature);
-    case 5: return NAME(expand)(design, ranges, n, w, 5, 2, gradient, curvature);
-    case 6: return NAME(expand)(design, ranges, n, w, 6, 2, gradient, curvature);
-    default: return NAME(expand)(design, ranges, n, w, design->regressors, 2, gradient, curvature);
-    }
+static TARGET double NAME(expand)(const Design *design, const int *ranges, int n, const double *w,
+                                  double *out) {
+    return BY_SIZE(design->regressors, NAME(sums), 2, design, ranges, n, w, out);
 }
 
 static TARGET void NAME(log_ratios)(const Design *design, int start, int n, const double *w,
@@ -143,6 +149,38 @@ static TARGET void NAME(segment_message)(const int *cuts, int n, const float *bl
     }
 }
 
+/* P(duration = d) is (1 - p)^(d - 1) p^r C(d + r - 2, r - 1), and by Vandermonde's identity the
+ * coefficient for a longer segment is a sum of those for its two parts, at smaller shapes. */
+static TARGET void NAME(stage_message)(int length, const float *block, const float *chain,
+                                       const float *after, int labels, int width, float *carried,
+                                       float *out) {
+    for (int k = 0; k < labels; k += LANES) {
+        const floats p = AT(chain + LEAVE * width + k), log_stay = AT(chain + LOG_STAY * width + k);
+        floats sum[STAGES], ways[STAGES], level = ALL(0);
+        if (after) {
+            const floats old = AT(carried + STAGES * width + k), ending = AT(after + k);
+            const floats lesser = NAME(exp)(NAME(minus_abs)(old - ending));
+            const floats scale = NAME(choose)(old > ending, ALL(1), lesser);
+            for (int m = 0; m < STAGES; m++) sum[m] = AT(carried + m * width + k) * scale;
+            sum[0] += p * NAME(choose)(old > ending, lesser, ALL(1));
+            level = NAME(max)(old, ending);
+        } else { /* the censored tail */
+            for (int m = 0; m < STAGES; m++) sum[m] = m ? 1.0f - p : ALL(1);
+        }
+        floats own = ALL(0);
+        ways[0] = ALL(1);
+        for (int m = 1; m < STAGES; m++) ways[m] = ways[m - 1] * p * ((length - 1 + m) * (1.0f / m));
+        for (int m = STAGES - 1; m >= 0; m--) {
+            for (int n = 0; n < m; n++) sum[m] += ways[m - n] * sum[n];
+            own += AT(chain + (SHAPE + m) * width + k) * sum[m];
+        }
+        AT(out + k) = level + NAME(log)(own) + AT(block + k) + (float)(length - 1) * log_stay;
+        AT(carried + STAGES * width + k) = AT(out + k) + log_stay;
+        own = 1.0f / own;
+        for (int m = 0; m < STAGES; m++) AT(carried + m * width + k) = sum[m] * own;
+    }
+}
+
 static TARGET void NAME(transition_message)(const float *into, const float *message, float offset,
                                             int labels, int width, float *out) {
     /* The best label cannot lead into itself, so its sum is scaled by the second best. */
@@ -189,8 +227,10 @@ static TARGET double NAME(exponentiate)(float *scores, int n) {
 }
 
 static const Vector NAME(loops) = {
-    TEXT(SET), NAME(log_likelihood), NAME(derivatives), NAME(log_ratios), NAME(blocks),
-    NAME(segment_message), NAME(transition_message), NAME(affine), NAME(add), NAME(exponentiate),
+    TEXT(SET), NAME(log_likelihood), NAME(expand), NAME(evaluate), NAME(integrate),
+    NAME(eliminate), NAME(colour), NAME(whiten), NAME(log_ratios), NAME(blocks),
+    NAME(segment_message), NAME(stage_message), NAME(transition_message),
+    NAME(affine), NAME(add), NAME(exponentiate),
 };
 
 #undef SET

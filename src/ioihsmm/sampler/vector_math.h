@@ -5,6 +5,10 @@ typedef float floats __attribute__((vector_size(4 * LANES), aligned(4), may_alia
 typedef int ints __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 
 #define INLINE static inline __attribute__((always_inline)) TARGET
+#define UNROLLED _Pragma("GCC unroll 6")
+/* Calls with a constant size for the default regressors, and for those with one more. */
+#define BY_SIZE(size, call, ...)                                                                  \
+    (size == 4 ? call(4, __VA_ARGS__) : size == 5 ? call(5, __VA_ARGS__) : call(size, __VA_ARGS__))
 #define AT(pointer) (*(floats *)(pointer))
 #define ALL(value) ((float)(value) - (floats){0})
 #define ONLY(mask, value) ((floats)((mask) & (ints)(value)))
@@ -19,7 +23,11 @@ INLINE floats NAME(choose)(ints mask, floats yes, floats no) {
     return (floats)((mask & (ints)yes) | (~mask & (ints)no));
 }
 
+#if LANES == 8
+INLINE floats NAME(max)(floats a, floats b) { return __builtin_ia32_maxps256(a, b); }
+#else
 INLINE floats NAME(max)(floats a, floats b) { return NAME(choose)(a > b, a, b); }
+#endif
 
 INLINE floats NAME(minus_abs)(floats a) { return (floats)((ints)a | (ints)ALL(-0.0f)); }
 
@@ -40,10 +48,10 @@ INLINE float NAME(largest)(floats a) {
 /* exp(x) for x <= 0, to 2e-7. It is 0 below -55, which keeps products clear of subnormals. */
 INLINE floats NAME(exp)(floats x) {
     const float rounder = 12582912.0f; /* 1.5 * 2^23: adding it leaves an integer's bits */
-    floats shifted = x * 1.44269504f + rounder, n = shifted - rounder;
-    floats r = x - n * 0.693147181f, r2 = r * r;
-    floats high = (1.0f / 24 + r * (1.0f / 120)) + r2 * (1.0f / 720);
-    floats series = (1.0f + r) + r2 * ((0.5f + r * (1.0f / 6)) + r2 * high);
+    floats shifted = x * 1.44269504f + rounder, r = x - (shifted - rounder) * 0.693147181f;
+    /* The polynomial of least relative error within log(2) / 2 of 0. */
+    floats series = 0.0418979294f + r * 0.00829031453f;
+    series = 1.0f + r * (0.999999707f + r * (0.499991495f + r * (0.166676362f + r * series)));
     typedef unsigned bits __attribute__((vector_size(4 * LANES)));
     return ONLY(x > -55.0f, (floats)((bits)series + ((bits)shifted << 23)));
 }

@@ -18,27 +18,27 @@ cdef class WeightStep:
     def __init__(self, State state, Path path):
         self.state, self.path = state, path
         self.present, self.auxiliary = np.zeros(
-            (2, state.problem.n_sessions, state.problem.n_regressors)
+            (2, state.inputs.n_sessions, state.inputs.n_regressors)
         )
 
     cdef void run(self) noexcept nogil:
         cdef int label
-        for label in range(self.state.problem.n_labels):
+        self.state.refresh_links()
+        for label in range(self.state.inputs.n_labels):
             self._slice(label)
-        if self.state.problem.infer_drift:
+        if self.state.inputs.infer_drift:
             self._move_drift()
 
     cdef void _slice(self, int label) noexcept nogil:
         """Elliptical slice sampling of the path's noise, with its residual as the likelihood."""
-        cdef int i, d, _shrink, size = self.state.problem.n_regressors
+        cdef int i, d, _shrink, size = self.state.inputs.n_regressors
         self.path.gather(self.state.segments, label)
         if self.path.n == 0:
             self.path.store(label, 0, 0)
             return
         cdef double evidence = self.path.integrate()
-        self.path.factor()
         self.path.whiten(label)
-        cdef double residual = self.path._residual()
+        cdef double residual = self.path.residual()
         cdef double level = residual - exponential(self.state.rng)
         self.path.store(label, evidence, residual)
         for i in range(self.path.n):
@@ -67,28 +67,29 @@ cdef class WeightStep:
 
     cdef void _move_drift(self) noexcept nogil:
         """A random walk on one log variance. The noise stays, so the weights move along."""
-        cdef int label, d = below(self.state.rng, self.state.problem.n_regressors)
+        cdef int label, d = below(self.state.rng, self.state.inputs.n_regressors)
         cdef double present = self.state.drift[d], step = DRIFT_STEP * normal(self.state.rng)
-        cdef double offset = log(present / self.state.problem.drift_variance)
-        cdef double log_ratio = -step * (offset + step / 2) / self.state.problem.drift_spread ** 2
-        for label in range(self.state.problem.n_labels):
+        cdef double offset = log(present / self.state.inputs.drift_variance)
+        cdef double log_ratio = -step * (offset + step / 2) / self.state.inputs.drift_spread ** 2
+        for label in range(self.state.inputs.n_labels):
             log_ratio -= self.state.evidence[label] + self.state.residual[label]
         self.state.drift[d] = present * exp(step)
+        self.state.refresh_links()
         if self.state.count(DRIFT, accept(self.state.rng, log_ratio + self._replay(False))):
             self._replay(True)
         else:
             self.state.drift[d] = present
+            self.state.refresh_links()
 
     cdef double _replay(self, bint keep) noexcept nogil:
         """Evidence plus residual over all labels, from their noise and the present drift."""
         cdef int label, i, d
         cdef double total = 0, evidence, residual
-        for label in range(self.state.problem.n_labels):
+        for label in range(self.state.inputs.n_labels):
             self.path.gather(self.state.segments, label)
             evidence = self.path.integrate()
-            self.path.factor()
             for i in range(self.path.n):
-                for d in range(self.state.problem.n_regressors):
+                for d in range(self.state.inputs.n_regressors):
                     self.path.noise[i, d] = self.state.noise[label, self.path.session[i], d]
             residual = self.path.colour()
             total += evidence + residual

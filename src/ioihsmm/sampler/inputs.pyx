@@ -1,7 +1,6 @@
 """What stays fixed while chains run: an animal's trials and the priors, laid out for the loops."""
 
-from .matrices cimport MAX_REGRESSORS
-from .vector cimport WIDEST, ioihsmm_vector
+from .vector cimport MAX_REGRESSORS, PACKED, STAGES, WIDEST, ioihsmm_vector
 
 import numpy as np
 
@@ -24,7 +23,21 @@ def padded(n):
     return (n + WIDEST - 1) // WIDEST * WIDEST
 
 
-cdef class Problem:
+def aligned(shape):
+    """Single-precision zeros that start on a cache line, so that no vector straddles two."""
+    spare = np.zeros(np.prod(shape) + WIDEST, np.float32)
+    skip = -spare.ctypes.data // 4 % WIDEST
+    return spare[skip:skip + np.prod(shape)].reshape(shape)
+
+
+def gaussian(mean, variance):
+    """The log density of independent normal weights, as a quadratic (see vector.h)."""
+    precision = np.eye(len(mean))[np.tril_indices(len(mean))] / variance
+    level = -(mean @ mean / variance + len(mean) * np.log(variance)) / 2
+    return np.concatenate([[level], mean / variance, precision])
+
+
+cdef class ChainInputs:
     """Read-only, so that all chains of an animal share one.
 
     Args:
@@ -62,12 +75,17 @@ cdef class Problem:
         self.drift_variance = max(model.drift_variance, SMALLEST_DRIFT)
         self.drift_spread, self.infer_drift = model.drift_spread, model.infer_drift
         self.max_gap = min(model.max_gap, self.n_sessions)
+        self.packed = PACKED(self.n_regressors)
+        self.weight_prior = gaussian(np.zeros(self.n_regressors), model.initial_variance)
 
         # log P(duration = d) = coefficients[d, shape] + dwell_base + (d − 1) dwell_slope
         grid = duration_grid(model.durations)
         self.n_shapes, self.n_means = len(grid.shapes), len(grid.means)
         self.n_points = len(grid.log_prior)
-        self.dwell_prior, self.dwell_means = grid.log_prior, grid.means
+        self.dwell_prior = grid.log_prior
+        self.dwell_shapes, self.dwell_means = grid.shapes, grid.means
+        self.shape_of = np.arange(self.n_points, dtype=np.intc) // self.n_means
+        self.staged = grid.shapes.max() <= STAGES
         self.dwell_prior_cdf = np.cumsum(np.exp(grid.log_prior))
         self.dwell_base = grid.shape * np.log(grid.success)
         self.dwell_slope = np.log1p(-grid.success)

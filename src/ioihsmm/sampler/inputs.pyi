@@ -4,7 +4,7 @@ from ..settings.model import ModelSettings
 
 def instruction_sets() -> list[str]: ...
 
-class Problem:
+class ChainInputs:
     def __init__(
         self,
         x: NDArray,
