@@ -1,11 +1,11 @@
 """Driving the kernels directly, and comparing what a chain visits with what it should."""
 
-from dataclasses import fields, replace
+from dataclasses import fields
 
 import numpy as np
 
 from ioihsmm.sampler.plan import Plan
-from ioihsmm.sampler.problem import Problem
+from ioihsmm.sampler.inputs import ChainInputs
 from ioihsmm.sampler.state import State
 from ioihsmm.sampler.sweep import Sweeper
 
@@ -15,11 +15,11 @@ TOLERANCE = 4.5
 
 def only(**moves):
     """A plan with steps 1 and 4, and these moves alone."""
-    return replace(Plan(**{field.name: 0 for field in fields(Plan)}), **moves)
+    return Plan(**{field.name: 0 for field in fields(Plan)} | {"reach": 1} | moves)
 
 
 def sweeper_at(draw, x, choice, starts, model, plan, rng, instruction_set=None):
-    state = State(Problem(x, choice, starts, model, instruction_set), rng)
+    state = State(ChainInputs(x, choice, starts, model, instruction_set), rng)
     state.restore(draw)
     return Sweeper(state, plan)
 

@@ -1,4 +1,4 @@
-"""The posterior of a tiny problem with one regressor, by listing every state sequence."""
+"""The posterior of a tiny problem, by listing every state sequence."""
 
 from functools import cache
 from itertools import groupby, pairwise, product
@@ -24,12 +24,17 @@ def runs(sequence, starts):
 
 
 def enumerate_posterior(x, choice, starts, model):
-    """The probability of each canonical sequence."""
+    """The probability of each canonical sequence.
+
+    Each trial may have one regressor that is not 0, so that each weight is integrated by itself.
+    """
+    assert np.count_nonzero(x, axis=1).max() == 1 and (x.shape[1] == 1 or not model.infer_drift)
     label_prior = _label_prior(model)
     grid = duration_grid(model.durations)
     duration = stats.nbinom(grid.shape, grid.success, loc=1)
     w = np.linspace(-14, 14, 141)
-    likelihood = np.where(choice[:, None], special.expit((choice * x[:, 0])[:, None] * w), 1)
+    signed = (choice[:, None] * x)[:, :, None]
+    likelihood = np.where(signed, special.expit(signed * w), 1)  # (trials, regressors, grid)
     session = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
     drifts, drift_mass = [model.drift_variance], [1.0]
     if model.infer_drift:
@@ -50,9 +55,9 @@ def enumerate_posterior(x, choice, starts, model):
         belief, last = stats.norm.pdf(w, 0, np.sqrt(model.initial_variance)) * (w[1] - w[0]), None
         for t in trials:
             if last is not None and session[t] != last:
-                belief = step(drift * min(session[t] - last, model.max_gap)) @ belief
+                belief = belief @ step(drift * min(session[t] - last, model.max_gap))
             belief, last = belief * likelihood[t], session[t]
-        return belief.sum()
+        return belief.sum(axis=1).prod()
 
     posterior = {}
     for sequence in product(range(model.labels), repeat=len(choice)):

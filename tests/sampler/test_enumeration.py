@@ -1,6 +1,6 @@
 """Long-run frequencies against the enumerated posterior: each move alone, and the whole sweep."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations
 
@@ -8,63 +8,81 @@ import numpy as np
 import pytest
 from oracle.chains import TOLERANCE, only, standard_scores, sweeper_at, visits
 from oracle.enumeration import canonical, enumerate_posterior, runs
+from scipy.stats import ortho_group
 
 from ioihsmm.model.prior import draw_prior
 from ioihsmm.sampler.plan import Plan
+from ioihsmm.sampler.state import Move
 from ioihsmm.settings.model import ModelSettings
 
 # Strong drift, short durations and few cuts, or their terms would hardly matter in so few trials.
-MODEL = ModelSettings(
-    labels=3,
-    concentration_shape=4,
-    concentration_rate=2,
-    initial_variance=6,
-    drift_variance=2,
-    max_gap=1,
-    durations={"min_shape": 1, "max_shape": 2, "min_mean": 0},
-)
-X = np.array([[1.5, 2, 1, 2, 1.5, 2, 1, 2]]).T
+PRIORS = {
+    "labels": 3,
+    "concentration_shape": 4,
+    "concentration_rate": 2,
+    "initial_variance": 6,
+    "drift_variance": 2,
+    "max_gap": 1,
+    "durations": {"shapes": (1, 2, 4), "min_mean": 1.5, "max_mean": 12},
+}
+STRENGTH = np.array([1.5, 2, 1, 2, 1.5, 2, 1, 2])
 CHOICE = np.array([1, 1, 0, -1, -1, -1, 1, 1])
-STARTS = np.array([0, 5, 6, 8])
 START = (0, 1, 1, 0, 0, 2, 1, 2)
 CUTS = 1.5
 
 
-def boundaries(sequence):
-    return [[length for _, length in session] for session in runs(sequence, STARTS)]
+def model(**changes):
+    return ModelSettings(**PRIORS | changes)
 
 
-def patterns(sequence):
-    return [canonical(part) for part in np.split(np.array(sequence), STARTS[1:-1])]
+@dataclass(frozen=True)
+class Case:
+    """Eight trials, each along the axis of one regressor."""
+
+    model: ModelSettings = model()  # noqa: RUF009
+    starts: tuple = (0, 5, 6, 8)
+    axes: tuple = (0,) * 8
+
+    def x(self, regressors):
+        return STRENGTH[:, None] * np.eye(regressors)[list(self.axes)]
+
+    def boundaries(self, sequence):
+        return [[length for _, length in session] for session in runs(sequence, self.starts)]
+
+    def patterns(self, sequence):
+        return [canonical(part) for part in np.split(np.array(sequence), self.starts[1:-1])]
+
+    def order(self, sequence):
+        return [[label for label, _ in session] for session in runs(sequence, self.starts)]
+
+    def nothing(self, sequence):
+        return None
 
 
-def order(sequence):
-    return [[label for label, _ in session] for session in runs(sequence, STARTS)]
-
-
-def nothing(sequence):
-    return None
-
-
+PLAIN = Case()
 # Each move, and what it cannot change.
 MOVES = {
-    "relabel": (only(relabels=4), boundaries),
-    "swap": (only(swaps=4), patterns),
-    "role": (only(roles=8), boundaries),
-    "split": (only(splits=12), nothing),
-    "shift": (only(shifts=6), order),
-    "joint": (only(joint_splits=30, relabels=1, window=2), nothing),  # alone it misses some
-    "session": (only(cuts=CUTS), nothing),
-    "boundary": (only(window=2), order),
-    "sweep": (replace(Plan(), relabels=2, swaps=2, roles=2, splits=2, cuts=CUTS), nothing),
+    "relabel": (only(relabels=4), Case.boundaries),
+    "swap": (only(swaps=4), Case.patterns),
+    "role": (only(roles=8), Case.boundaries),
+    "split": (only(splits=12), Case.nothing),
+    "shift": (only(shifts=6), Case.order),
+    "session": (only(sessions=1, cuts=CUTS), Case.nothing),
+    "boundary": (only(window=2), Case.order),
 }
-posterior = cache(lambda model: enumerate_posterior(X, CHOICE, STARTS, model))
+SWEEP = replace(Plan(), relabels=2, swaps=2, roles=2, splits=2, cuts=CUTS)
+COLLAPSED = only(relabels=3, swaps=3, roles=3, splits=6, shifts=1, joint_splits=2, reach=0.1)
 
 
 @cache
-def features(sequence):
+def posterior(case):
+    return enumerate_posterior(case.x(max(case.axes) + 1), CHOICE, case.starts, case.model)
+
+
+@cache
+def features(case, sequence):
     """Which pairs of trials share a state, and how many states and segments there are."""
-    segments = sum(map(len, order(sequence)))
+    segments = sum(map(len, case.order(sequence)))
     return [
         *(a == b for a, b in combinations(sequence, 2)),
         *(max(sequence) == k for k in range(3)),
@@ -73,34 +91,86 @@ def features(sequence):
     ]
 
 
-def compare(model, plan, invariant, draws=20_000):
-    rng = np.random.default_rng(0)
-    segments = [run for session in runs(START, STARTS) for run in session]
+def run(case, plan, regressors=1, draws=20_000):
+    """The sequences that a chain visits, and its tally.
+
+    The prior is the same in every direction. So turning the regressors leaves the posterior of the
+    sequences as it is, and gives the kernels full matrices.
+    """
+    rng, starts = np.random.default_rng(0), np.array(case.starts)
+    x = case.x(regressors) @ ortho_group.rvs(regressors, random_state=rng)
+    segments = [run for session in runs(START, starts) for run in session]
     start = replace(
-        draw_prior(STARTS, 1, model, rng),
+        draw_prior(starts, regressors, case.model, rng),
         bounds=np.cumsum([0, *(length for _, length in segments)]),
         labels=np.array([label for label, _ in segments]),
-        weights=np.zeros((3, 3, 1)),
+        weights=np.zeros((3, len(starts) - 1, regressors)),
     )
-    sweeper = sweeper_at(start, X, CHOICE, STARTS, model, plan, rng)
+    sweeper = sweeper_at(start, x, CHOICE, starts, case.model, plan, rng)
     sweeper.run(0, 200)
     seen = [canonical(draw.trial_labels().tolist()) for draw in visits(sweeper, draws)]
+    return seen, np.asarray(sweeper.state.tally)
 
-    reachable = {s: p for s, p in posterior(model).items() if invariant(s) == invariant(START)}
-    exact = np.array(list(reachable.values())) / sum(reachable.values())
-    expected = exact @ np.array([features(sequence) for sequence in reachable])
-    assert set(seen) <= set(reachable)
-    assert standard_scores([features(s) for s in seen], expected).max() < TOLERANCE
-    index = {sequence: i for i, sequence in enumerate(reachable)}
-    frequency = np.bincount([index[s] for s in seen], minlength=len(exact)) / draws
+
+def assert_exact(case, seen, reachable=None):
+    masses = {s: p for s, p in posterior(case).items() if reachable is None or reachable(s)}
+    exact = np.array(list(masses.values())) / sum(masses.values())
+    expected = exact @ np.array([features(case, sequence) for sequence in masses])
+    assert set(seen) <= set(masses)
+    assert standard_scores([features(case, s) for s in seen], expected).max() < TOLERANCE
+    index = {sequence: i for i, sequence in enumerate(masses)}
+    frequency = np.bincount([index[s] for s in seen], minlength=len(exact)) / len(seen)
     assert np.abs(frequency - exact).sum() / 2 < 0.1
 
 
 @pytest.mark.parametrize("move", MOVES)
-def test_frequencies_match_the_posterior(move):
-    compare(MODEL, *MOVES[move])
+def test_each_move_alone(move):
+    plan, invariant = MOVES[move]
+    kept = invariant(PLAIN, START)
+    assert_exact(PLAIN, run(PLAIN, plan)[0], lambda sequence: invariant(PLAIN, sequence) == kept)
 
 
-def test_frequencies_match_with_inferred_drift():
-    inferred = MODEL.model_copy(update={"infer_drift": True, "drift_spread": 0.8})
-    compare(inferred, *MOVES["sweep"])
+def test_the_joint_move_alone():
+    """It cannot reach every sequence, so it is judged on those that it does reach."""
+    seen, _ = run(PLAIN, only(joint_splits=40, reach=0.3))
+    reached = set(seen)
+    assert sum(posterior(PLAIN)[sequence] for sequence in reached) > 0.8
+    assert_exact(PLAIN, seen, reached.__contains__)
+
+
+@pytest.mark.parametrize("changes", [{}, {"infer_drift": True, "drift_spread": 0.8}], ids=str)
+def test_the_whole_sweep(changes):
+    case = Case(model(**changes))
+    assert_exact(case, run(case, SWEEP)[0])
+
+
+def test_delayed_acceptance_whose_first_stage_rejects():
+    seen, tally = run(PLAIN, COLLAPSED)
+    proposed, passed = tally[Move.EVIDENCE_STAGE]
+    assert passed < 0.9 * proposed
+    assert_exact(PLAIN, seen)
+
+
+@pytest.mark.parametrize("regressors", [3, 4, 5])
+def test_several_regressors(regressors):
+    """Four and five have kernels of their own."""
+    case = Case(axes=(0, 1, 2, 0, 1, 0, 0, 1))
+    plan = replace(COLLAPSED, sessions=0.5, cuts=CUTS, window=2)
+    assert_exact(case, run(case, plan, regressors)[0])
+
+
+def test_spliced_evidence_across_absent_sessions():
+    case = Case(model(max_gap=3, drift_variance=3, initial_variance=1), (0, 2, 3, 4, 5, 6, 8))
+    assert_exact(case, run(case, COLLAPSED)[0])
+
+
+def test_popularity_that_is_proposed_with_a_move():
+    """As under the paper's small concentrations. γ / L falls on both sides of `SPARSE`."""
+    case = Case(model(concentration_shape=12, concentration_rate=100))
+    assert_exact(case, run(case, COLLAPSED)[0])
+
+
+@pytest.mark.parametrize("plan", [MOVES["session"][0], COLLAPSED], ids=["session", "collapsed"])
+def test_durations_of_too_many_stages_for_the_linear_messages(plan):
+    case = Case(model(durations={"min_shape": 2, "max_shape": 6, "min_mean": 0}))
+    assert_exact(case, run(case, plan)[0])

@@ -11,7 +11,7 @@ from scipy.special import log_expit
 
 from ioihsmm.model.prior import draw_prior
 from ioihsmm.sampler.plan import Plan
-from ioihsmm.sampler.problem import Problem, instruction_sets
+from ioihsmm.sampler.inputs import ChainInputs, instruction_sets
 from ioihsmm.sampler.samples import QUANTITIES
 from ioihsmm.sampler.starts import dispersed_start
 from ioihsmm.sampler.state import State
@@ -19,6 +19,7 @@ from ioihsmm.settings.model import ModelSettings
 
 MODELS = st.builds(
     ModelSettings,
+    preset=st.sampled_from(["paper", "flexible"]),
     labels=st.sampled_from([1, 2, 3, 15, 17, 64]),
     concentration_rate=st.sampled_from([0.5, 40, 4000]),
     initial_variance=st.sampled_from([0.01, 8, 1000]),
@@ -26,7 +27,7 @@ MODELS = st.builds(
     infer_drift=st.booleans(),
     max_gap=st.sampled_from([1, 2, 10**6]),
     durations=st.sampled_from(
-        [{}, {"min_mean": 0}, {"min_mean": 4000}, {"family": "geometric", "min_mean": 0}]
+        [{}, {"min_mean": 0}, {"min_mean": 3999}, {"family": "geometric", "min_mean": 0}]
     ),
 )
 CHOICES = {"mixed": [-1, 1], "gaps": [-1, 0, 1], "one side": [1], "none": [0]}
@@ -73,8 +74,9 @@ def test_a_sweep_leaves_a_valid_draw_and_measures_it(
 
 
 @pytest.mark.parametrize("instruction_set", instruction_sets()[:-1])
-def test_instruction_sets_differ_only_by_rounding(small_mouse, instruction_set):
-    animal, model, alike = small_mouse.animal, ModelSettings(), []
+@pytest.mark.parametrize("preset", ["paper", "flexible"])
+def test_instruction_sets_differ_only_by_rounding(small_mouse, preset, instruction_set):
+    animal, model, alike = small_mouse.animal, ModelSettings(preset=preset), []
     data = animal.x, animal.choice, animal.session_starts
     for chain in range(12):
         rows = []
@@ -99,9 +101,9 @@ def test_instruction_sets_differ_only_by_rounding(small_mouse, instruction_set):
     ],
     ids=["too long", "across sessions", "label", "too few labels", "dwell", "weights"],
 )
-def test_a_draw_of_another_problem_is_refused(change):
+def test_a_draw_of_another_animal_is_refused(change):
     rng, starts, model = np.random.default_rng(0), np.array([0, 4, 10]), ModelSettings()
-    state = State(Problem(np.ones((10, 1)), np.ones(10), starts, model), rng)
+    state = State(ChainInputs(np.ones((10, 1)), np.ones(10), starts, model), rng)
     draw = draw_prior(starts, 1, model, rng)
     draw = replace(draw, bounds=starts, labels=np.array([0, 1]), weights=np.zeros((15, 2, 1)))
     state.restore(draw)

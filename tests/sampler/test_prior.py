@@ -20,7 +20,16 @@ BRISK = ModelSettings(
     drift_spread=0.7,
     durations={"min_shape": 2, "max_shape": 6, "min_mean": 0},
 )
+STAGED = ModelSettings(
+    preset="flexible",
+    labels=4,
+    initial_variance=1,
+    drift_variance=0.5,
+    infer_drift=True,
+    durations={"min_mean": 2, "max_mean": 30},
+)
 SHORT = np.cumsum([0, 12, 5, 9, 14, 3])
+LONG = np.cumsum([0, 150, 60, 200])
 PLAN = replace(Plan(), relabels=5, swaps=5, roles=5, splits=5, cuts=3, window=4)
 
 
@@ -56,8 +65,12 @@ def assert_follows_prior(draws, starts, model, rng):
 
 @pytest.mark.parametrize(
     ("model", "starts", "plan"),
-    [(BRISK, SHORT, PLAN), (ModelSettings(), np.cumsum([0, 150, 60, 200]), Plan())],
-    ids=["brisk", "default"],
+    [
+        (BRISK, SHORT, PLAN),
+        (ModelSettings(), LONG, Plan().for_sessions(3)),
+        (ModelSettings(preset="flexible"), LONG, Plan().for_sessions(3)),
+    ],
+    ids=["brisk", "paper", "flexible"],
 )
 def test_without_responses_the_chain_draws_from_the_prior(model, starts, plan):
     rng = np.random.default_rng(1)
@@ -66,15 +79,16 @@ def test_without_responses_the_chain_draws_from_the_prior(model, starts, plan):
     assert_follows_prior(visits(sweeper, 5000, stride=3), starts, model, rng)
 
 
-def test_simulating_the_choices_between_sweeps_keeps_the_prior():
+@pytest.mark.parametrize(("model", "regressors"), [(BRISK, 2), (STAGED, 4)], ids=["2", "4"])
+def test_simulating_the_choices_between_sweeps_keeps_the_prior(model, regressors):
     """Geweke (2004)."""
     rng = np.random.default_rng(2)
-    x = rng.normal(size=(SHORT[-1], 2))
+    x = rng.normal(size=(SHORT[-1], regressors))
 
     def alternate(draw):
         for _ in range(5000):
             choice = np.where(draw.logits(x, SHORT) > rng.logistic(size=len(x)), 1, -1)
-            (draw,) = visits(sweeper_at(draw, x, choice, SHORT, BRISK, PLAN, rng), 1, stride=3)
+            (draw,) = visits(sweeper_at(draw, x, choice, SHORT, model, PLAN, rng), 1, stride=3)
             yield draw
 
-    assert_follows_prior(alternate(draw_prior(SHORT, 2, BRISK, rng)), SHORT, BRISK, rng)
+    assert_follows_prior(alternate(draw_prior(SHORT, regressors, model, rng)), SHORT, model, rng)
