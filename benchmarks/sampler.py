@@ -25,8 +25,8 @@ import ioihsmm
 from ioihsmm.data.read import read_animals
 from ioihsmm.posterior.partitions import adjusted_rand
 from ioihsmm.sampler.chain import Chain, Record
-from ioihsmm.sampler.plan import Plan
 from ioihsmm.sampler.inputs import ChainInputs, instruction_sets
+from ioihsmm.sampler.plan import Plan
 from ioihsmm.sampler.samples import OCCUPANCY, QUANTITIES
 from ioihsmm.sampler.starts import dispersed_start
 from ioihsmm.sampler.state import State

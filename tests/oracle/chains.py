@@ -4,8 +4,8 @@ from dataclasses import fields
 
 import numpy as np
 
-from ioihsmm.sampler.plan import Plan
 from ioihsmm.sampler.inputs import ChainInputs
+from ioihsmm.sampler.plan import Plan
 from ioihsmm.sampler.state import State
 from ioihsmm.sampler.sweep import Sweeper
 

@@ -10,8 +10,8 @@ from oracle.chains import sweeper_at
 from scipy.special import log_expit
 
 from ioihsmm.model.prior import draw_prior
-from ioihsmm.sampler.plan import Plan
 from ioihsmm.sampler.inputs import ChainInputs, instruction_sets
+from ioihsmm.sampler.plan import Plan
 from ioihsmm.sampler.samples import QUANTITIES
 from ioihsmm.sampler.starts import dispersed_start
 from ioihsmm.sampler.state import State

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.draw import Draw
-from .plan import Plan
 from .inputs import ChainInputs
+from .plan import Plan
 from .samples import QUANTITIES
 from .state import Move, State
 from .sweep import Sweeper

@@ -5,7 +5,7 @@ from libc.math cimport copysign, fabs, isnan, log1p
 from libc.stdlib cimport abs
 
 from .state cimport EVIDENCE_STAGE, EXACT_STAGE
-from .variates cimport accept, normal, uniform
+from .variates cimport accept, normal
 
 import numpy as np
 

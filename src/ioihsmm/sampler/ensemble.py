@@ -13,8 +13,8 @@ from ..data.animal import Animal
 from ..settings import Settings
 from ..support.streams import stream
 from .chain import Chain, Record
-from .plan import Plan
 from .inputs import ChainInputs
+from .plan import Plan
 from .samples import QUANTITIES, Samples
 from .starts import dispersed_start
 from .state import Move
