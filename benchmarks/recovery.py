@@ -23,7 +23,7 @@ def cases(animals, sweeps, settings, pool):
     settings = load_settings(settings, changes)
     found = pool.map(lambda name: recover_case(name, settings), settings.validation.recovery.names)
     scores, segments = (pd.concat(parts, ignore_index=True) for parts in zip(*found, strict=True))
-    return scores, plot_recovery(scores, segments)
+    return scores, plot_recovery(scores, segments, settings.model.name)
 
 
 def calibration(animals, sweeps, settings, pool):

@@ -34,8 +34,8 @@ def test_a_large_change_is_detectable_and_a_tiny_one_is_not():
     assert table["size"].tolist() == [0, 0.1, 4]
     assert table["detectable"].tolist() == [False, False, True]
     assert table["power"].between(table["low"], table["high"]).all()
-    assert "is 4 log-odds" in plot_plan(table)[1]
-    assert "try larger sizes" in plot_plan(table.iloc[:2])[1]
+    assert "is 4 log-odds" in plot_plan(table, "paper")[1]
+    assert "try larger sizes" in plot_plan(table.iloc[:2], "paper")[1]
 
 
 def test_planning_follows_the_preset():

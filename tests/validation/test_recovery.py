@@ -33,26 +33,30 @@ def test_states_are_matched_one_to_one_by_overlap():
     assert match_states(true, found).tolist() == [1, 1, 1, 2, 2, 2, 0]
 
 
-@pytest.mark.parametrize(
-    ("case", "preset", "least_rand"),
-    [
-        ("one_drifting", "paper", 1),
-        ("five_states", "paper", 0.75),
-        ("five_states", "flexible", 0.75),
-    ],
-)
-def test_well_separated_states_come_back(case, preset, least_rand):
-    sweeps = 600 if preset == "paper" else 300
+@pytest.mark.parametrize("preset", ["paper", "flexible"])
+def test_well_separated_states_come_back(preset):
+    """The median of three animals, since chains this short may leave one state in two."""
+    size = {"sessions": 12, "trials": 600, "sweeps": 400}
+    settings = load_settings({"model": {"preset": preset}, "validation": {"recovery": size}})
+    found = [recover_case(f"five_states_{number}", settings) for number in (1, 2, 3)]
+    scores, segments = (pd.concat(tables) for tables in zip(*found, strict=True))
+    assert scores["adjusted_rand"].median() >= 0.95
+    assert scores["found_states"].median() in (5, 6)
+    coverage = np.average(scores["coverage"], weights=scores["weights"])
+    assert coverage > 0.88
+    assert segments.groupby(["subject", "source"])["trials"].sum().eq(7200).all()
+    caption = plot_recovery(scores, segments, preset)[1]
+    assert f"{coverage:.1%}" in caption and f"preset {preset}" in caption
+
+
+@pytest.mark.parametrize("preset", ["paper", "flexible"])
+def test_a_drifting_state_stays_one(preset):
     settings = load_settings(
-        sized(sessions=8, trials=400, sweeps=sweeps), {"model": {"preset": preset}}
+        sized(sessions=8, trials=400, sweeps=300), {"model": {"preset": preset}}
     )
-    scores, segments = recover_case(f"{case}_1", settings)
-    row = scores.iloc[0]
-    assert row["adjusted_rand"] >= least_rand
-    assert abs(row["found_states"] - STATES[case]) <= 1
+    row = recover_case("one_drifting_1", settings).scores.iloc[0]
+    assert row["found_states"] == 1
     assert row["coverage"] > 0.8
-    assert segments.groupby("source")["trials"].sum().tolist() == [3200, 3200]
-    assert f"{row['coverage']:.1%}" in plot_recovery(scores, segments)[1]
 
 
 def test_a_fit_that_is_off_by_a_known_amount_scores_so(small_fit, monkeypatch):
@@ -78,4 +82,4 @@ def test_a_replay_has_the_fits_states_and_regressors_and_new_choices(small_fit, 
     assert seen[0].regressors == small_fit.animal.regressors
     pd.testing.assert_series_equal(seen[0].trials["stimulus"], small_fit.animal.trials["stimulus"])
     assert 0.55 < np.mean(seen[0].choice == small_fit.animal.choice) < 0.9
-    assert "replay" in plot_recovery(scores, segments)[1]
+    assert "replay" in plot_recovery(scores, segments, "paper")[1]

@@ -14,7 +14,6 @@ from .style import GREY, INK, PALETTE, new_figure, styled
 _MOST_NAMES = 40
 _MOST_COLUMNS = 5
 _TITLES = {
-    "ioihsmm": "ioiHSMM",
     "psytrack": "PsyTrack",
     "session_glm": "A GLM per session",
     "static_glm": "One GLM",
@@ -32,40 +31,42 @@ def plot_crossval(
 ) -> tuple[Figure, str]:
     """Each animal's difference from PsyTrack or from our model, from the table of `compare`."""
     shown = as_shown(differences)
-    reference = _title(shown["reference"].iloc[0])
+    titles = _TITLES | {OURS: f"ioiHSMM ({settings.model.name})"}
+    reference = _title(shown["reference"].iloc[0], titles)
     caption = (
         f"Cross-validation. {_scheme(settings)} Each point is one animal's mean log probability "
         f"under a model, less that under {reference} on the same folds: right of the line, the "
-        f"model predicts better. {_INTERVALS} {_headline(differences)}"
+        f"model predicts better. {_INTERVALS} {_headline(differences, titles[OURS])}"
     )
-    return _forest(shown, reference, simulated), caption.strip()
+    return _forest(shown, reference, titles, simulated), caption.strip()
 
 
 def plot_ablations(
     differences: pd.DataFrame, settings: Settings, simulated: bool = False
 ) -> tuple[Figure, str]:
     """Each animal's difference from the full model, from the table of `compare`."""
+    reference = f"the full model ({settings.model.name})"
     caption = (
         f"Ablations. {_scheme(settings)} Each point is one animal's mean log probability with one "
-        "part of the model changed, less that under the full model on the same folds: left of the "
+        f"part of the model changed, less that under {reference} on the same folds: left of the "
         f"line, the change predicts worse. {_INTERVALS}"
     )
-    return _forest(differences, "the full model", simulated), caption
+    return _forest(differences, reference, _TITLES, simulated), caption
 
 
 def _scheme(settings: Settings) -> str:
-    crossval, ours = settings.validation.crossval, f"The ioiHSMM's preset is {settings.model.name}."
+    crossval = settings.validation.crossval
     if crossval.scheme == "forecast":
-        return f"Whole sessions were forecast, each trial from the earlier choices alone. {ours}"
+        return "Whole sessions were forecast, each trial from the earlier choices alone."
     history = "hidden from" if crossval.hide_from_history else "left in"
-    return f"Held-out choices were {history} the history of later trials. {ours}"
+    return f"Held-out choices were {history} the history of later trials."
 
 
-def _title(model: str) -> str:
-    return _TITLES.get(model, model.replace("_", " "))
+def _title(model: str, titles: dict[str, str]) -> str:
+    return titles.get(model, model.replace("_", " "))
 
 
-def _headline(differences: pd.DataFrame) -> str:
+def _headline(differences: pd.DataFrame, title: str) -> str:
     ours = differences[(differences["model"] == OURS) & (differences["reference"] == "psytrack")]
     if ours.empty:
         return ""
@@ -73,13 +74,15 @@ def _headline(differences: pd.DataFrame) -> str:
     scope = f"Over {row['animals']} animals, the" if row["animals"] > 1 else "The"
     interval = f" ({row['low']:+.4f} to {row['high']:+.4f})" * bool(pd.notna(row["low"]))
     return (
-        f"{scope} ioiHSMM differs from PsyTrack by {row['difference']:+.4f} nats per "
+        f"{scope} {title} differs from PsyTrack by {row['difference']:+.4f} nats per "
         f"trial{interval}."
     )
 
 
 @styled
-def _forest(differences: pd.DataFrame, reference: str, simulated: bool) -> Figure:
+def _forest(
+    differences: pd.DataFrame, reference: str, titles: dict[str, str], simulated: bool
+) -> Figure:
     others = differences[differences["model"] != differences["reference"]]
     if others.empty:  # a model on its own
         others = differences
@@ -99,7 +102,7 @@ def _forest(differences: pd.DataFrame, reference: str, simulated: bool) -> Figur
         axes.axvline(0, color=GREY, linewidth=0.6)
         _bars(axes, animals, subjects.get_indexer(animals["subject"]), PALETTE[0], "o")
         _bars(axes, mean, np.full(len(mean), mean_row), INK, "D")
-        axes.set_title(textwrap.fill(_title(model), 100 // columns))
+        axes.set_title(textwrap.fill(_title(model, titles), 100 // columns))
         axes.locator_params(axis="x", nbins=10 // columns + 1)
 
     ticks: dict[float, str] = dict(enumerate(subjects)) if len(subjects) <= _MOST_NAMES else {}

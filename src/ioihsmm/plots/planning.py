@@ -7,12 +7,13 @@ from .style import GREY, PALETTE, new_figure, styled
 
 
 @styled
-def plot_plan(table: pd.DataFrame) -> tuple[Figure, str]:
+def plot_plan(table: pd.DataFrame, preset: str) -> tuple[Figure, str]:
     """The figure of the table of `plan_study`."""
     unchanged = table.iloc[0]
     design = f"{unchanged['sessions']} sessions of {unchanged['trials']} trials"
+    title = f"What {design} could detect; preset {preset}"
     figure = new_figure(2.9, 4.8, simulated=True)
-    figure.suptitle(f"What {design} could detect", x=0.01, ha="left")
+    figure.suptitle(title, x=0.01, ha="left")
     axes = figure.subplots()
     axes.axhline(unchanged["wanted_power"], color=GREY, linewidth=0.6)
     axes.fill_between(table["size"], table["low"], table["high"], alpha=0.2, linewidth=0)
@@ -31,7 +32,7 @@ def plot_plan(table: pd.DataFrame) -> tuple[Figure, str]:
         "animals (grey line): try larger sizes, or more trials."
     )
     caption = (
-        f"What {design} could detect. At each size, {unchanged['animals']} simulated animals "
+        f"{title}. At each size, {unchanged['animals']} simulated animals "
         f"change their {unchanged['change']} once, for good, near the middle of the study. The "
         f"band is the 95% interval of the share whose fit has a new state there. {verdict} Of "
         f"the animals without a change, {unchanged['split']:.0%} were split into several states, "

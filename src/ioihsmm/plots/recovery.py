@@ -21,18 +21,18 @@ _MEASURES = {
 
 
 @styled
-def plot_recovery(scores: pd.DataFrame, segments: pd.DataFrame) -> tuple[Figure, str]:
+def plot_recovery(scores: pd.DataFrame, segments: pd.DataFrame, preset: str) -> tuple[Figure, str]:
     """The figure of the concatenated tables of `recover_case` and `recover_replay`."""
     is_replay = scores["case"] == "replay"
     invented = scores[~is_replay].drop_duplicates("case")
     shown = pd.concat([invented, scores[is_replay].nsmallest(_REPLAYS_SHOWN, "adjusted_rand")])
     heights = [0.3 + 0.36 * len(shown), 0.6 + 0.17 * scores["case"].nunique()]
     figure = new_figure(sum(heights) + 0.2, simulated=True)
-    figure.suptitle("Recovery of known states", x=0.01, ha="left")
+    figure.suptitle(f"Recovery of known states; preset {preset}", x=0.01, ha="left")
     upper, lower = figure.subfigures(2, height_ratios=heights, squeeze=False).flat
     _strips(upper.subplots(), shown, segments)
     _scores(lower.subplots(1, len(_MEASURES), sharey=True), scores)
-    return figure, _caption(scores)
+    return figure, f"Recovery; preset {preset}. {_caption(scores)}"
 
 
 def _strips(axes: Axes, shown: pd.DataFrame, segments: pd.DataFrame) -> None:
@@ -83,7 +83,7 @@ def _name(case: str) -> str:
 
 def _caption(scores: pd.DataFrame) -> str:
     caption = (
-        "Recovery. Animals were simulated with known states and fitted blind. Top: the true state "
+        "Animals were simulated with known states and fitted blind. Top: the true state "
         "of each trial above the point estimate, for the first animal of each case. A found state "
         "has the colour of the true one that it matches, or is black; white lines part sessions. "
         "Bottom: every animal's scores, with the ideal in grey; open circles mark chains that had "

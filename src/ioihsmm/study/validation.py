@@ -102,7 +102,8 @@ def recovery(study: Study) -> None:
         name: gather(folder / f"recovery_{name}.csv" for folder in folders)
         for name in ("scores", "segments")
     }
-    study.publish("recovery", tables, [("recovery", *plot_recovery(**tables))])
+    figure = plot_recovery(tables["scores"], tables["segments"], study.settings.model.name)
+    study.publish("recovery", tables, [("recovery", *figure)])
 
 
 def planning(study: Study, cores: int) -> None:
@@ -112,4 +113,5 @@ def planning(study: Study, cores: int) -> None:
 
     folder = study.sampled("power", "design", lambda: {"power": plan_study(study.settings, cores)})
     power = read_table(folder / "power.csv")
-    study.publish("planning", {"power": power}, [("planning", *plot_plan(power))])
+    figure = plot_plan(power, study.settings.model.name)
+    study.publish("planning", {"power": power}, [("planning", *figure)])
