@@ -44,7 +44,7 @@ def _varied(
     allowed: tuple[str, ...],
     shared: Mapping | None = None,
 ) -> dict[str, Settings]:
-    """Each of `variants` laid over `settings` and `shared`. They may hold only the `allowed` keys."""
+    """Each of `variants` laid over `settings` and `shared`. It may hold only `allowed` keys."""
     if not variants:
         return {}
     base, varied = load_settings(settings, {**_NO_VARIANTS, **(shared or {})}), {}
