@@ -96,6 +96,8 @@ def if_outdated(kind):
     def resolve(wildcards):
         if not workflow.is_main_process:
             return []
+        if kind == "cohort" and study.planned:  # or a dry run would list no job beyond it
+            return ancient(NOW)
         roster = [] if kind in ("download", "cohort") else [await_cohort()]
         name = wildcards.get("animal") or wildcards.get("case")
         return [NOW if study.outdated(kind.format(**wildcards), name) else ancient(NOW), *roster]

@@ -205,7 +205,10 @@ def _anchored(settings: Settings) -> Settings:
 
     data = settings.data
     paths = {
-        "data": {"table": absolute(data.table), "ibl": {"cache": absolute(data.ibl.cache)}},
+        "data": {
+            "table": absolute(data.table),
+            "ibl": {"cache": absolute(data.ibl.cache), "folder": absolute(data.ibl.folder)},
+        },
         "analysis": {"groups": {"table": absolute(settings.analysis.groups.table)}},
         "neural": {"signals": absolute(settings.neural.signals)},
     }

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
@@ -9,7 +10,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from ..data.sources import find_files, session_names
+from ..data.sources import find_files, input_files, session_names
 from ..errors import InputError
 from ..results.folder import claimed, refuse_foreign
 from ..results.identity import DEPENDS, key
@@ -87,7 +88,14 @@ class Study:
         return _read_fit(folder, *versions)
 
     def key(self, kind: str, name: str | None = None) -> str:
-        """The key that a job's result has if it is current."""
+        """The key that a job's result has if it is current.
+
+        It rests only on fits that the job waits for, as the others may come before it or after.
+        """
+        if kind == "figures":
+            name = self.example
+        elif kind == "recover_replay" and not self.settings.validation.recovery.replay:
+            return ""
         inputs = [self._input(source, name) for source in DEPENDS[kind].inputs]
         asked = json.dumps([kind, inputs])
         if asked not in self._keys:
@@ -266,22 +274,23 @@ def _read_fit(folder: Path, *versions: object) -> SavedFit | None:
 
 def _file_hashes(settings: Settings) -> dict[str, dict[str, str]]:
     """Files count by content: one that is replaced by an older one is a change too."""
-    data = settings.data
-    sources = {
-        "input": data.table if data.source == "table" else None,
-        "subjects": settings.analysis.groups.table,
-        "signals": settings.neural.signals,
+    data, subjects, signals = settings.data, settings.analysis.groups.table, settings.neural.signals
+    return {
+        "input": _hashes(data.table, input_files(data)),
+        "subjects": _hashes(subjects, find_files(subjects) if subjects else []),
+        "signals": _hashes(signals, find_files(signals) if signals else []),
     }
-    return {name: dict(_hashes(source)) if source else {} for name, source in sources.items()}
 
 
-def _hashes(source: Path | str) -> Iterator[tuple[str, str]]:
-    """The SHA-256 of each table behind a file, folder or glob, by what may name its animal."""
-    for position, path in enumerate(find_files(source)):
-        alone = path.name == Path(source).name
-        name = f"{position}/{path.name if alone else session_names(path)}"
+def _hashes(source: Path | str | None, files: list[Path]) -> dict[str, str]:
+    """The SHA-256 of the files behind a file, folder or glob, by what may name their animals."""
+    hashes, top = {}, files and os.path.commonpath([path.absolute().parent for path in files])
+    for path in files:
+        alone = len(files) == 1 and path.name == Path(source or "").name
+        name = f"{path.absolute().relative_to(str(top))} {'' if alone else session_names(path)}"
         try:
             with path.open("rb") as file:
-                yield name, hashlib.file_digest(file, "sha256").hexdigest()
+                hashes[name] = hashlib.file_digest(file, "sha256").hexdigest()
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    return hashes
