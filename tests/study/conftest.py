@@ -2,6 +2,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tarfile
 from collections import Counter
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import pytest
 import yaml
 
 from ioihsmm.settings.load import load_settings, read_config
+from ioihsmm.study.study import Study
 
 
 def trials(subject, seed):
@@ -59,17 +61,23 @@ class Lab:
         return done.stdout + done.stderr
 
     def jobs(self, *extra):
-        """How often each rule runs, apart from those that only note changes."""
-        rules = re.findall(r"^(?:local)?(?:rule|checkpoint) (\w+):$", self.run(*extra), re.M)
-        return Counter(rule for rule in rules if rule not in ("note_settings", "notice_changes"))
+        """How often each rule runs. `said` keeps what the command printed."""
+        self.said = self.run(*extra)
+        log = self.said if "--dry-run" in extra else (self.out / "logs/snakemake.log").read_text()
+        return Counter(re.findall(r"^(?:local)?(?:rule|checkpoint) (\w+):$", log, re.M))
+
+    def study(self):
+        """As a step gets it. The working directory must be `folder`."""
+        return Study(load_settings(self.config, {"workflow": {"results": self.out}}))
 
     def stamps(self, pattern):
         return {path: path.stat().st_mtime_ns for path in self.out.glob(pattern)}
 
 
 @pytest.fixture
-def lab(tmp_path):
-    """Nothing has run yet."""
+def lab(tmp_path, monkeypatch):
+    """Nothing has run yet. Its folder is the working directory."""
+    monkeypatch.chdir(tmp_path)
     return _new_lab(tmp_path)
 
 
@@ -86,18 +94,30 @@ def finished(tmp_path_factory):
         neural={"signals": "signals.csv", "surrogates": 19, "filter_draws": 2},
         validation={
             "recovery": {"replay": True},
+            "sensitivity": {"standard": ["flexible"]},
             "planning": {"sessions": 2, "trials": 40, "sizes": [2], "replicates": 1, "sweeps": 20},
         },
-        workflow={"analyses": ["crossval", "recovery", "ablations", "planning"]},
+        workflow={"analyses": ["crossval", "recovery", "ablations", "planning", "sensitivity"]},
     )
     lab.first_jobs = lab.jobs()
     return lab
 
 
 @pytest.fixture
-def moved(finished, tmp_path):
-    """A copy of `finished` in another place, to change."""
-    return Lab(Path(shutil.copytree(finished.folder, tmp_path / "moved")))
+def moved(finished, tmp_path, monkeypatch):
+    """A copy of `finished` in another place, to change. It is the working directory."""
+    monkeypatch.chdir(shutil.copytree(finished.folder, tmp_path / "moved"))
+    return Lab(tmp_path / "moved")
+
+
+@pytest.fixture
+def released(tmp_path):
+    """A study of two simulated animals as version 0.1.0 left it, but with its pictures emptied."""
+    with tarfile.open(Path(__file__).with_name("stored") / "study_0.1.0.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    lab = Lab(tmp_path)
+    (tmp_path / "results").rename(lab.out)
+    return lab
 
 
 def _new_lab(folder):

@@ -1,18 +1,20 @@
 """Ways to start the workflow, and mistakes that stop it before it starts."""
 
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from alyx import stand_in
 from alyx.database import TRAINING, native_trials
 
+import ioihsmm
 from ioihsmm import InputError
-from ioihsmm.study.configuration import DEMO, choose_settings
-from ioihsmm.study.launch import launch
-from ioihsmm.study.roster import Roster
+from ioihsmm.results.roster import Roster
+from ioihsmm.study.launch import DEMO, choose_settings, launch
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -41,8 +43,27 @@ def test_the_demos_short_chains_never_apply_to_other_data(tmp_path):
     assert choose_settings([], {}) == demo
     assert choose_settings([], {"seed": 3}).sampler == demo.sampler
     assert choose_settings([], {"data": {"table": "mine.csv"}}).sampler != demo.sampler
+    assert choose_settings([], {"data": {"table": "mine.csv"}}, {}).model.preset == "paper"
+    assert demo.model.preset == "flexible"
     assert choose_settings([config], {}).sampler != demo.sampler
     assert choose_settings([config], {}).data.subjects == ("010",)
+
+
+def test_snakemake_alone_needs_no_profile_and_notices_a_changed_setting(lab):
+    target, alone = "results/fits/007/trials.csv", ["--cores=1", "--workflow-profile=none"]
+    lab.configure(sampler={"chains": 1})
+    status, text = snakemake(lab.folder, target, *alone, "--configfile", lab.config)
+    assert status == 0 and "rule fit:" in text, text
+    shutil.rmtree(lab.folder / ".snakemake")
+    status, text = snakemake(lab.folder, target, "-c1", "--configfile", lab.config, "-C", "seed=1")
+    assert status == 0 and "007: NOT converged" in text, text
+    assert ioihsmm.load(lab.folder / "results/fits/007").settings["seed"] == 1
+
+
+def test_a_mistaken_argument_for_snakemake_is_named(lab):
+    with pytest.raises(InputError, match="--dryish"):
+        launch(lab.out, lab.config, {}, extra=["--dryish"])
+    assert "No rule to produce fitz" in lab.run("fitz", status=1)
 
 
 @pytest.mark.parametrize(
@@ -56,11 +77,10 @@ def test_the_demos_short_chains_never_apply_to_other_data(tmp_path):
         ({"neural": {"signals": "lost.csv"}}, "lost.csv"),
     ],
 )
-def test_a_mistake_is_refused_before_anything_is_written(lab, monkeypatch, changes, message):
-    monkeypatch.chdir(lab.folder)
+def test_a_mistake_is_refused_before_anything_is_written(lab, changes, message):
     lab.configure(**changes)
     with pytest.raises(InputError, match=message):
-        launch(None, lab.out, lab.config, 1, [])
+        launch(lab.out, lab.config, {})
     assert not lab.out.exists()
 
 
@@ -75,5 +95,25 @@ def test_mice_come_from_a_database_and_a_wrong_password_is_a_mistake(lab, monkey
             text = lab.run(status=2)
         assert "not the password" not in text and "Traceback" not in text
         lab.run("--until", "cohort")
+        asked = len(alyx.requests)
+        shutil.rmtree(lab.out / "cohort" / "ledger")  # as version 0.1.0 left a download
+        lab.run("--until", "cohort", "--forcerun", "cohort")
+        assert len(alyx.requests) == asked
     mouse = Roster.read(lab.out / "cohort" / "animals.json").fitted["KS014"]
     assert (mouse.sessions, mouse.trials) == (2, 80)
+
+
+def test_a_folder_of_alf_files_is_read_again_when_it_gains_a_session(lab):
+    def record(day):
+        (folder := lab.folder / f"rig/KS014/2020-01-0{day}/001/alf").mkdir(parents=True)
+        for name, column in native_trials(40, day).drop(columns="intervals_0").items():
+            np.save(folder / f"_ibl_trials.{name}.npy", column.to_numpy())
+
+    lab.config.unlink()
+    lab.configure(data={"source": "ibl", "ibl": {"folder": "rig"}})
+    record(1)
+    lab.run("--until", "cohort")
+    assert lab.study().roster.fitted["KS014"].sessions == 1
+    assert not lab.study().outdated("download")
+    record(2)
+    assert lab.study().outdated("download")

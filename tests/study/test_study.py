@@ -10,22 +10,27 @@ from urllib.parse import unquote
 import pytest
 
 import ioihsmm
-from ioihsmm.settings.load import load_settings
-from ioihsmm.study import cohort, findings, report
-from ioihsmm.study.layout import CONVERGED, PARTS
-from ioihsmm.study.study import Study
+from ioihsmm.results.kept import clear_kept, describe_kept
+from ioihsmm.results.layout import CONVERGED, PARTS
+from ioihsmm.study import analyses, cohort, report
+from ioihsmm.study.launch import launch
 from ioihsmm.support.files import folder_name, read_table
 
 SAMPLING = {"chain", "fit", "score", "recover_case", "recover_replay", "planning"}
 
 
-def in_process(lab, monkeypatch):
-    monkeypatch.chdir(lab.folder)
-    return Study(load_settings(lab.config, {"workflow": {"results": lab.out}}))
-
-
 def test_each_animal_and_chain_is_a_job(finished):
     assert (finished.first_jobs["chain"], finished.first_jobs["fit"]) == (4, 2)
+
+
+def test_a_run_says_each_thing_once_and_leaves_the_rest_to_a_log(finished):
+    lines = [line for line in finished.said.splitlines() if " jobs done" not in line]
+    assert len(lines) == len(set(lines)) < 15, finished.said
+    advice = "Try --preset flexible"
+    for part in ("007: NOT converged", "idle is not fitted", "'lab' is not compared", advice):
+        assert sum(part in line for line in lines) == 1, part
+    assert advice in lines[0]  # at the first verdict, before any fit has ended
+    assert f"The report is {finished.out / 'report.html'}" in lines
 
 
 def test_every_analysis_has_a_record_tables_and_a_captioned_figure(finished):
@@ -50,6 +55,12 @@ def test_an_animal_without_a_fit_is_listed_with_its_reason(finished):
     assert scores.groupby("subject")["model"].nunique().to_dict() == {"007": 4, finished.ODD: 4}
 
 
+def test_each_animal_and_the_groups_are_judged_under_another_prior(finished):
+    findings = read_table(finished.out / "sensitivity/findings.csv").query("prior == 'flexible'")
+    assert findings.groupby("subject").size().to_dict() == {"007": 5, finished.ODD: 5}
+    assert (findings["finding"] == "group_test").any()
+
+
 def test_a_name_stays_text(finished):
     assert ioihsmm.load(finished.out / "fits" / folder_name(finished.ODD)).subject == finished.ODD
     assert not list(finished.folder.rglob("x"))
@@ -59,7 +70,7 @@ def test_a_name_stays_text(finished):
 
 def test_the_report_is_honest_and_needs_no_other_file(finished):
     page = (finished.out / "report.html").read_text()
-    assert "The chains of 2 of 2 fitted animals have not converged" in " ".join(page.split())
+    assert re.search(r"Not converged: [^.]*the states (for |\()2 of 2 animals", page)
     assert unescape(page).count("column 'lab' is not compared") == 1
     assert "These data are simulated" not in page
     assert all(source.startswith("data:") for source in re.findall(r' src="(.*?)"', page))
@@ -79,6 +90,15 @@ def test_the_workflow_gives_the_result_of_fit(finished, tmp_path, monkeypatch):
 def test_a_second_run_does_nothing_even_after_a_move_or_a_touch(moved):
     os.utime(moved.table)
     assert "Nothing to be done" in moved.run()
+
+
+def test_a_job_that_ends_before_a_fit_that_it_does_not_need_stays_current(moved):
+    moved.configure(figures={"subject": "007"}, validation={"recovery": {"replay": False}})
+    keys = [moved.study().key(kind) for kind in ("figures", "recovery", "population")]
+    shutil.rmtree(moved.out / "fits" / folder_name(moved.ODD))
+    study = moved.study()
+    assert [study.key("figures"), study.key("recovery")] == keys[:2]
+    assert study.key("population") != keys[2]
 
 
 def test_a_new_animal_refits_no_other(moved):
@@ -108,24 +128,24 @@ def test_no_target_is_taken_for_current_after_a_change_of_the_table(moved, targe
     assert moved.jobs("--dry-run", target)["fit"] == 1
 
 
-def test_a_changed_table_leaves_no_old_fit_even_if_it_looks_older(moved, monkeypatch):
+def test_a_changed_table_leaves_no_old_fit_even_if_it_looks_older(moved):
     table, written = moved.read(), moved.table.stat().st_mtime
     table.loc[0, "stimulus"] *= -1
     moved.write(table)
     os.utime(moved.table, (written - 100, written - 100))
     assert moved.jobs("--dry-run")["fit"] == 1
-    cohort.cohort(in_process(moved, monkeypatch))
+    cohort.cohort(moved.study())
     assert [path.name for path in (moved.out / "fits").iterdir()] == [folder_name(moved.ODD)]
     assert ioihsmm.load(moved.out / "work" / "superseded" / "007").subject == "007"
     assert not list(moved.out.glob("figures/figure*"))
 
 
-def test_a_changed_model_leaves_no_old_fit_even_without_snakemakes_records(moved, monkeypatch):
+def test_a_changed_model_leaves_no_old_fit_even_without_snakemakes_records(moved):
     shutil.rmtree(moved.out / ".snakemake")
     moved.configure(model={"drift_variance": 0.1})
     jobs = moved.jobs("--dry-run")
     assert (jobs["fit"], jobs["score"], jobs["recover_case"]) == (2, 4, 1)
-    cohort.cohort(in_process(moved, monkeypatch))
+    cohort.cohort(moved.study())
     assert not list(moved.out.glob("fits/*"))
 
 
@@ -133,8 +153,8 @@ def test_results_are_repeated_without_unconverged_animals(moved, monkeypatch):
     path = moved.out / "fits" / "007" / "diagnostics.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | {"converged": True}))
     monkeypatch.setattr("ioihsmm.plots.population.FIGURES", ["figure3"])  # drawing is slow
-    study = in_process(moved, monkeypatch)
-    findings.population(study)
+    study = moved.study()
+    analyses.population(study)
     report.report(study)
     included = {
         part: set(read_table(moved.out / part / "subjects.csv").query("included")["subject"])
@@ -142,3 +162,74 @@ def test_results_are_repeated_without_unconverged_animals(moved, monkeypatch):
     }
     assert included == {"population": {"007", moved.ODD}, CONVERGED: {"007"}}
     assert "figures/converged/figure3.pdf" in (moved.out / "report.html").read_text()
+
+
+def test_a_larger_budget_extends_the_chains_and_the_earlier_fit_comes_back(moved):
+    fit = "fits/007/trials.csv"
+    short, chains = (moved.out / fit).read_bytes(), moved.stamps("work/chains/007/*/*")
+    moved.configure(sampler={"max_sweeps": 100})
+    moved.run(fit)
+    assert chains.items() < moved.stamps("work/chains/007/*/*").items()
+    assert "using the draws" not in (moved.out / "logs/fit/007.log").read_text()
+    with pytest.warns(ioihsmm.ConvergenceWarning):
+        fresh = ioihsmm.fit(moved.table, moved.config, subject="007", progress=False)
+    longer = ioihsmm.load(moved.out / "fits/007")
+    assert longer.diagnostics["sweeps"] == 100 and longer.trials.equals(fresh.trials)
+    assert "an earlier fit of 007: 60 sweeps" in describe_kept(moved.out)
+
+    shutil.rmtree(moved.out / "work/chains")
+    moved.configure(sampler={"max_sweeps": 60})
+    moved.run(fit)
+    assert (moved.out / fit).read_bytes() == short and not (moved.out / "work/chains").exists()
+    assert "an earlier fit of 007: 100 sweeps" in describe_kept(moved.out)
+    clear_kept(moved.out, everything=True)
+    assert describe_kept(moved.out).startswith("Nothing") and (moved.out / fit).exists()
+
+
+def test_a_larger_budget_leaves_a_converged_animal_alone(moved):
+    path = moved.out / "fits/007/provenance.json"
+    record = json.loads(path.read_text())
+    record["settings"]["sampler"]["max_sweeps"] = 80  # so it stopped at 60 of its own accord
+    path.write_text(json.dumps(record))
+    moved.configure(sampler={"max_sweeps": 1000})
+    assert moved.jobs("--dry-run")["fit"] == 1
+    assert not moved.study().outdated("fit", "007")
+
+
+def test_the_demonstration_does_not_replace_a_study(moved):
+    before = moved.stamps("**/*")
+    with pytest.raises(ioihsmm.InputError, match=r"study of .*my trials\.csv"):
+        launch(moved.out, None, {})
+    assert moved.stamps("**/*") == before
+
+
+def test_a_truncated_fit_is_made_again_from_its_chains(moved):
+    path = moved.out / "fits/007/posterior.nc"
+    whole, chains = path.read_bytes(), moved.stamps("work/chains/*/*/*")
+    path.write_bytes(whole[:5000])
+    assert moved.jobs("fits")["fit"] == 1
+    assert path.read_bytes() == whole and moved.stamps("work/chains/*/*/*") == chains
+
+
+def test_a_fit_that_is_damaged_within_is_named_and_then_counts_as_missing(moved):
+    path = moved.out / "fits/007/posterior.nc"
+    path.write_bytes(bytes(path.stat().st_size))
+    with pytest.raises(ioihsmm.InputError, match=r"damaged.*Run the same command again"):
+        analyses.example(moved.study())
+    assert moved.study().outdated("fit", "007")
+
+
+def test_a_users_files_within_a_study_stay_where_they_are(moved):
+    mine = [moved.out / name for name in ("fits/007/notes.txt", "fits/007/overview.pdf")]
+    mine += [moved.out / name for name in ("figures/mine.png", "population/mine.csv")]
+    for path in mine:
+        path.write_text("mine")
+    moved.configure(seed=1)
+    cohort.cohort(moved.study())
+    clear_kept(moved.out, everything=True)
+    assert not (moved.out / "fits/007/posterior.nc").exists()
+    assert all(path.read_text() == "mine" for path in mine)
+
+    (figure := moved.out / "figures/figure1.png").write_text("mine")
+    assert f"would overwrite {figure}" in moved.run(status=2)
+    assert figure.read_text() == "mine"
