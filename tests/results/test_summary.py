@@ -40,6 +40,15 @@ def test_a_chance_state_of_the_best_draw_is_pruned_and_a_shared_one_is_kept():
     assert Fit(found).states["p_active"].tolist() == [1, 1, 1]
 
 
+@pytest.mark.parametrize("merged_draws", [0, 1])
+def test_the_estimate_keeps_a_change_that_nearly_every_draw_has(merged_draws):
+    """The trials between are so doubtful that one state would be nearest to all draws."""
+    rng = np.random.default_rng(0)
+    changing = [np.r_[[0] * 30, rng.integers(2, size=14).repeat(10), [1] * 30] for _ in range(20)]
+    state = posterior(TABLE, [changing + [np.zeros(200, int)] * merged_draws] * 2).state
+    assert set(state[:30]) == {1} and set(state[-30:]) == {2}
+
+
 def test_weights_and_measures_follow_the_state_and_not_the_label():
     good, biased = (3, -2, 1, 0.5), (0, 0, 0, -1)
     chains = [[(TWO, {0: good, 1: biased})] * 2, [(1 - TWO, {1: good, 0: biased})] * 2]

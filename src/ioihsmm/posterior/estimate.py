@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.draw import Draw
-from .partitions import Partitions, first_appearance, spread
+from .partitions import Partitions, SureChanges, first_appearance, spread
 
 CANDIDATES = 300
 """Draws, over all chains, among which the point estimate is chosen."""
@@ -18,18 +18,15 @@ def point_estimates(
 ) -> tuple[Draw, list[Draw]]:
     """The partition with the least mean variation of information to the draws: all, and by chain.
 
-    Only `bounds` and `labels` of the results are meaningful.
+    That distance favours merging what is doubtful, so the partition must also keep the draws'
+    `SureChanges`. Only `bounds` and `labels` of the results are meaningful.
     """
     thinned = [spread(chain, CANDIDATES // len(chains)) for chain in chains]
     pooled = [draw for chain in thinned for draw in chain]
-    partitions = Partitions(pooled)
-    distances = partitions.distances(pooled)
+    distances = Partitions(pooled).distances(pooled)
     blocks = distances.reshape(len(thinned), len(thinned[0]), len(thinned), -1)
-    by_chain = [
-        _pruned(chain[blocks[i, :, i].sum(1).argmin()], Partitions(chain), session_starts)
-        for i, chain in enumerate(thinned)
-    ]
-    return _pruned(pooled[distances.sum(1).argmin()], partitions, session_starts), by_chain
+    by_chain = [_nearest(own, blocks[i, :, i], session_starts) for i, own in enumerate(thinned)]
+    return _nearest(pooled, distances, session_starts), by_chain
 
 
 def trial_states(estimate: Draw) -> NDArray[np.int64]:
@@ -37,15 +34,19 @@ def trial_states(estimate: Draw) -> NDArray[np.int64]:
     return np.repeat(first_appearance(estimate.labels) + 1, np.diff(estimate.bounds))
 
 
-def _pruned(draw: Draw, partitions: Partitions, session_starts: NDArray[np.int64]) -> Draw:
-    """`draw` without the states whose removal brings it closer still to `partitions`.
+def _nearest(
+    draws: list[Draw], distances: NDArray[np.float64], session_starts: NDArray[np.int64]
+) -> Draw:
+    """The draw nearest to all, without the states whose removal brings it closer still.
 
     A state of a few trials hardly moves the distance, so the best draw may have one by chance
     that nearly all other draws lack.
     """
+    partitions, changes = Partitions(draws), SureChanges(draws)
+    draw = next(filter(changes.kept_by, (draws[i] for i in distances.sum(1).argsort(stable=True))))
     sessions = draw.segment_sessions(session_starts)
     while True:
-        options = [draw, *_without_a_state(draw, sessions)]
+        options = [draw, *filter(changes.kept_by, _without_a_state(draw, sessions))]
         best = partitions.distances(options).sum(1).argmin()
         if best == 0:
             return draw

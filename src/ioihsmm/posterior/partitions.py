@@ -13,6 +13,8 @@ from scipy.sparse import csr_array
 from ..model.draw import Draw
 
 T = TypeVar("T")
+SURE = 0.9
+PROBES = 400
 
 
 def adjusted_rand(a: ArrayLike, b: ArrayLike) -> float:
@@ -83,6 +85,24 @@ class Partitions:
             for edge in (self._start, self._stop)
         )
         return (entering - leaving).reshape(-1, n_groups).cumsum(0)[:-1] / self._shape[0]
+
+
+class SureChanges:
+    """The pairs of trials, of `PROBES` evenly spaced ones, that `SURE` of the draws tell apart."""
+
+    def __init__(self, draws: Sequence[Draw]) -> None:
+        self._probes = spread(range(draws[0].bounds[-1]), PROBES)
+        together = np.array([self._together(draw) for draw in draws])
+        self._apart = len(draws) - together.sum(0) >= SURE * len(draws)
+        self._usual = np.median(together[:, self._apart].sum(1))
+
+    def kept_by(self, partition: Draw) -> bool:
+        """Whether it joins no more of those pairs than the median draw does."""
+        return bool(self._together(partition)[self._apart].sum() <= self._usual)
+
+    def _together(self, draw: Draw) -> NDArray[np.bool_]:
+        labels = draw.labels[np.searchsorted(draw.bounds, self._probes, "right") - 1]
+        return (labels[:, None] == labels)[np.tri(len(labels), k=-1, dtype=bool)]
 
 
 def first_appearance(labels: NDArray[np.integer]) -> NDArray[np.int64]:
