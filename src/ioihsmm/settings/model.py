@@ -61,7 +61,9 @@ class ModelSettings(Section):
     max_gap: int = Field(2, ge=1)
     """A state that was absent for longer drifts as if only this many sessions had passed."""
     infer_drift: bool = False
-    """Infer a drift variance per regressor, under a log-normal prior around `drift_variance`."""
+    """Infer a drift variance per regressor, under a log-normal prior around `drift_variance`.
+    It changes what counts as a state: the mouse KS014 goes from 9 states to 3. The target
+    `sensitivity` shows what it does to your findings."""
     drift_spread: float = Field(1.5, gt=0, le=3)
     """Prior standard deviation of the log drift variance, with `infer_drift`."""
     durations: DurationSettings = DurationSettings()
