@@ -34,8 +34,9 @@ def verdict_lines(study: Study, animal: str) -> list[str]:
 
     saved = study.saved(animal)
     assert saved is not None
-    lines = [f"{saved.subject}: {verdict(saved.diagnostics)}."]
-    return lines + list(filter(None, [saved.diagnostics["advice"].get("preset")]))
+    advice = saved.diagnostics["advice"]
+    line = f"{saved.subject}: {verdict(saved.diagnostics)}. {advice.get('findings', '')}".rstrip()
+    return list(filter(None, [line, advice.get("preset")]))
 
 
 def describe(study: Study, animal: str) -> None:
