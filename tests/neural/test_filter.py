@@ -25,10 +25,12 @@ def with_trials(posterior, trials):
     return replace(posterior, animal=animal)
 
 
-def test_the_filter_matches_enumeration(small_fit):
+@pytest.mark.parametrize(("preset", "dwell"), [("paper", [0, 15, 170]), ("flexible", [0, 45, 81])])
+def test_the_filter_matches_enumeration(small_fit, preset, dwell):
     choice, bias = np.array([1, -1, 0, 1, 1, -1]), np.array([-1.0, 0.5, 2.0])
-    settings = load_settings({"regressors": {"use": ["bias"]}, "model": {"labels": 3}})
-    popularity, dwell = np.array([0.2, 0.3, 0.5]), np.array([0, 15, 170])
+    model = {"labels": 3, "preset": preset}
+    settings = load_settings({"regressors": {"use": ["bias"]}, "model": model})
+    popularity, dwell = np.array([0.2, 0.3, 0.5]), np.array(dwell)
     bounds, labels = np.array([0, 1, 3, 4, 6]), np.array([0, 1, 0, 2])
     draw = Draw(bounds, labels, bias[:, None, None], dwell, np.log(popularity), 2.0, 1.0, None)
     posterior = replace(
@@ -58,33 +60,33 @@ def test_the_filter_matches_enumeration(small_fit):
     assert filtered_probabilities(posterior, 1) == pytest.approx(expected[:, [2, 0, 1]], abs=1e-6)
 
 
-def test_a_trials_own_choice_and_later_ones_do_not_count(small_fit):
-    before = filtered_probabilities(small_fit, 4)
-    trials = small_fit.animal.trials
+def test_a_trials_own_choice_and_later_ones_do_not_count(each_fit):
+    before = filtered_probabilities(each_fit, 4)
+    trials = each_fit.animal.trials
     cut = int((before * (1 - before)).sum(axis=1)[trials["trial"] > 20].argmax())
     cut = trials.index[trials["trial"] > 20][cut]
     flipped = trials.assign(choice=trials["choice"].where(trials.index < cut, -trials["choice"]))
-    after = filtered_probabilities(with_trials(small_fit, flipped), 4)
+    after = filtered_probabilities(with_trials(each_fit, flipped), 4)
     assert np.array_equal(before[: cut + 1], after[: cut + 1])
     assert np.abs(before - after)[cut + 1 : cut + 10].max() > 0.01
 
 
-def test_the_export_keeps_the_users_columns(small_fit):
-    trials = small_fit.animal.trials
+def test_the_export_keeps_the_users_columns(each_fit):
+    trials = each_fit.animal.trials
     own = {"onset": 1.7e9 + trials.index / 3, "state": "awake", "input_state": 7, "id": "007"}
-    posterior = with_trials(small_fit, trials.assign(**own))
+    posterior = with_trials(each_fit, trials.assign(**own))
     smoothed, filtered = (predictor_table(posterior, FEW_DRAWS, filtered=f) for f in (False, True))
 
     shared = [*("subject", "session", "trial", "stimulus", "choice", "reward", "onset")]
     shared += ["input_input_state", "input_state", "id"]
-    states = [*(f"p_state_{k + 1}" for k in range(small_fit.n_states)), "p_other"]
+    states = [*(f"p_state_{k + 1}" for k in range(each_fit.n_states)), "p_other"]
     assert list(smoothed) == list(filtered) == [*shared, "state", *states]
     pd.testing.assert_frame_equal(smoothed[shared], filtered[shared])
     assert np.array_equal(smoothed["onset"], own["onset"])
     assert set(smoothed["input_input_state"]) == {"awake"}
     assert np.array_equal(smoothed["choice"] == "right", trials["choice"] == 1)
-    assert np.array_equal(smoothed["state"], small_fit.state)
-    assert smoothed[states].to_numpy() == pytest.approx(small_fit.probabilities, abs=1e-8)
+    assert np.array_equal(smoothed["state"], each_fit.state)
+    assert smoothed[states].to_numpy() == pytest.approx(each_fit.probabilities, abs=1e-8)
     assert filtered[states].sum(axis=1).to_numpy() == pytest.approx(1)
     assert (filtered["state"] == smoothed["state"]).mean() > 0.7
     assert not np.allclose(filtered[states], smoothed[states], atol=0.05)

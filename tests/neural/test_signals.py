@@ -129,18 +129,18 @@ def test_a_missing_covariate_costs_no_trial():
     assert covariates.T.tolist() == expected
 
 
-def test_tables_and_figure_of_a_study(small_fit, tmp_path):
-    rng, animal = np.random.default_rng(0), small_fit.animal
+def test_tables_and_figure_of_a_study(each_fit, tmp_path):
+    rng, animal = np.random.default_rng(0), each_fit.animal
     walks = rng.normal(size=(20, len(animal.x))).cumsum(axis=1)
     table = animal.trials[["session", "trial"]].assign(
         subject=animal.subject,
         **{f"walk {i}": walk for i, walk in enumerate(walks)},
-        **{"$x^$": small_fit.state + rng.normal(0, 0.3, len(animal.x)), "flat": 2.0},
+        **{"$x^$": each_fit.state + rng.normal(0, 0.03, len(animal.x)), "flat": 2.0},
     )
     settings = load_settings({"neural": {"surrogates": 499}})
     signals = read_signals(table, settings, ["unfitted", "silent", animal.subject])
-    silent = replace(small_fit, animal=replace(animal, subject="silent"))
-    tests, effects = signal_tables(iter([small_fit, silent]), signals, settings).values()
+    silent = replace(each_fit, animal=replace(animal, subject="silent"))
+    tests, effects = signal_tables(iter([each_fit, silent]), signals, settings).values()
 
     assert tests["subject"].tolist() == ["silent", *[animal.subject] * 22, "unfitted"]
     assert tests["reason"].dropna().tolist() == [
@@ -153,7 +153,7 @@ def test_tables_and_figure_of_a_study(small_fit, tmp_path):
     assert tested.loc[tested["q"] <= 0.05, "signal"].tolist() == ["$x^$"]
     planted = effects[effects["signal"] == "$x^$"]
     errors = planted["difference"] - (planted["state"] - planted["reference"])
-    assert errors.abs().median() < 0.1
+    assert errors.abs().max() < 0.03
 
     figure, caption = plot_signals(tests, effects, simulated=True)
     figure.savefig(tmp_path / "figure.png", dpi=40)

@@ -39,10 +39,10 @@ def test_a_session_that_the_durations_cannot_produce_stands_for_itself():
     assert last.tolist() == [[1, 2, 3]] * 5
 
 
-def test_the_seed_fixes_them(small_fit):
+def test_the_seed_fixes_them(each_fit):
     settings = [load_settings({"seed": seed, "neural": {"surrogates": 19}}) for seed in (1, 1, 2)]
-    first, again, other = (surrogate_states(small_fit, each) for each in settings)
-    assert first.shape == (19, len(small_fit.state))
+    first, again, other = (surrogate_states(each_fit, each) for each in settings)
+    assert first.shape == (19, len(each_fit.state))
     assert np.array_equal(first, again) and not np.array_equal(first, other)
     with pytest.raises(InputError, match="at least one"):
-        surrogate_states(small_fit, settings[0], 0)
+        surrogate_states(each_fit, settings[0], 0)

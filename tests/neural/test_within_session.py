@@ -18,9 +18,9 @@ SESSION = np.repeat(np.arange(4), np.diff(STARTS))
 SIZE = {"data": {"simulation": {"sessions": 12, "trials": 250, "non_learners": 0}}}
 
 
-def prepared(state, starts, count=99, recorded=None, covariates=None):
+def prepared(state, starts, count=99, recorded=None, covariates=None, alpha=0.05):
     rng = np.random.default_rng(0)
-    surrogates = simulate_surrogates(state, starts, ModelSettings(), 0.05, count, rng)
+    surrogates = simulate_surrogates(state, starts, ModelSettings(), alpha, count, rng)
     recorded = np.ones(len(state), bool) if recorded is None else recorded
     covariates = np.empty((len(state), 0)) if covariates is None else covariates
     return WithinSessionTest(Sequences(state, surrogates, starts), recorded, covariates), surrogates
@@ -90,11 +90,14 @@ def test_a_difference_that_a_covariate_mimics_is_left_empty():
     assert [np.isnan(pair["difference"]) for pair in differences] == [False, False, True]
 
 
-def test_drift_is_not_taken_for_states_and_states_are_found(mice):
+@pytest.mark.parametrize("preset", ["paper", "flexible"])
+def test_drift_is_not_taken_for_states_and_states_are_found(mice, preset):
+    model = ModelSettings(preset=preset)
+    alpha = model.concentration_shape / model.concentration_rate
     rng, false, found = np.random.default_rng(3), [], []
     for mouse in mice:
         covariates = covariates_of(mouse.animal, load_settings().neural.covariates)
-        test, _ = prepared(mouse.state, mouse.animal.session_starts, covariates=covariates)
+        test, _ = prepared(mouse.state, mouse.animal.session_starts, 99, None, covariates, alpha)
         walks, noise = rng.normal(size=(2, 100, len(mouse.state)))
         false.append(rejected(test, walks.cumsum(axis=1)))
         found.append(rejected(test, mouse.state + (noise + 0.03 * walks.cumsum(axis=1))[:20]))

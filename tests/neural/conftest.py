@@ -1,0 +1,13 @@
+import pytest
+
+from ioihsmm.results.fitting import fit_animal
+from ioihsmm.settings.load import load_settings
+
+
+@pytest.fixture(scope="session", params=["paper", "flexible"])
+def each_fit(request, small_mouse, small_fit):
+    """`small_fit`, and the same under the other preset."""
+    if request.param == "paper":
+        return small_fit
+    settings = load_settings(small_fit.settings, {"model": {"preset": request.param}})
+    return fit_animal(small_mouse.animal, settings, progress=False)
