@@ -79,6 +79,18 @@ def test_the_animal_is_the_unit_and_one_that_never_switches_back_keeps_its_rows(
     assert figure.axes[0].get_title("left") == "drug: cno less saline"
 
 
+def test_a_state_that_met_only_the_drug_is_judged_with_it():
+    """The same behaviour throughout. Without the drug, the middle state's weights would be flat."""
+    settings = Settings(regressors={"use": ["right", "left", "drug", "bias"]})
+    ridge = np.array([0, 0, 6, -6])
+    sessions = [[("a", 100, GOOD)], [("b", 100, GOOD + ridge)], [("a", 100, GOOD)]]
+    posterior = fit(sessions, settings=settings, drug=days("sds"))
+    rows = table_of("conditions", posterior, conditions="drug").set_index("quantity")
+    assert rows.loc["share_type_3", "value_posterior"] == pytest.approx(1)
+    assert rows["difference_posterior"].tolist() == pytest.approx([0] * 7, abs=1e-6)
+    assert table_of("curves", posterior)["weight_drug=cno"].isna().all()
+
+
 def test_a_weight_does_not_change_where_its_condition_is_absent():
     settings = Settings(regressors={"use": ["right", "left", "drug", "bias"]})
     sessions = [[("a", 100, np.array([1, -1, weight, 0]))] for weight in (0, 1, 5)]

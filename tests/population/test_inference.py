@@ -51,6 +51,14 @@ def test_a_paired_test_has_students_interval_and_the_p_of_all_signs():
     assert (found["ci_low"], found["ci_high"]) == pytest.approx(interval)
 
 
+def test_an_arrival_in_one_draw_leaves_a_narrow_band():
+    time = np.tile(np.arange(11, 31), (100, 1))
+    certain = kaplan_meier(time, time < 0, 30).loc[15, ["ci_low", "ci_high"]]
+    assert tuple(certain) == pytest.approx(stats.binomtest(5, 20).proportion_ci(method="wilson"))
+    time[0, 0] = 1
+    assert kaplan_meier(time, time < 0, 30).loc[1, "ci_high"] < 0.3
+
+
 @pytest.mark.parametrize("counts", [[[7, 2], [1, 5]], [[3, 3], [3, 3]], [[0, 4], [0, 1]]])
 def test_fishers_test_is_scipys(counts):
     assert _fisher(np.array(counts)) == pytest.approx(stats.fisher_exact(counts).pvalue)

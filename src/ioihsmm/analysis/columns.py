@@ -1,4 +1,4 @@
-"""The columns of a user's trial table that `analysis.observe` and `analysis.conditions` name."""
+"""The columns of a user's trial table that are observed, compared or among the regressors."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 
 from ..data.animal import Animal
 from ..data.conditions import has_value, level_key, levels, reference_level
+from ..data.regressors import factors, is_built_in, outside_design
 from ..data.text import as_text
 from ..errors import InputError
 from ..settings import Settings
 from ..settings.analysis import AnalysisSettings
+from ..settings.regressors import RegressorSettings
 from ..support.wording import listed
 from .subjects import NO_GROUP
 
@@ -43,6 +45,13 @@ def observed(animal: Animal, thresholds: AnalysisSettings) -> dict[str, pd.Serie
                 "text, use analysis.conditions."
             )
     return columns
+
+
+def own_factors(animal: Animal, settings: RegressorSettings) -> dict[str, NDArray[np.float64]]:
+    """Each factor (trials,) that the regressors take from the table, such as `drug=cno`."""
+    used = {f for name in animal.regressors for f in factors(name, animal.trials.__contains__)}
+    own = sorted(factor for factor in used if not is_built_in(factor, settings))
+    return dict(zip(own, outside_design(animal.trials, own, settings).T, strict=True))
 
 
 def condition_levels(animal: Animal, name: str, settings: Settings) -> dict[str, NDArray[np.bool_]]:

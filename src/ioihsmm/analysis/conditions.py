@@ -12,7 +12,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..posterior.posterior import Posterior
-from .columns import condition_levels
+from ..posterior.psychometrics import Psychometrics
+from ..posterior.usage import type_of
+from .columns import condition_levels, own_factors
 from .estimates import Estimates, stack
 from .inference import Shuffles, holm, paired_test
 from .state_use import StateUse
@@ -54,10 +56,33 @@ def switch_weights(side: NDArray, session: NDArray) -> tuple[NDArray[np.float64]
     return weights, (on | off).sum()
 
 
+def _as_met(use: StateUse) -> dict[str, NDArray[np.float64]]:
+    """`StateUse.measures` with the user's regressors at each state's own mean, in place of 0.
+
+    What a state that met only the drug would do without it is all prior, which is flat. Taken at
+    0, drug days would hold more flat states even if the drug did nothing.
+    """
+    factors = own_factors(use.animal, use.settings.regressors)
+    if not factors:
+        return use.measures
+    active, trials = use.trials > 0, use.trials.sum(2).clip(1)
+    version, state, _ = np.nonzero(active)
+    means = {name: (use.total(x).sum(2) / trials)[version, state] for name, x in factors.items()}
+    psychometrics = Psychometrics(use.animal, use.settings)
+    found = psychometrics.measures(use.weights[active], means)
+    measures = {name: use.measures[name].copy() for name in ("bias", "performance")}
+    for name in ("bias",) if psychometrics.by_trial else measures:
+        measures[name][active] = found[name]
+    return measures
+
+
 def condition_effects(use: StateUse) -> Estimates:
     """A row per pair of values and quantity: its mean on each side of the switches."""
     animal, parts = use.animal, [Estimates(pd.DataFrame(), {})]
-    of_states: dict[str, NDArray] = {"state_bias": use.measures["bias"]}
+    if not use.thresholds.conditions:
+        return parts[0]
+    measures = _as_met(use)
+    of_states: dict[str, NDArray] = {"state_bias": measures["bias"]}
     of_choices: dict[str, tuple[NDArray, NDArray | bool]] = {
         "no_response_share": (animal.choice == 0, True),
         "rightward_share": (animal.choice > 0, animal.choice != 0),
@@ -67,7 +92,8 @@ def condition_effects(use: StateUse) -> Estimates:
             f"state_weight_{n}": use.weights[..., i] for i, n in enumerate(animal.regressors)
         }
     else:
-        of_states = {f"share_type_{k}": use.types == k for k in (1, 2, 3)} | of_states
+        types = type_of(measures["performance"], use.thresholds)
+        of_states = {f"share_type_{k}": types == k for k in (1, 2, 3)} | of_states
         agreement = animal.choice * animal.correct_side
         of_choices["accuracy"] = agreement > 0, agreement != 0
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..posterior.fitted import TrialSets
 from ..posterior.informed import uninformed
@@ -14,17 +15,12 @@ from .psychometrics import DECIMALS, summaries
 def curve_table(posterior: Posterior) -> pd.DataFrame:
     """`curves.csv`: a row per session, with the mean and the central 95% over the draws.
 
-    In each draw, the states' values are averaged over the session's trials. A weight is
-    `uninformed` if its regressor is 0 on all of the session's responses, or if it is uninformed in
-    the states that hold most of the session.
+    In each draw, the states' values are averaged over the session's trials.
     """
     animal, counts = posterior.animal, state_counts(posterior)
     usage = Usage(animal, posterior.samples.pooled, posterior.settings)
-    acts = (animal.x != 0) & (animal.choice != 0)[:, None]
-    absent = ~np.logical_or.reduceat(acts, animal.session_starts[:-1])
-    doubtful = (counts[..., None] * uninformed(posterior)).sum(0) > counts.sum(0)[:, None] / 2
     easy = TrialSets(usage.psychometrics.scored_side, animal.session_index, counts.shape[1])
-    flags = zip(animal.regressors, (absent | doubtful).T, strict=True)
+    flags = zip(animal.regressors, uninformed_sessions(posterior).T, strict=True)
     columns = {
         "subject": animal.subject,
         "session": animal.sessions,
@@ -34,3 +30,16 @@ def curve_table(posterior: Posterior) -> pd.DataFrame:
         **{f"uninformed_{name}": flag for name, flag in flags},
     }
     return pd.DataFrame(columns).round(DECIMALS)
+
+
+def uninformed_sessions(posterior: Posterior) -> NDArray[np.bool_]:
+    """(sessions, regressors) where the curve of a weight is no finding.
+
+    Its regressor is 0 on all of the session's responses, or it is uninformed in the states that
+    hold most of the session.
+    """
+    animal, counts = posterior.animal, state_counts(posterior)
+    acts = (animal.x != 0) & (animal.choice != 0)[:, None]
+    absent = ~np.logical_or.reduceat(acts, animal.session_starts[:-1])
+    doubtful = (counts[..., None] * uninformed(posterior)).sum(0) > counts.sum(0)[:, None] / 2
+    return absent | doubtful

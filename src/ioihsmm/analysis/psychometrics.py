@@ -5,14 +5,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..data.animal import Animal
-from ..data.regressors import factors, is_built_in, outside_design
 from ..posterior.informed import uninformed
 from ..posterior.posterior import Posterior
 from ..posterior.psychometrics import Psychometrics, is_continuum, nearest_level
 from ..posterior.tables import state_counts
 from ..posterior.usage import matched_measures
 from ..settings.regressors import RegressorSettings
-from .columns import observed
+from .columns import observed, own_factors
 
 DECIMALS = 6
 ENDS = ("", "_low", "_high")
@@ -110,7 +109,5 @@ def summaries(values: dict[str, NDArray]) -> dict[str, NDArray[np.float64]]:
 
 def _at_reference(animal: Animal, settings: RegressorSettings) -> NDArray[np.bool_]:
     """(trials,) where each on-or-off regressor of the user's is off, as it is in a PMF."""
-    used = {f for name in animal.regressors for f in factors(name, animal.trials.__contains__)}
-    own = [factor for factor in used if not is_built_in(factor, settings)]
-    values = outside_design(animal.trials, own, settings)
-    return values[:, np.isin(values, (0, 1)).all(0)].sum(1) == 0
+    switches = [x for x in own_factors(animal, settings).values() if np.isin(x, (0, 1)).all()]
+    return sum(switches, np.zeros(len(animal.x))) == 0

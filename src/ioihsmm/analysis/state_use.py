@@ -20,6 +20,7 @@ from ..posterior.usage import (
 from ..settings import Settings
 from ..settings.analysis import AnalysisSettings
 from .estimates import DRAWS, average
+from .learning_curve import uninformed_sessions
 
 
 class Segments(NamedTuple):
@@ -47,6 +48,7 @@ class StateUse:
         trials: (versions, states, sessions) the number of trials.
         weights: (versions, states, sessions, regressors), NaN where a state is not active.
         measures: Those of `Psychometrics`, each (versions, states, sessions), NaN likewise.
+        uninformed: (sessions, regressors) where the data say nothing of a weight.
         no_performance: Why performance, types and stages are undefined in this task; or None.
     """
 
@@ -56,6 +58,7 @@ class StateUse:
     trials: NDArray[np.int64]
     weights: NDArray[np.float32]
     measures: dict[str, NDArray[np.float64]]
+    uninformed: NDArray[np.bool_]
     no_performance: str | None
 
     @property
@@ -112,16 +115,14 @@ class StateUse:
     def curves(self) -> dict[str, NDArray[np.float64]]:
         """The learning curves, each (versions, sessions): the mean over a session's trials.
 
-        They are NaN in a session that is not judged, and a weight where its regressor is absent.
+        They are NaN in a session that is not judged, and a weight where it is uninformed.
         """
-        animal = self.animal
-        present = np.add.reduceat(abs(animal.x), animal.session_starts[:-1]) > 0
         curves = {
             name: average(self.measures[name], self.trials * self.judged, axis=1)
             for name in ("performance", "bias")
         }
-        for i, name in enumerate(animal.regressors):
-            trials = self.trials * (self.judged & present[:, i])
+        for i, name in enumerate(self.animal.regressors):
+            trials = self.trials * (self.judged & ~self.uninformed[:, i])
             curves[f"weight_{name}"] = average(self.weights[..., i], trials, axis=1)
         return curves
 
@@ -188,5 +189,5 @@ def state_use(posterior: Posterior, settings: Settings) -> StateUse:
     matched = matched_measures(posterior, settings)
     measures = {name: versions(matched[name], values) for name, values in usage.measures.items()}
     weights = versions(posterior.weights, usage.weights).astype(np.float32)
-    undefined = usage.psychometrics.no_performance
-    return StateUse(animal, own, segments, trials, weights, measures, undefined)
+    flags, undefined = uninformed_sessions(posterior), usage.psychometrics.no_performance
+    return StateUse(animal, own, segments, trials, weights, measures, flags, undefined)

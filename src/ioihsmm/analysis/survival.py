@@ -15,28 +15,36 @@ from .inference import LEVEL
 def kaplan_meier(time: NDArray, censored: NDArray[np.bool_], last: int) -> pd.DataFrame:
     """The share of animals that have reached the stage by each session, up to the `last`.
 
-    Its 95% interval is Greenwood's on the log-log scale, with the draws pooled by Rubin's rules.
+    Its 95% interval is Greenwood's on the log-log scale. The variance of several draws is pooled by
+    Rubin's rules, and gives Wilson's interval for the number of animals that it is worth: on the
+    log-log scale, an arrival in a few draws would stretch the interval from 0 to 1.
     """
     session = np.arange(last + 1)
-    ends = time[:, None] == session[:, None]
+    stops = time[:, None] == session[:, None]
     at_risk, arrivals = (
         (time[:, None] >= session[:, None]).sum(2),
-        (ends & ~censored[:, None]).sum(2),
+        (stops & ~censored[:, None]).sum(2),
     )
     survival = np.cumprod(1 - arrivals / at_risk.clip(1), axis=1)
     greenwood = survival**2 * np.cumsum(arrivals / (at_risk * (at_risk - arrivals)).clip(1), axis=1)
     mean, error = survival.mean(0), np.sqrt(greenwood.mean(0) + survival.var(0))
-    with np.errstate(divide="ignore", invalid="ignore"):  # there is no interval at 0 and 1
-        reach = np.exp(ndtri(1 - LEVEL / 2) * error / (mean * np.log(mean)))
+    half = np.array([[1], [-1]]) * ndtri(1 - LEVEL / 2) * error
+    with np.errstate(divide="ignore", invalid="ignore"):
+        if len(time) == 1:
+            ends = mean ** np.exp(half / (mean * np.log(mean)))
+        else:
+            pull = half**2 / (mean * (1 - mean))
+            ends = (mean + pull / 2 + np.sign(half) * np.hypot(half, pull / 2)) / (1 + pull)
+    low, high = np.where((mean > 0) & (mean < 1), 1 - ends, np.nan)
     return pd.DataFrame(
         {
             "session_number": session,
             "at_risk": at_risk[0],
             "arrivals": arrivals[0],
-            "censored": (ends & censored[:, None])[0].sum(1),
+            "censored": (stops & censored[:, None])[0].sum(1),
             "reached": 1 - mean,
-            "ci_low": np.where(np.isnan(reach), np.nan, 1 - mean**reach),
-            "ci_high": np.where(np.isnan(reach), np.nan, 1 - mean ** (1 / reach)),
+            "ci_low": low,
+            "ci_high": high,
         }
     )
 

@@ -1,5 +1,7 @@
 """Psychometric functions (PMFs) of weights, and the numbers that summarise them."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit
@@ -62,15 +64,23 @@ class Psychometrics:
         design = stimulus_design(stimuli, self._regressors, self._settings)
         return expit(np.asarray(weights) @ design.T)
 
-    def measures(self, weights: ArrayLike) -> dict[str, NDArray[np.float64]]:
-        """Each (...,).
+    def measures(
+        self, weights: ArrayLike, given: Mapping[str, NDArray] | None = None
+    ) -> dict[str, NDArray[np.float64]]:
+        """Each (...,). `given` has values (...,) for the user's factors, which are otherwise 0.
 
         `performance` is the mean P(correct) on the easy stimuli, and `performance_left` and
         `performance_right` that of one side. `bias` is the mean P(right) over mirrored stimuli.
         `lapse_left` and `lapse_right` are the error rates at the strongest. If `by_trial`, all
         but the bias are NaN: see `usage`.
         """
-        pmf = self.pmf(weights)
+        if given:
+            levels = np.broadcast_to(self.levels, (*np.shape(weights)[:-1], len(self.levels)))
+            values = {factor: value[..., None] for factor, value in given.items()}
+            design = stimulus_design(levels, self._regressors, self._settings, values)
+            pmf = expit(np.matvec(design, weights))
+        else:
+            pmf = self.pmf(weights)
         if self.by_trial:
             undefined = {name: np.full(pmf.shape[:-1], np.nan) for name in _OF_PMF}
             return undefined | {"bias": pmf.mean(-1)}

@@ -61,7 +61,7 @@ def learning_curves(page: Page) -> str:
         "animals: over sessions, and with each animal's sessions stretched onto one timeline. "
         "Animals that finish early drop out of the later sessions, which shifts the mean, so lines "
         "are faint from there on and end when under half are left. Weights are drawn by group for "
-        f"up to {MOST_BANDS} groups, and only where their regressor occurs.",
+        f"up to {MOST_BANDS} groups, and only where the data inform them.",
         "curves",
     )
 
