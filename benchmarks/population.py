@@ -22,7 +22,8 @@ from ioihsmm.settings import Settings
 from ioihsmm.settings.load import load_settings
 from ioihsmm.support.streams import stream
 
-SHUFFLES = 199
+SHUFFLES = 999
+"""With under 260, no p that is corrected for 13 measures could reach 0.05."""
 PER_GROUP = 12
 MUTANT = np.repeat([False, True], PER_GROUP)
 LAB = np.repeat([0, 1, 0, 1], [9, 3, 3, 9])

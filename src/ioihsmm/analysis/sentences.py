@@ -193,7 +193,10 @@ def _convergence(animals: pd.DataFrame) -> Iterator[_Sentence]:
         yield _Sentence("convergence", f"Converged for every animal: {joined(sound)}.")
     if not (doubtful := [f"{name} ({n} of {total})" for name, n in counts.items() if n]):
         return
-    advice = "Let the chains go on by raising sampler.max_sweeps (or sampler.sweeps, if it is set)."
+    advice = (
+        "To let the chains go on, raise sampler.max_sweeps (or sampler.sweeps, if it is set), and "
+        "see that sampler.findings has these findings."
+    )
     if animals["preset"].str.startswith("paper").any():
         advice = "Set model.preset to flexible, under which real animals converge far sooner."
     text = (

@@ -100,7 +100,8 @@ def plot_overview(
         "Other: states that some draws have and the point estimate lacks." * ("p_other" in rows),
         "Right: each state's psychometric function in its last session, with a 95% credible band"
         + ", and in its first session (faint)" * drifts
-        + ". Stimuli on the left are negative."
+        + ". Stimuli on the left are negative, and history and any regressors of the user's are 0: "
+        "a state that never met that has a wide band."
         if pmf
         else "Right: the task has no stimulus, so in place of a psychometric function each state "
         "has its fitted probability of repeating the last choice, after a win and after a loss, "

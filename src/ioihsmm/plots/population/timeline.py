@@ -96,7 +96,7 @@ def introductions(page: Page) -> str:
         "When new states appear: the first trial of each, (a) over training and (b) within its "
         f"session. Only states with over {percent(page.thresholds.state_share)} of an animal's "
         "trials count, and its first state is left aside, which leaves "
-        f"{bins['states_posterior'].sum():.1f}. Bars are posterior means, and whiskers 95% "
+        f"{bins['states_posterior'].sum():.1f} in all. Bars are posterior means, and whiskers 95% "
         "credible intervals. A state that opens a session falls in the first bin of (b). A state "
         "that keeps returning is first seen early, even if nothing changes over training.",
         *("introductions", "introduction_counts"),
