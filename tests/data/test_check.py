@@ -43,6 +43,8 @@ def test_ordinary_animals_get_no_warning(table):
         (learner().assign(z=lambda t: t["stimulus"]), ["stimulus", "z"], "with 'stimulus', so"),
         (learner().assign(z=np.arange(800)), ["z"], "'z' reaches 799"),
         (learner().assign(bias=0.3), [], "not your column"),
+        (pd.concat([learner()] * 2), [], "second half of the session '1' repeats"),
+        (pd.concat([learner(), learner().assign(session=2)]), [], "'1' and '2' have the same"),
     ],
 )
 def test_one_warning_for_each_mistake(table, more, expected):

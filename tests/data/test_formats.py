@@ -95,6 +95,11 @@ def test_an_encoding_that_must_be_named(clean, read, refusal):
     assert read(content, encoding="shift_jis")[1].subject == "マウス、"
 
 
+@pytest.mark.parametrize("mark", "#%")
+def test_a_header_that_is_marked_as_a_comment(mark, clean, read, assert_clean):
+    assert_clean(read(f"{mark} " + clean.replace(",,", ",NA,").replace(",", " ")))
+
+
 def test_between_spaces_a_cell_cannot_be_empty(clean, refusal):
     assert "row 5: expected 6 cells" in refusal(clean.replace(",", " "))
 

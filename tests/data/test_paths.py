@@ -45,6 +45,8 @@ def names(animals):
         ("{a}/{d}.csv", ("stage1_2024-03-01", "stage2_2024-03-02")),
         ("{a}/{d}.csv", ("rig_2024-03-01_093000", "rig_2024-03-01_140000")),
         ("{a}/{d}.csv", ("day1_run1", "day1_run2")),
+        ("{a}/{d}.csv", ("Mar_04", "Apr_04")),
+        ("{a}/{d}_{a}.csv", ("Tag1", "Tag2")),
         ("{d}/{a}/{d}.csv", ("week1", "week2")),
     ],
 )
@@ -69,6 +71,16 @@ def test_paths_that_can_be_read_in_one_way(pattern, days, tree, read):
         ("{a}_{d}/trials.csv", ("m1", "m2"), DATES),
         ("{a}/{d}/trials.csv", ("m1", "m2"), ("1", "2")),
         ("{a}/training/{d}.csv", ("m1", "m2"), DATES),
+        ("{a}_{d}.csv", ("Ada", "Bo"), ("Tag1", "Tag2")),
+        ("{a}_{d}.csv", ("m1", "m2"), ("Mar04", "Mar05")),
+        ("{a}_{d}.csv", ("m12", "m13"), ("24_03_04", "24_03_05")),
+        ("{a}_{d}.csv", ("rat_12", "rat_13"), ("04-03-2024", "05-03-2024")),
+        ("{a}_{d}.csv", ("小白", "小黑"), ("2024年3月4日", "2024年3月5日")),
+        ("{a}/{d}/{a}_{d}.csv", ("Ada", "Bo"), ("jour1", "jour2")),
+        ("{a}/{d}/trials.csv", ("KS014",), ("Tag1", "Tag2")),
+        ("{d}/{a}.csv", ("KS014",), ("s1", "s2")),
+        ("{d}/{a}.csv", ("Ada", "Bo"), ("240304", "240305")),
+        ("{d}/{a}/trials.csv", ("101", "102"), DATES),
         ("{a}/{d}/beh/{a}_{d}_beh.tsv", ("sub-01", "sub-02"), ("ses-1", "ses-2")),
     ],
 )
@@ -78,9 +90,18 @@ def test_paths_that_are_asked_about(pattern, animals, days, tree, read, refusal)
     assert names(read(folder, path_names=offered)) == dict.fromkeys(animals, 2)
 
 
-@pytest.mark.parametrize("session", ["1", "{d}"])
-def test_a_file_per_day_with_a_column_of_sessions(session, tree, read, refusal):
-    folder = tree("{a}_{d}.csv", content=f"session,stimulus,choice\n{session},1,R\n")
+def test_each_line_that_is_offered_says_what_it_does(tree, refusal):
+    message = refusal(tree("{d}_{a}.csv", days=("1", "2")))
+    assert "'{subject}_{session}'  # they are '1', '2'" in message
+    assert "'{subject}/{session}'  # both are 'study'" in message
+    assert "'{session}_{subject}'" in message
+
+
+@pytest.mark.parametrize(
+    ("session", "days"), [("1", DATES), ("{d}", DATES), ("1", ("Tag1", "Tag2"))]
+)
+def test_a_file_per_day_with_a_column_of_sessions(session, days, tree, read, refusal):
+    folder = tree("{a}_{d}.csv", days=days, content=f"session,stimulus,choice\n{session},1,R\n")
     assert "path_names: '{subject}_{session}'" in refusal(folder)
     assert names(read(folder, path_names="{subject}_{session}", columns={"session": False})) == {
         "m1": 2,
@@ -128,6 +149,17 @@ def test_a_session_in_a_format_that_is_not_read(save, read, tmp_path):
     read(tmp_path)
     save(DAY, "m1/day2.mat")
     with pytest.warns(InputWarning, match="day2.mat: it is a MATLAB file"):
+        read(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("day2.log", "not read"), ("day2", "not read"), ("backup/day1.csv", "an animal of its own")],
+)
+def test_files_among_an_animals_sessions(name, message, save, read, tmp_path):
+    for each in ("day1.csv", name):
+        save(DAY, f"m1/{each}")
+    with pytest.warns(InputWarning, match=message):
         read(tmp_path)
 
 

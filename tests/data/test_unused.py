@@ -40,6 +40,13 @@ TWO_ANIMALS = {
     "rows are counted through": table(runs(1, 2, 1, 2), who=runs("a", "b"), trial=range(80)),
     "another count restarts": table(runs(1, 2), who=runs("a", "b", "a", "b"), k=COUNT),
     "a clock restarts": table(runs(1, 2), who=runs("a", "b", "a", "b"), t=CLOCK),
+    "each day in turn": table(runs(1, 2), who=runs("Ada", "Bo", "Ada", "Bo")),
+    "each day in turn, by number": table(runs(1, 2), who=runs(17, 23, 17, 23)),
+    "one after the other": table(runs(*DAYS), who=runs("KS014", "ZM_1097")),
+    "at their own times of day": table(
+        runs(*(f"{day} {hour}:00" for day in DAYS[:2] for hour in (9, 10))),
+        who=runs("A12", "B7", "A12", "B7"),
+    ),
     "numbered within cohorts": table(runs(1, 2, 1, 2), subject=1, who=runs("a", "b")),
 }
 
@@ -49,9 +56,37 @@ def test_animals_under_any_name_and_the_line_that_is_offered(case, read, refusal
     frame = TWO_ANIMALS[case]
     message = refusal(frame)
     assert "'who'" in message
-    line = re.search(r"columns: \{subject.*", message)[0]
+    line = "columns: {subject: who}"
+    if "data.columns.subject to 'who'" not in message:
+        line = re.search(r"columns: \{subject.*", message)[0]
     if "blank" not in case:
         assert shape(read(frame, **yaml.safe_load(line))) == [2, 2]
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        table(runs(*DAYS), who=runs("A12", "B7")),
+        table(runs(*DAYS), worker_id=runs("a", "b")),
+        table(runs(1, 2), who=runs(1, 2, 1, 2)),
+    ],
+    ids=["codes", "a name that ends in id", "halves of sessions"],
+)
+def test_what_could_as_well_be_a_condition_gets_a_warning(frame, read):
+    with pytest.warns(InputWarning, match="tells animals apart"):
+        assert len(read(frame)) == 1
+    read(frame, within_session=frame.columns[-1])
+
+
+def test_animals_in_the_names_of_sessions(read, refusal):
+    frame = table(runs("m1_day1", "m1_day2", "m2_day1", "m2_day2"))
+    assert "sessions hold 'm1', 'm2'" in refusal(frame)
+    assert shape(read(frame, columns={"subject": False})) == [4]
+
+
+def test_animals_of_one_session_each(refusal):
+    frame = table(1, who=runs(*"abcd"), k=COUNT).drop(columns="session")
+    assert "subject: 'who'" in refusal(frame, columns={"session": False})
 
 
 @pytest.mark.parametrize(
@@ -83,6 +118,14 @@ FOUR_DAYS = {
     "start times": table(1, x=pd.to_datetime(runs(*DAYS)) + pd.Timedelta(hours=9)),
     "twice a day": table(runs(1, 2, 1, 2), x=runs(1, 2), subject="m1"),
     "a count restarts": table(1, x=runs(1, 2, 3, 4), trial_num=COUNT, subject="m1"),
+    "counted in any language": table(1, Tag=runs(1, 2, 3, 4), subject="m1"),
+    "Japanese dates": table(
+        1, x=runs("2024年2月29日", "2024年3月1日", "2024年3月2日", "2024年3月4日")
+    ),
+    "dates without a year": table(1, x=runs("Feb 28", "Mar 1", "Mar 2", "Mar 4"), trial=range(80)),
+    "Excel's numbers of days": table(1, x=runs(45355, 45356, 45357, 45359), trial=range(80)),
+    "Unix times": table(1, x=1709542800 + 86400 * runs(0, 1, 2, 4), trial=range(80)),
+    "am and pm": table(runs(1, 2), x=runs("AM", "PM", "AM", "PM"), subject="m1"),
     "named like a day": table(1, Day=runs(1, 2, 3, 4)),
 }
 
@@ -95,6 +138,27 @@ def test_days_under_any_name_and_the_line_that_is_offered(case, read, refusal):
     assert animal.trials["stimulus"].equals(FOUR_DAYS[case]["stimulus"])
 
 
+STAMPS = pd.to_datetime(runs(*DAYS)) + pd.to_timedelta(9 * 3600 + 7 * COUNT, "s")
+
+
+@pytest.mark.parametrize(
+    "stamps",
+    [STAMPS, STAMPS.strftime("%d.%m.%Y %H:%M:%S"), (STAMPS - pd.Timestamp(0)).total_seconds()],
+    ids=["ISO", "day first", "Unix"],
+)
+def test_days_that_only_the_trials_times_show(stamps, read, refusal):
+    assert "pause of 24 hours" in refusal(table(1, t=stamps))
+    assert shape(read(table(1, t=stamps), within_session="t")) == [1]
+    assert shape(read(table(runs(1, 2, 3, 4), t=stamps))) == [4]
+
+
+def test_keys_of_sessions_whose_order_the_dates_contradict(read, refusal):
+    frame = table(runs(9041, 2210, 7733, 1002), x=runs(*DAYS))
+    line = re.search(r"columns: .*", refusal(frame))[0]
+    assert read(frame, **yaml.safe_load(line))[0].sessions == DAYS
+    assert read(frame, session_order="names")[0].sessions[0] == "1002"
+
+
 def test_two_sessions_on_the_date_that_names_them(read, refusal):
     frame = table(runs(1, 2, 1, 2), date=runs(*DAYS[:2]))
     assert "session: ['date', 'session']" in refusal(frame, columns={"session": "date"})
@@ -105,6 +169,14 @@ ONE_ANIMAL = {
     "blocks": {"block": runs(*"abababab")},
     "trials counted in blocks": {"block": runs(*range(8)), "k": np.tile(range(10), 8)},
     "blocks of any name": {"context": runs(*"abababab"), "t": CLOCK, "k": np.tile(range(10), 8)},
+    "trials since a switch": {"p_left": runs(*[0.2, 0.8] * 4), "k": np.tile(range(10), 8)},
+    "halves of a session": {"x": runs(*["first", "second"] * 4), "t": CLOCK},
+    "a light in the second half": {"x": runs(*[0, 1] * 4)},
+    "a region by day": {"region": runs("M1", "M2")},
+    "the stage's code": {"x": runs("stage1", "stage2")},
+    "odds by block": {"odds": runs(*["10/10", "10/1"] * 4), "trial": COUNT},
+    "a reward's size by block": {"reward_volume": runs(*[2, 4] * 4)},
+    "two sessions a day": {"date": runs(*DAYS[:2])},
     "a drug by day": {"drug": runs("saline", "cno", "saline", "cno")},
     "a weight by day": {"mouse_weight": runs(21.5, 21.0, 20.5, 21.2)},
     "a key for each session": {"id": runs("f3", "a9", "c1", "07")},
@@ -151,8 +223,10 @@ def test_rows_sorted_by_something_else(name, refusal):
         (table(runs(1, 2, 3, 4), t=CLOCK)[::-1], "'t' falls"),
         (table(runs(1, 2, 3, 4), k=COUNT).sort_values(["session", "choice"]), "out of order"),
         (table(runs(1, 2), trial_num=COUNT), "starts again"),
+        (table(runs(1, 2), t=CLOCK), "starts again"),
+        (table(runs(1, 2, 3, 4)).sort_values(["session", "stimulus"]), "sorted by the stimulus"),
     ],
-    ids=["newest first", "a count of any name", "two sessions under one name"],
+    ids=["newest first", "a count of any name", "a count restarts", "a clock restarts", "sorted"],
 )
 def test_an_order_that_another_column_speaks_against(frame, message, read):
     with pytest.warns(InputWarning, match=message):
@@ -166,6 +240,8 @@ def test_an_order_that_another_column_speaks_against(frame, message, read):
         ("rewarded", lambda r: r * 1),
         ("x", lambda r: np.where(r, "a", "b")),
         ("ul", lambda r: r * CLOCK),
+        ("valve", lambda r: np.where(r, "open", "")),
+        ("drop_at", lambda r: np.where(r, np.cos(CLOCK + runs(1, 2, 3, 4)), np.nan)),
     ],
 )
 def test_rewards_that_are_withheld(name, coded, read, refusal):
@@ -185,7 +261,21 @@ def test_rewards_that_follow_another_rule(refusal):
     assert "data.columns.reward to 'Outcome'" in refusal(frame, use=["feedback"])
 
 
-@pytest.mark.parametrize("clock", [CLOCK, pd.Timestamp(DAYS[0]) + pd.to_timedelta(CLOCK, "s")])
+@pytest.mark.parametrize(
+    "against", [COUNT % 7 == 0, runs(0, 0, 1, 1)], ids=["by chance", "reversed"]
+)
+def test_rewards_of_any_name_that_go_closely_with_correct_choices(against, read, refusal):
+    frame = table(runs(1, 2, 3, 4))
+    frame["Belohnung"] = ((frame["stimulus"] > 0) == (frame["choice"] == "R")) != against
+    assert "data.columns.reward to 'Belohnung'" in refusal(frame, use=["feedback"])
+    read(frame)
+
+
+def test_times_that_run_backwards(refusal):
+    assert "run backwards" in refusal(table(runs(1, 2, 3, 4), t=STAMPS.strftime("%H:%M:%S"))[::-1])
+
+
+@pytest.mark.parametrize("clock", [CLOCK, COUNT, STAMPS, STAMPS.strftime("%I:%M:%S %p")])
 @pytest.mark.parametrize("copies", [[*range(80), *range(80)], [*range(80), 79], [0, *range(80)]])
 def test_rows_that_were_written_twice(clock, copies, read):
     frame = table(runs(1, 2, 3, 4), t=clock)

@@ -16,6 +16,7 @@ _ENOUGH = 30
 _LARGE = 10
 _FIRST_TRIALS, _FIRST_CONTRAST, _EXPERT = 100, 0.5, 0.8
 _WEAK = 0.02
+_TELLING = 15
 
 
 def correct(animal: Animal) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
@@ -32,7 +33,7 @@ def correct(animal: Animal) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
 def input_warnings(animal: Animal, settings: Settings) -> list[str]:
     """What can be fitted, but may not be what was meant. Each message names the subject."""
     messages = [*_swapped(animal, settings), *_outcome_for_side(animal), *_stimuli(animal)]
-    messages += [*_redundant(animal), *_late_start(animal)]
+    messages += [*_redundant(animal), *_late_start(animal), *_copies(animal)]
     own = user_columns(settings.regressors, animal.trials.__contains__)
     for name, values in zip(animal.regressors, animal.x.T, strict=True):
         if name in own and (largest := np.abs(values).max()) > _LARGE:
@@ -100,6 +101,23 @@ def _late_start(animal: Animal) -> list[str]:
         f"its first sessions seem to be missing: {animal.sessions[0]!r} {sign}, while IBL's mice "
         "start near chance, on 50% and 100%. Its stages would count from the wrong day."
     ]
+
+
+def _copies(animal: Animal) -> list[str]:
+    """A file that was saved under two names, or appended twice: no animal repeats itself so."""
+    seen: dict[bytes, str] = {}
+    trials = animal.trials[["stimulus", "choice"]].to_numpy(float)
+    sessions = np.split(trials, animal.session_starts[1:-1])
+    for name, rows in zip(animal.sessions, sessions, strict=True):
+        stimulus, choice = rows.T
+        switches, errors = np.diff(choice) != 0, choice != np.sign(stimulus)
+        if min(switches.sum(), (~switches).sum(), errors.sum()) < _TELLING:
+            continue  # a fixed sequence, or a rule, could give the same choices twice
+        if np.array_equal(rows[: len(rows) // 2], rows[len(rows) // 2 :]):
+            return [f"the second half of the session {name!r} repeats the first. Remove the copy."]
+        if (first := seen.setdefault(rows.tobytes(), name)) != name:
+            return [f"the sessions {first!r} and {name!r} have the same trials. Remove the copy."]
+    return []
 
 
 def _stimuli(animal: Animal) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from datetime import date
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,7 @@ _CLOCK = re.compile(r"(?<![a-z\d])(?<!day )(1[0-2]|0?[1-9])(?:[:.](\d\d))?\s?([a
 _PAIR = re.compile(r"(.*?)(?<!\d)(\d\d?)([-._/ ]|\. )(\d\d?)(?!\d|\s?[apAP][mM])(\D*)")
 _NEGATIVE = re.compile(r"(\D*?)([-−]?)(\d+)(\D.*)?")
 _WEEK, _MONTH = 7, 31
+_MOST_NUMBERS = 3
 _SKIPPED = 3  # a count that jumps by more is probably no count
 _natural = natsort_keygen(key=lambda name: re.sub(r"(?<=\D)[\s_]+", "", name))
 
@@ -45,6 +47,11 @@ def skeleton(name: str) -> str:
     return _COUNTER.sub("0", re.sub(r"[-−](?=\d)", "", _in_numbers(name)))
 
 
+def is_part_of_time(name: str) -> bool:
+    """Whether a name is a weekday, or a part of the day."""
+    return name.casefold() in _RANKS
+
+
 def counter_readings(
     names: Sequence[str], numbers: Keys | None, date_order: str | None
 ) -> dict[str, Keys]:
@@ -57,16 +64,16 @@ def counter_readings(
     found: dict[str, Keys] = {"counts": counts}
     if numbers is not None:
         found = {"numbers": numbers}
-        fractions = {name.partition(".")[2] for name in names}
+        fractions = {name.replace(",", ".").partition(".")[2] for name in names}
         long = {fraction for fraction in fractions if len(fraction) == 2} - {"25", "50", "75"}
-        if long and all(re.fullmatch(r"\d+(\.[1-9]\d?)?", name) for name in names):
+        if long and all(re.fullmatch(r"\d+([.,][1-9]\d?)?", name) for name in names):
             # As a number, nobody writes 1.10 beside 1.9.
             padded = any(fraction.endswith("0") for fraction in long) and "9" in fractions
             found = ({} if padded else found) | {"counts": counts}
     elif negative := _negative(names):
         found = negative | ({} if _surely_negative(names) else found)
-    elif units := _by_units(names):
-        found |= units
+    else:
+        found |= _by_units(names) or _by_other_numbers(names) or _wrapped(names)
     dates, sure = _day_and_month(names)
     if date_order in dates:
         return {date_order: dates[date_order]}
@@ -80,7 +87,7 @@ def _in_numbers(name: str) -> str:
     def rank(match: re.Match[str]) -> str:
         return f".{_RANKS[match[0]]}" if match[0] in _RANKS else match[0]
 
-    text = name.casefold()
+    text = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", name.casefold())
     if re.search(r"\d\D+\d+\s?[ap]m\b", text):
         text = _CLOCK.sub(hours, text)
     return re.sub(r"[\s_]*\.(?=\d)", ".", re.sub(r"[a-z]+", rank, text))
@@ -117,6 +124,36 @@ def _by_units(names: Sequence[str]) -> dict[str, Keys]:
             return {}
         keys[name] = (units, natural_key(name))
     return {"counts of the larger unit first": keys}
+
+
+def _by_other_numbers(names: Sequence[str]) -> dict[str, Keys]:
+    """Of several numbers in a name, a later one may be that of time, as in `rig2_day1`.
+
+    It is plausible if the table is in its order, or if it alone counts the sessions one by one.
+    """
+    numbers = [[int(digits) for digits in re.findall(r"\d+", name)] for name in names]
+    if len(set(map(skeleton, names))) > 1 or len(set(map(len, numbers))) > 1:
+        return {}
+    varying = [column for column in zip(*numbers, strict=True) if len(set(column)) > 1]
+    in_order = list(names) == sorted(names, key=natural_key)
+    for columns in list(permutations(varying))[1:] if len(varying) <= _MOST_NUMBERS else ():
+        keys, steps = list(zip(*columns, strict=True)), np.diff(sorted(columns[0]))
+        counts = len(names) > 2 and all(step == 1 for step in steps)
+        if len(set(keys)) == len(keys) and (counts or (keys == sorted(keys) and not in_order)):
+            return {"counts that start from a later number": dict(zip(names, keys, strict=True))}
+    return {}
+
+
+def _wrapped(names: Sequence[str]) -> dict[str, Keys]:
+    """Weekdays and hours come round again: the table's Friday may be before its Monday."""
+    cyclic = all(
+        is_part_of_time(name) or re.fullmatch(r"\d\d?:\d\d(:\d\d)?", name) for name in names
+    )
+    ordered = sorted(names, key=natural_key)
+    first = ordered.index(names[0])
+    if cyclic and first and list(names) == ordered[first:] + ordered[:first]:
+        return {"times that pass midnight or a Sunday": {name: n for n, name in enumerate(names)}}
+    return {}
 
 
 def _pairs(names: Sequence[str]) -> list[tuple[int, int]] | None:

@@ -3,18 +3,20 @@
 import re
 from collections.abc import Collection, Iterator
 from datetime import datetime
+from functools import lru_cache
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = "|".join(_MONTHS) + (
+MONTH_NAMES = "|".join(_MONTHS) + (
     "|january|february|march|april|june|july|august|sept|september|october|november|december"
 )
-_NAMED_MONTH = rf"(?<![a-z])(?P<m>{_MONTH})(?![a-z])"
+_NAMED_MONTH = rf"(?<![a-z])(?P<m>{MONTH_NAMES})(?![a-z])"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
 _TIME = re.compile(r"(?<!\d)(\d\d?)(?:[:.](\d\d))?(?:[:.](\d\d))?\s*([ap])\.?m\b|(\d\d?):(\d\d)")
 _EARLY_TIME = re.compile(
     r"(?<!\d)(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:\s*[ap]m\b)?)"
     r"(?: (?:[a-z]{3,4}|[+-]\d{4})(?= \d{4}))?"
 )
+_EAST_ASIAN = re.compile(r"(?:(\d{4})[年년] ?)?(?<!\d)(1[0-2]|0?[1-9])[月월] ?(\d\d?)[日일]")
 NO_YEAR = 1600
 """The year of a date that has none: a leap year in which nobody trained a mouse."""
 
@@ -54,7 +56,7 @@ def readings(names: Collection[str]) -> dict[str, Dates]:
             compiled = re.compile(rf"(?<!\d){pattern}(?!\d)")
             dates = {}
             for name in names:
-                if (date := _date(compiled, _time_last(name.lower().zfill(width)))) is None:
+                if (date := _date(compiled, _plain(name).zfill(width))) is None:
                     break
                 dates[name] = date
             else:
@@ -62,6 +64,17 @@ def readings(names: Collection[str]) -> dict[str, Dates]:
         if found:
             return found
     return {}
+
+
+@lru_cache(maxsize=4096)
+def _plain(name: str) -> str:
+    """In lower case, with the time last, and with Chinese, Japanese and Korean dates as English."""
+
+    def english(match: re.Match[str]) -> str:
+        month = _MONTHS[int(match[2]) - 1]
+        return f" {match[3]} {month} {match[1] or ''} "
+
+    return _time_last(_EAST_ASIAN.sub(english, name.lower()))
 
 
 def _time_last(name: str) -> str:

@@ -39,6 +39,8 @@ def read_delimited(
             return pd.DataFrame(), separator
         rows, ends = _rows(preview, separator)
         header, width = rows[position], max(map(len, rows[position:]))
+        if separator == " " and header[0] in ("#", "%"):  # as NumPy and MATLAB mark a header
+            header = header[1:]
         check_size(name, rows=lines, columns=width)
 
         file.seek(0)

@@ -3,17 +3,25 @@
 from .header import words
 
 _NOUNS = {
-    "subject": "subject subj sub sbj animal mouse mice rat monkey participant pid pp rfid nickname",
-    "session": "session sess ses day date",
+    "subject": "subject subj sub sbj animal mouse mice rat monkey participant pid pp rfid nickname "
+    "individual observer patient bird fish eartag earmark tier maus ratte proband sujet souris "
+    "sujeto ratón rata",
+    "session": "session sess ses day date sitzung datum séance jour sesión día fecha",
     "trial": "trial trials ntrial trl",
     "stimulus": "contrast coherence strength",
     "reward": "reward rewarded rewards rew outcome feedback correct hit success win won reinforced",
+    "part": "block blocks run epoch bout rule phase stage set switch reversal",
+    "setting": "block blocks run epoch bout rule phase stage set level step protocol task program "
+    "condition cond context treatment drug dose laser opto region area site stim stimulus cue odor "
+    "odour tone freq frequency "
+    "reward volume size delay image box rig chamber setup experimenter user version "
+    "type mode note notes comment",
 }
 _OF_KEYS = "id name nickname code uuid tag label num number no nr n index idx count counter date"
 _FILLERS = {
     "stimulus": "stim stimulus",
     "reward": "is was got trial given delivered received earned type volume amount ul",
-    "session": f"{_OF_KEYS} training",
+    "session": f"{_OF_KEYS} training of",
 }
 
 

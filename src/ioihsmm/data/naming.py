@@ -69,7 +69,8 @@ def default_names(
     if len(paths) > 1 and len(whole) == len(sessions) == len(set(sessions)):
         whole = []  # each file is one session, and says which
 
-    names = dict(zip(whole, names_of_animals([paths[number] for number in whole]), strict=True))
+    animals = names_of_animals([paths[number] for number in whole], len(whole) == len(sessions))
+    names = dict(zip(whole, animals, strict=True))
     kinds = defaultdict(list)
     for number in sorted(set(range(len(paths))) - set(whole)):
         kinds["subject" not in layouts[number], "session" not in layouts[number]].append(number)

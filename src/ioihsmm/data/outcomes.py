@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.special import chdtrc
 
 from ..errors import InputError
 from ..settings import Settings
@@ -12,6 +13,7 @@ from .notes import warn
 
 _MOST_VALUES = 4
 _CHANCE = 1e-6
+_CLOSE = 0.35  # a correlation; rewards of 70% against 30% give about 0.38
 
 
 def check_outcomes(
@@ -21,7 +23,7 @@ def check_outcomes(
     known = rows[rows["reward"].notna() & (rows["choice"] != 0)]
     correct = known["reward"].to_numpy() == 1
     for name in others:
-        if not _differs(name, known, correct):
+        if not _differs(name, known, correct, uses_rewards(settings)):
             continue
         message = (
             f"{file} has no column 'reward', so correct choices count as rewarded, but the column "
@@ -34,20 +36,40 @@ def check_outcomes(
         return
 
 
-def _differs(name: str, known: pd.DataFrame, correct: NDArray[np.bool_]) -> bool:
+def _differs(name: str, known: pd.DataFrame, correct: NDArray[np.bool_], matters: bool) -> bool:
     """Whether a column seems to hold outcomes that are not just whether the choice was correct."""
     column = known[name].replace("", None) if known[name].dtype.kind == "O" else known[name]
-    if column.nunique() > _MOST_VALUES:
-        if column.dtype.kind not in "iuf" or not (column == 0).any():
-            return False
+    numeric = column.dtype.kind in "iuf"
+    named = is_named_like(name, "reward")
+    if column.nunique() > _MOST_VALUES and numeric and (column == 0).any():
         column = (column > 0).astype(float).where(column.notna())  # an amount
+    elif column.nunique() == 1 or column.nunique() > _MOST_VALUES:
+        column = column.notna()  # the time of a reward, or a mark for one
+    elif numeric and column.min() > 0 and column.notna().all():
+        named = False  # the size of the reward that is on offer
     filled = column.notna().to_numpy()
     codes, correct, known = pd.factorize(column[filled])[0], correct[filled], known[filled]
     if not codes.any() or _tells(codes, correct):
         return False
-    if is_named_like(name, "reward") and _varies_by_trial(codes, known):
+    if named and _varies_by_trial(codes, known):
+        return True
+    if matters and _follows(codes, correct, known["session"].to_numpy()):
         return True
     return _only_when_correct(codes, correct, known["stimulus"].to_numpy())
+
+
+def _follows(codes: NDArray[np.int64], correct: NDArray[np.bool_], session: NDArray) -> bool:
+    """Whether two values go closely with correct and wrong, either way round in each session."""
+    if codes.max() > 1:
+        return False
+    sessions = pd.DataFrame({"a": codes, "b": correct, "both": codes * correct}).groupby(session)
+    mean, size = sessions.mean(), sessions.size()
+    spread = np.sqrt(mean["a"] * (1 - mean["a"]) * mean["b"] * (1 - mean["b"]))
+    if not (varies := spread > 0).any():
+        return False
+    r = ((mean["both"] - mean["a"] * mean["b"]) / spread)[varies].abs()
+    chance = chdtrc(len(r), (size[varies] * r**2).sum())
+    return bool(np.average(r, weights=(size * spread)[varies]) > _CLOSE and chance < _CHANCE)
 
 
 def _tells(codes: NDArray[np.int64], fact: NDArray[np.bool_]) -> bool:

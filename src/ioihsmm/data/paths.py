@@ -2,40 +2,24 @@
 
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
 from ..errors import InputError
 from ..support.wording import listed
 from .notes import warn
+from .pieces import GAPS, PIECES, SESSION, find_doubt, is_animal, pattern_of, piece, rest
 
 Names = tuple[str, str]
 
 _ONE_PATH = re.compile(
     r"/([^/]+)/(\d{4}-\d\d-\d\d)/(\d{1,3})/alf/(?:([^/#]+)/)?(?:#[^/]*#/)?[^/]+\Z"
 )
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
-_DATE = (
-    r"(?<!\d)(?:(?:19|20)\d\d(?P<gap>[-._]?)[01]\d(?P=gap)[0-3]\d|\d{4}[-._]\d\d?[-._]\d\d?"
-    r"|\d\d?[-._]\d\d?[-._](?:19|20)\d\d|[0-3]\d[0-3]\d(?:19|20)\d\d|\d\d[-._]\d\d[-._]\d\d"
-    rf"|\d\d?[-._ ]?{_MONTH}[-._ ]?\d{{2,4}}|(?<![a-z]){_MONTH}[-._ ]?\d\d?[-._ ]\d{{4}})"
-    r"(?:[-_ t]\d\d[-._:h]?\d\d(?:[-._:]?\d\d)?)?(?!\d)"
-)
-_COUNTED = r"(?<![a-z])(?:day|session|sess|ses|week|visit|run|part)[-_ ]?\d+"
-_SESSION = re.compile(f"{_DATE}|{_COUNTED}", re.IGNORECASE)
-"""A piece of a name that can only be a session's."""
-_PIECES = (_DATE, _COUNTED, r"(?<!\d)\d\d[01]\d[0-3]\d(?!\d)", r"(?<=[-_ .])[a-z]{0,2}\d+\Z")
-"""The session's piece of a file's name, the most telling first."""
-_NOT_AN_ANIMAL = re.compile(
-    r"(?<![a-z])(?:(?:phase|stage|step|level|block|task|box|rig|w|wk|v)[-_ ]?\d+"
-    rf"|[ap]m|morning|afternoon|evening)(?![a-z])|{_COUNTED}",
-    re.IGNORECASE,
-)
-_FURTHER = re.compile(r"\A[-_ .(]*(?:0\d\d|\d\d?|[a-z])\)?(?![a-z\d])", re.IGNORECASE)
-_ANIMAL = re.compile(r"(m|mouse|rat|animal|monkey|sub|subj|subject|participant)[-_ ]?\d+", re.I)
-_GAPS = "-_ ."
+_OTHER_FIELD = {"{subject}": "{session}", "{session}": "{subject}"}
+_ONE_OR_TWO = "whether they are one animal or two"
 
 
 def file_stem(path: Path) -> str:
@@ -93,14 +77,15 @@ def names_of_sessions(paths: Sequence[Path], subject: bool, session: bool) -> li
         return _by_folder(paths, subject)
     if subject:
         _check_folders(paths)
+        stems = Counter(map(file_stem, paths))
         for files in _grouped((path.parent, path) for path in paths):
-            _check_files(files, session)
+            _check_files(files, elsewhere=any(stems[file_stem(path)] > 1 for path in files))
     if session and len(set(names if subject else [name for _, name in names])) == 1 < len(folders):
         raise _unclear(paths, "which part names the session", "{subject}/{session}/*")
     return names
 
 
-def names_of_animals(paths: Sequence[Path]) -> list[Names]:
+def names_of_animals(paths: Sequence[Path], one_session_each: bool) -> list[Names]:
     """The names of files that are one animal each, and have a column of sessions."""
     owners: dict[str, Path] = {}
     parts: dict[tuple[str, str], Path] = {}
@@ -112,13 +97,14 @@ def names_of_animals(paths: Sequence[Path]) -> list[Names]:
                 "animal, or give them a column 'subject'. If their folders are the animals:\n"
                 "  data:\n    path_names: '{subject}/*'"
             )
-        if match := _SESSION.search(stem):
-            rest = (stem[: match.start()], stem[match.end() :])
-            if (other := parts.setdefault(rest, path)) != path:
-                pattern = _pattern(stem, match) if "".join(rest).strip(_GAPS) else "{subject}/*"
-                raise _unclear(
-                    [other, path], "whether they are one animal or two", pattern, "{subject}"
-                )
+        if match := SESSION.search(stem):
+            left = (stem[: match.start()], stem[match.end() :])
+            if (other := parts.setdefault(left, path)) != path:
+                pattern = pattern_of(stem, match) if "".join(left).strip(GAPS) else "{subject}/*"
+                raise _unclear([other, path], _ONE_OR_TWO, pattern, "{subject}")
+    doubt = find_doubt(list(owners)) if one_session_each and paths else None
+    if doubt and doubt.shared and len(doubt.rests) < len(paths):
+        raise _unclear(paths, _ONE_OR_TWO, doubt.pattern, "{subject}")
     return [(file_stem(path),) * 2 for path in paths]
 
 
@@ -126,13 +112,14 @@ def _by_folder(paths: Sequence[Path], subject: bool) -> list[Names]:
     """Files in a folder for each session. Several in one are further sessions, or other animals."""
     names = [*map(session_names, paths)]
     for files in _grouped((name, path) for (name, _), path in zip(names, paths, strict=True)):
-        if subject and len({_rest(file_stem(path)) for path in files}) > 1:
-            pattern = "{session}/{subject}"
+        unlike = list({rest(file_stem(path)).casefold(): path for path in files}.values())
+        if subject and len(unlike) > 1:
+            raise _unclear(unlike, _ONE_OR_TWO, "{session}/{subject}", "{subject}/{session}/*")
+        numbered = list({path.parent.name: path for path in files}.values())
+        numbers = [int(path.parent.name) for path in numbered if path.parent.name.isdecimal()]
+        if subject and len(numbers) > 1 and min(numbers) > 1 < max(numbers) - len(numbers):
             raise _unclear(
-                _unlike(files),
-                "whether they are one animal or two",
-                pattern,
-                "{subject}/{session}/*",
+                numbered, _ONE_OR_TWO, "{session}/{subject}/*", "{subject}/{session}/*/*"
             )
     if len(set(names)) == len(names):
         return names
@@ -141,72 +128,87 @@ def _by_folder(paths: Sequence[Path], subject: bool) -> list[Names]:
 
 def _check_folders(paths: Sequence[Path]) -> None:
     """Refuse folders whose names may not be the animals'."""
-    folders = list({path.parent: path for path in paths}.values())
+    folders = {path.parent: path for path in paths}
     if len(folders) == 1:
         return
-    for files in _grouped((path.parent.name, path) for path in folders):
-        name, above = files[0].parent.name, [path.parent.parent.name for path in files]
-        stems = [file_stem(path) for path in paths if path.parent.name == name]
-        repeated = len(set(stems)) < len(stems)
-        if len(files) > 1 and (repeated or not re.search(r"\d", name) or name.isdigit()):
-            pattern = "{subject}/*/{session}"
-            if all(map(_SESSION.search, above)):
-                if not repeated and re.search(r"\d", name):
-                    continue
-                pattern = "{session}/{subject}/*"
-                if not re.search(r"\d", name):
-                    pattern = "{subject}/{session}/*/*"
-            elif name.isdigit():
-                pattern = "{subject}/{session}/*"
-            raise _unclear(files, f"whether {name!r} is an animal", pattern, "{subject}/{session}")
-    if len(folders) < len(paths):
-        return
-    found = [_piece(path.parent.name, _PIECES[:3]) for path in folders]
-    rests = [_rest(path.parent.name) for path in folders]
-    if found[0] and all(found) and len(set(rests)) < len(rests):
-        pattern = _pattern(folders[0].parent.name, found[0]) if rests[0] else "{subject}/{session}"
-        raise _unclear(
-            folders, "whether the folders are animals", pattern + "/*", "{subject}/{session}"
-        )
-    if len({file_stem(path) for path in paths}) == 1 and not _SESSION.search(file_stem(paths[0])):
+    for files in _grouped((path.parent.name, path) for path in paths):
+        _check_namesakes(files)
+    examples, question = list(folders.values()), "whether the folders are animals"
+    names, stems = [folder.name for folder in folders], [*map(file_stem, paths)]
+    if not any(map(is_animal, names)):
+        if all(is_animal(folder.parent.name) for folder in folders):
+            pattern = (
+                "{subject}/{session}/*" if len(folders) == len(paths) else "{subject}/*/{session}"
+            )
+            raise _unclear(examples, question, pattern, "{subject}/{session}")
+        dated = all(piece(name) and not rest(name) for name in names)
+        if all(map(is_animal, stems)) or (dated and not re.search(r"\d", "".join(stems))):
+            alike = len(set(stems)) == 1 and not is_animal(stems[0])
+            pattern = "{subject}/{session}/*" if alike else "{session}/{subject}"
+            raise _unclear(examples, question, pattern, "{subject}/{session}")
+    if inner := [folder for folder in folders if folder.parent in folders]:
         warn(
-            f"Each folder, such as {listed([path.parent.name for path in paths], 2)}, is taken for "
-            "an animal with one session. If they are sessions, set data.path_names: "
-            "'{subject}/{session}/*'."
+            f"{inner[0]} is taken for an animal of its own, {inner[0].name!r}, although it lies "
+            "among the sessions of another. If it holds copies, move it or give a glob."
+        )
+    if len(folders) < len(paths) or len(set(names)) < len(names):
+        return
+    found, rests = [*map(piece, names)], [*map(rest, names)]
+    if found[0] and all(found) and len(set(rests)) < len(rests):
+        pattern = pattern_of(names[0], found[0]) if rests[0] else "{subject}/{session}"
+        raise _unclear(examples, question, pattern + "/*", "{subject}/{session}")
+    alike = len(set(stems)) == 1 and not SESSION.search(stems[0])
+    if alike or all(path.parent.parent.name in file_stem(path) for path in paths):
+        warn(
+            f"Each folder, such as {listed(names, 2)}, is taken for an animal with one session. "
+            "If they are sessions, set data.path_names: '{subject}/{session}/*'."
         )
 
 
-def _check_files(files: Sequence[Path], session: bool) -> None:
-    """Refuse one folder's files if their names differ in more than the session."""
+def _check_namesakes(files: Sequence[Path]) -> None:
+    """Folders of one name are one animal only if they are evidently parts of its training."""
+    examples = list({path.parent: path for path in files}.values())
+    name, stems = files[0].parent.name, [*map(file_stem, files)]
+    repeated, has_digit = len(set(stems)) < len(stems), bool(re.search(r"\d", name))
+    below_sessions = all(SESSION.search(path.parent.parent.name) for path in examples)
+    if len(examples) == 1 or (has_digit and not repeated and below_sessions):
+        return
+    named_above = all(path.parent.parent.name in file_stem(path) for path in files)
+    if repeated or named_above or not has_digit or name.isdigit():
+        pattern = "{subject}/*/{session}"
+        if below_sessions:
+            pattern = "{session}/{subject}/*" if has_digit else "{subject}/{session}/*/*"
+        elif has_digit and len(examples) == len(files):
+            pattern = "{subject}/{session}/*"
+        raise _unclear(examples, f"whether {name!r} is an animal", pattern, "{subject}/{session}")
+
+
+def _check_files(files: Sequence[Path], elsewhere: bool) -> None:
+    """Refuse one folder's files if their names differ in more than the session.
+
+    Args:
+        elsewhere: Whether other folders have files of the same names.
+    """
     stems, folder = [*map(file_stem, files)], files[0].parent.name
-    if len(files) == 1 or all(folder in re.split(f"[{_GAPS}]", stem) for stem in stems):
+    if len(files) == 1 or all(folder in re.split(f"[{GAPS}]", stem) for stem in stems):
         return
-    question = "whether they are one animal or two"
-    if all(map(_ANIMAL.fullmatch, stems)):
-        raise _unclear(files, question, "{subject}", "{subject}/{session}")
-    pieces = next((found for p in _PIECES if all(found := [_piece(s, [p]) for s in stems])), None)
-    if pieces is None:
+    if all(map(is_animal, stems)):
+        raise _unclear(files, _ONE_OR_TWO, "{subject}", "{subject}/{session}")
+    if not (doubt := find_doubt(stems)):
         return
-    sessions = defaultdict(set)
-    for stem, piece in zip(stems, pieces, strict=True):
-        assert piece
-        sessions[_rest(stem, piece)].add(piece[0])
-    if len(sessions) == 1:
+    numbers = {tuple(re.findall(r"[^\W_]*?\d+", each.casefold())) for each in doubt.rests} - {()}
+    if elsewhere and not numbers:
         return
-    shared = sum(map(len, sessions.values())) > len(set().union(*sessions.values()))
-    numbered = (
-        len({tuple(re.findall(r"\w*?\d+", rest)) for rest in sessions if re.search(r"\d", rest)})
-        > 1
-    )
-    assert pieces[0]
-    pattern = _pattern(stems[0], pieces[0])
-    unlike = list({_rest(s, p): f for s, p, f in zip(stems, pieces, files, strict=True)}.values())
-    if shared or numbered:
-        raise _unclear(unlike, question, pattern, "{subject}/{session}")
+    unlike = [files[position] for position in doubt.rests.values()]
+    if any(map(is_animal, doubt.rests)) or (
+        (doubt.shared or len(numbers) > 1) and not is_animal(folder)
+    ):
+        swapped = re.sub(r"\{\w+\}", lambda field: _OTHER_FIELD[field[0]], doubt.pattern)
+        raise _unclear(unlike, _ONE_OR_TWO, doubt.pattern, swapped, "{subject}/{session}")
     warn(
         f"{listed([path.name for path in unlike], 2)} are taken for sessions of one animal, "
         f"{folder!r}. If their names start or end with the animal's, set data.path_names: "
-        f"{pattern!r}."
+        f"{doubt.pattern!r}."
     )
 
 
@@ -219,7 +221,7 @@ def _split(text: str, pattern: str) -> dict[str, str]:
         tokens = re.split(r"(\{subject\}|\{session\}|\*)", pattern)
         expression = "".join(parts.get(token) or re.escape(token) for token in tokens)
         found = re.search(rf"(?:\A|/){expression}\Z", text, re.IGNORECASE)
-        return found and {k: v for k, v in found.groupdict().items() if k != "gap"}
+        return found and {k: v for k, v in found.groupdict().items() if not k.startswith("gap")}
 
     lazy, greedy = match("[^/]+?", "?"), match("[^/]+", "")
     if lazy is None:
@@ -228,8 +230,8 @@ def _split(text: str, pattern: str) -> dict[str, str]:
         )
     if lazy == greedy:
         return lazy
-    for piece in _PIECES:
-        if found := match(f"(?:{piece})[^/]*?", "?"):
+    for start in PIECES:
+        if found := match(f"(?:{start})[^/]*?", "?"):
             return found
     raise InputError(
         f"data.path_names: {pattern!r} fits {text} in several ways, as {lazy} and as {greedy}. "
@@ -238,30 +240,7 @@ def _split(text: str, pattern: str) -> dict[str, str]:
 
 
 def _could_be_session(folder: str) -> bool:
-    return bool(_SESSION.fullmatch(folder) or re.fullmatch(r"\d{1,3}", folder))
-
-
-def _piece(name: str, pieces: Iterable[str] = _PIECES) -> re.Match[str] | None:
-    return next(filter(None, (re.search(piece, name, re.IGNORECASE) for piece in pieces)), None)
-
-
-def _rest(name: str, piece: re.Match[str] | None = None) -> str:
-    """What is left of a name without its session: perhaps an animal."""
-    if piece := piece or _piece(name, _PIECES[:3]):
-        name = name[: piece.start()] + " " + _FURTHER.sub("", name[piece.end() :])
-    return " ".join(re.split(f"[{_GAPS}]+", _NOT_AN_ANIMAL.sub("", name))).strip().casefold()
-
-
-def _pattern(name: str, piece: re.Match[str]) -> str:
-    """A value of `data.path_names` that takes the rest of this name for the animal."""
-    before, after = name[: piece.start()], name[piece.end() :]
-    if before:
-        return "{subject}" + before[len(before.rstrip(_GAPS)) :] + "{session}"
-    return "{session}" + after[: len(after) - len(after.lstrip(_GAPS))] + "{subject}"
-
-
-def _unlike(files: Sequence[Path]) -> list[Path]:
-    return list({_rest(file_stem(path)): path for path in files}.values())
+    return bool(SESSION.fullmatch(folder) or re.fullmatch(r"\d{1,3}", folder))
 
 
 def _grouped(pairs: Iterable[tuple[object, Path]]) -> list[list[Path]]:
@@ -280,8 +259,16 @@ def _absolute(path: Path) -> Path:
 
 
 def _unclear(paths: Sequence[Path], question: str, *patterns: str) -> InputError:
+    """Each of the `patterns` is shown with what it makes of the first two paths."""
+    lines = []
+    for pattern in patterns:
+        effect = ""
+        with suppress(InputError):
+            subjects = dict.fromkeys(name for name, _ in names_by_pattern(paths[:2], pattern))
+            effect = f"  # {'they are' if len(subjects) > 1 else 'both are'} {listed(subjects)}"
+        lines.append(f"\n    path_names: {pattern!r}{effect}")
     return InputError(
-        f"The paths {paths[0]} and {paths[1]} do not say {question}. Say which parts of a path, "
-        "up to its extension, are the subject and the session:\n  data:\n    path_names: "
-        + "  # or ".join(map(repr, patterns))
+        f"The paths {paths[0]} and {paths[1]} do not say {question}. Say which parts of a path, up "
+        "to its extension, are the subject and the session, as with one of these lines:\n  data:"
+        + "".join(lines)
     )

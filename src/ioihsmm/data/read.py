@@ -21,6 +21,7 @@ from .notes import warn
 from .regressors import build_animal, build_like, references
 from .sessions import session_order
 from .table import Source, Table, read_rows
+from .unused import check_dates
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,8 @@ def split_table(table: Table, settings: Settings) -> tuple[list[Animal], list[Un
     animals, unfittable = [], []
     for subject, rows in subjects.items():
         trials = _in_order(subject, rows, orders[subject], table)
+        if settings.data.session_order == "natural":
+            check_dates(subject, trials, settings.data)
         if trials["choice"].any():
             animal = build_animal(subject, trials, settings.regressors)
             layout = table.layouts[table.origins["file"].iloc[trials.index[0]]]

@@ -6,22 +6,28 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..support.wording import counted
+from .clocks import as_times, is_number
+from .header import words
 from .lookalikes import is_named_like
 from .notes import warn
-from .rows import Rows, as_times, is_number, label_of, unused_columns
+from .rows import Rows, label_of, unused_columns
 
 _ENOUGH = 12  # steps, which do not all fall by chance
+_SHORTEST = 20  # rows of what could be a session
 _MOST_COPIES = 0.8  # of the rows; a column with more equal values is no clock
 
 
 def repeated_rows(rows: pd.DataFrame) -> NDArray[np.bool_]:
-    """(rows,) the later copies of rows that are equal in every column, a time stamp included.
+    """(rows,) the later copies of rows that are equal in every column, a clock or count included.
 
-    Without a time stamp, equal rows are just trials that went alike.
+    Without either, equal rows are just trials that went alike.
     """
     repeated, session = np.zeros(len(rows), bool), pd.factorize(rows["session"])[0]
     for name in unused_columns(rows):
-        if (times := as_times(rows[name])) is None:
+        times = as_times(rows[name])
+        if counts := times is None and is_number(rows[name]):
+            times = rows[name].to_numpy(float, na_value=np.nan)
+        if times is None:
             continue
         stamped = np.isfinite(times)
         keys = pd.DataFrame({"session": session, "time": times})
@@ -31,7 +37,8 @@ def repeated_rows(rows: pd.DataFrame) -> NDArray[np.bool_]:
         repeated[twice] = rows[twice].duplicated()
         left = keys[stamped & ~repeated]
         steps = left.groupby("session")["time"].diff().dropna()
-        if len(steps) > 1 and (steps > 0).mean() > 0.95 and not left.duplicated().any():
+        rises = len(steps) > _ENOUGH and (steps == 1).all() if counts else (steps > 0).mean() > 0.95
+        if len(steps) > 1 and rises and not left.duplicated().any():
             return repeated
         repeated[:] = False
     return repeated
@@ -40,11 +47,10 @@ def repeated_rows(rows: pd.DataFrame) -> NDArray[np.bool_]:
 def check_order(animal: Rows) -> None:
     """Without trial numbers, no other column may speak against the order of the rows."""
     for name in animal.others:
+        if (values := animal.quantities.get(name)) is None or name in animal.steady:
+            continue
         column, label = animal.rows[name], label_of(name)
         counts = is_number(column) and bool((column.dropna() % 1 == 0).all())
-        values = column.to_numpy(float, na_value=np.nan) if is_number(column) else as_times(column)
-        if values is None or name in animal.steady:
-            continue
         steps = np.diff(values[animal.order])
         falls = animal.within & (steps < 0)
         if not falls.any():
@@ -62,8 +68,14 @@ def check_order(animal: Rows) -> None:
         numbering = counts and distinct and (span["max"] - span["min"] + 1 == span["size"]).all()
         backwards = falls.sum() == animal.within.sum()
         fault = "falls" if backwards else "is out of order"
+        if animal.within.sum() >= _ENOUGH and backwards and not is_number(column):
+            raise InputError(
+                f"{animal.file}: the times in {label!r} run backwards, and there is no column "
+                f"'trial'. Sort the rows by time, name the trials' numbers in data.columns.trial, "
+                f"{advice}"
+            )
         if animal.within.sum() >= _ENOUGH and (
-            numbering or backwards or (distinct and not is_number(column))
+            numbering or backwards or (distinct and not is_number(column) and falls.sum() > 1)
         ):
             warn(
                 f"{animal.subject}: the column {label!r} {fault} "
@@ -72,7 +84,7 @@ def check_order(animal: Rows) -> None:
             )
             return
         explained = any(animal.changes(other)[falls].all() for other in animal.steady)
-        if name in animal.counters and is_named_like(label, "trial") and not explained:
+        if name in animal.counters and not explained and _starts_sessions(animal, name, falls):
             session = animal.rows["session"].iloc[animal.order[falls.argmax()]]
             warn(
                 f"{animal.subject}: {label!r} starts again within the session {session!r} "
@@ -80,3 +92,31 @@ def check_order(animal: Rows) -> None:
                 f"session. If they are several, name them apart, {advice}"
             )
             return
+    _check_sorted(animal)
+
+
+def _starts_sessions(animal: Rows, name: str, falls: NDArray[np.bool_]) -> bool:
+    """Whether a count or clock starts again as it would with a new session, and all others too."""
+    if is_named_like(label_of(name), "trial"):
+        return True
+    if any(is_named_like(word, "part") for word in words(label_of(name))):
+        return False
+    runs = np.diff(np.flatnonzero(np.r_[True, falls | ~animal.within, True]))
+    return runs.min() >= _SHORTEST and all((s[falls] < 0).all() for s in animal.counters.values())
+
+
+def _check_sorted(animal: Rows) -> None:
+    """A spreadsheet that was sorted by the stimulus has lost the order of its trials."""
+    stimulus = animal.rows["stimulus"].to_numpy()
+    steps = np.diff(stimulus[animal.order])[animal.within]
+    moves = steps[steps != 0]
+    if (
+        animal.session.any()
+        and _ENOUGH <= len(moves) < len(steps) / 2
+        and abs(np.sign(moves).mean()) == 1
+    ):
+        warn(
+            f"{animal.subject}: each session's rows are sorted by the stimulus, but their order is "
+            "taken for that of the trials. Name the trials' numbers in data.columns.trial, or set "
+            "that to false if the rows are in order."
+        )

@@ -1,6 +1,5 @@
 """One animal's rows, and how the values of its unused columns lie among them."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,9 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..errors import InputError
 from ..settings import Settings
+from ..support.wording import listed
 from .animal import CORRECT
-from .dates import NO_YEAR, readings
+from .clocks import as_dates, as_times, is_number
 from .regressors import STANDARD_COLUMNS
 from .text import as_text
 
@@ -28,6 +29,11 @@ class Rows:
     named: set[str]
     file: str
     settings: Settings
+
+    @property
+    def may_be_several(self) -> bool:
+        """Whether nothing has said which rows are one animal's."""
+        return "subject" not in self.named and self.settings.data.columns.subject is None
 
     @cached_property
     def session(self) -> NDArray[np.int64]:
@@ -62,15 +68,24 @@ class Rows:
         return found
 
     @cached_property
-    def counters(self) -> dict[str, NDArray[np.float64]]:
-        """The steps along `order` of the columns that rise from trial to trial."""
+    def quantities(self) -> dict[str, NDArray[np.float64]]:
+        """The columns of numbers, and those of times in seconds."""
         found = {}
-        for name in ["trial"] * ("trial" in self.named) + self.others:
+        for name in ["trial", *self.others]:
             column = self.rows[name]
             times = (
                 column.to_numpy(float, na_value=np.nan) if is_number(column) else as_times(column)
             )
             if times is not None:
+                found[name] = times
+        return found
+
+    @cached_property
+    def counters(self) -> dict[str, NDArray[np.float64]]:
+        """The steps along `order` of the columns that rise from trial to trial."""
+        found = {}
+        for name in ["trial"] * ("trial" in self.named) + self.others:
+            if (times := self.quantities.get(name)) is not None:
                 steps = np.diff(times[self.order])
                 inside = steps[self.within & np.isfinite(steps)]
                 if len(inside) >= _LONG_RUN and (inside > 0).mean() > 0.75:
@@ -81,8 +96,51 @@ class Rows:
         """Whether a steady column changes on a step of `order` within a session."""
         return (np.diff(self.steady[name][self.order]) != 0) & self.within
 
+    def returns(self, name: str) -> bool:
+        """Whether a steady column comes back to an earlier value within a session."""
+        pairs = self.session * (self.steady[name].max() + 1) + self.steady[name]
+        return len(np.unique(pairs)) <= self.session.max() + self.changes(name).sum()
+
     def values(self, name: str) -> list[str]:
         return [text for text in as_text(self.rows[name].drop_duplicates()) if text]
+
+    def refusal(self, name: str, evidence: str, is_day: bool = False) -> InputError:
+        """The question whether a steady column tells animals or days apart."""
+        label, columns = label_of(name), self.settings.data.columns
+
+        def beside(role: str, first: bool) -> str:
+            given = getattr(columns, role) or role
+            names = [given] if isinstance(given, str) else list(given)
+            both = [label, *names] if first else [*names, label]
+            return repr(both if role in self.named else label)
+
+        # The column that changes more slowly comes first, so that the joined names sort by time.
+        slower = np.count_nonzero(np.diff(self.steady[name])) <= np.count_nonzero(
+            np.diff(self.session)
+        )
+        session = beside("session", slower or as_dates(self.rows[name]) is not None)
+        lines = [
+            f"    columns: {{subject: {beside('subject', True)}}}  # if it tells animals apart",
+            f"    columns: {{session: {session}}}  # if it tells sessions apart",
+            f"    within_session: [{label!r}]  # if it changes within one session of one animal",
+        ]
+        if columns.session is False:
+            del lines[1]
+        elif is_day or "subject" in self.named or columns.subject is False:
+            lines[:2] = [lines[1]] if is_day or columns.subject is False else lines[1::-1]
+        return InputError(
+            f"{self.file}: the rows of {self.subject!r} may be of several animals or days. The "
+            f"unused column {label!r} holds {listed(self.values(name), 3)}, and {evidence}.\n"
+            "Add one of these lines to the configuration:\n  data:\n" + "\n".join(lines)
+        )
+
+    def as_subject(self, name: str, evidence: str) -> InputError:
+        """The question whether a column is the missing one of subjects."""
+        return InputError(
+            f"{self.file} has no column 'subject', which means that it is one animal, but "
+            f"{evidence} {listed(self.values(name), 3)}.\nSet data.columns.subject to "
+            f"{label_of(name)!r} or, if really it is one animal, to false."
+        )
 
 
 def unused_columns(rows: pd.DataFrame) -> list[str]:
@@ -93,38 +151,3 @@ def unused_columns(rows: pd.DataFrame) -> list[str]:
 def label_of(name: str) -> str:
     """A column's name as the user wrote it."""
     return name.removeprefix(SPARE)
-
-
-def is_number(column: pd.Series) -> bool:
-    return column.dtype.kind in "iuf"
-
-
-def as_dates(column: pd.Series) -> NDArray[np.datetime64] | None:
-    """(rows,) the dates of a steady column, in the reading that keeps them closest together."""
-    codes, texts = pd.factorize(as_text(column).replace("", None).ffill().bfill())
-    if not len(texts) or not all(re.search(r"\d\D+\d|\d{6}", text) for text in texts[:3]):
-        return None
-    if column.dtype.kind == "f" and (column.dropna() % 1 != 0).any():
-        return None
-    found = [
-        np.array([each[text] for text in texts], "M8[s]") for each in readings(list(texts)).values()
-    ]
-    found = [dates for dates in found if dates[0].item().year != NO_YEAR]
-    return min(found, key=np.ptp)[codes] if found else None
-
-
-def as_times(column: pd.Series) -> NDArray[np.float64] | None:
-    """(rows,) seconds, if the column could be a clock: fractions, large numbers or time stamps."""
-    if is_number(column):
-        values = column.to_numpy(float, na_value=np.nan)
-        known = values[np.isfinite(values)]
-        return (
-            values
-            if len(known) and (np.ptp(known) > 10 * len(known) or (known % 1).any())
-            else None
-        )
-    first = str(column.iloc[0])
-    if re.fullmatch(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d.*", first):
-        stamps = pd.to_datetime(column, format="ISO8601", errors="coerce", utc=True)
-        return (stamps - stamps.iloc[0]).dt.total_seconds().to_numpy()
-    return None

@@ -20,6 +20,7 @@ from .numerals import read_numbers
 _LONG_TRAINING = timedelta(days=730)
 _HALF_A_YEAR = timedelta(days=183)
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+_DAY_WORD_YEAR = re.compile(r"[0-3]?\d\W*(?:de )?([^\W\d_]{3,})\W*(?:de )?(?:19|20)?\d\d")
 _KEEP_ROWS = "data.session_order: rows keeps the order of the table"
 
 
@@ -51,6 +52,12 @@ def _ordered(
         raise InputError(
             f"{subject}: expected all sessions to be real dates, written in one way, found "
             f"{listed(dict.fromkeys([dated[0], odd]))}. Write them as 2019-08-25; or {_KEEP_ROWS}."
+        )
+    months = [match[1].casefold() for name in names if (match := _DAY_WORD_YEAR.fullmatch(name))]
+    if len(months) == len(names) and len(set(months)) > 1:
+        raise InputError(
+            f"{subject}: the sessions {listed(names, 4)} look like dates, but only the English "
+            f"names of months are known. Write them as 2019-08-25; or {_KEEP_ROWS}."
         )
     numbers, _ = read_numbers(pd.Series(names, dtype="str"), ".")
     plain = dict(zip(names, numbers, strict=True)) if np.isfinite(numbers).all() else None

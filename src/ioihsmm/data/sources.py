@@ -19,6 +19,7 @@ PARQUET = (".parquet", ".pqt", ".pq")
 WORKBOOK = (".xlsx", ".xlsm")
 NWB = ".nwb"
 TEXT = (".txt", ".dat", ".txt.gz", ".dat.gz")
+_OF_RIGS = (".log", ".tab", ".out", ".asc", ".data")  # not read from a folder, but not overlooked
 _SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
 # A folder's unreadable spreadsheets count too: they are to be refused, not passed over.
 _TABLES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", *PARQUET, *WORKBOOK, *_SPREADSHEETS)
@@ -139,7 +140,8 @@ def _ends(path: Path, endings: tuple[str, ...]) -> bool:
 
 
 def _could_hold_trials(path: Path) -> bool:
-    return _ends(path, (*_TABLES, *TEXT, NWB)) or foreign_format(path) is not None
+    known = _ends(path, (*_TABLES, *TEXT, *_OF_RIGS, NWB)) or foreign_format(path) is not None
+    return known or not path.suffix
 
 
 def _below(folder: Path, wanted: Callable[[Path], object]) -> Iterator[Path]:

@@ -26,7 +26,7 @@ from .meanings import read_values
 from .naming import check_summaries, default_names, joined, read_sessions
 from .notes import warn
 from .paths import Names
-from .regressors import STANDARD_COLUMNS, user_columns
+from .regressors import user_columns
 from .row_order import repeated_rows
 from .rows import SPARE
 from .sources import is_one_file
@@ -135,8 +135,6 @@ def _examined(table: Table) -> Table:
     check_subjects(rows.groupby(["subject", "session"]).size().tolist(), rows["subject"].nunique())
     repeated = np.zeros(len(rows), bool)
     for subject, positions in rows.groupby("subject").indices.items():
-        if len(rows.columns) == 1 + len(STANDARD_COLUMNS):
-            break
         files = np.unique(origins["file"].to_numpy()[positions])
         named = set.intersection(*(set(table.layouts[file]) for file in files))
         own = rows.iloc[positions]
@@ -144,7 +142,8 @@ def _examined(table: Table) -> Table:
             repeated[positions], own = twice, own[~twice]
             warn(
                 f"{subject}: left out {counted(int(twice.sum()), 'row')} equal to an earlier one "
-                f"in every column, the time included; first {table.place(positions[twice][0])}."
+                f"in every column, the time or count included; first "
+                f"{table.place(positions[twice][0])}."
             )
         name = table.files[files[0]] + f" (and {len(files) - 1:,} more)" * (len(files) > 1)
         check_unused(subject, own, named, name, table.settings)

@@ -10,17 +10,19 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..settings import Settings
-from ..support.wording import listed
+from ..settings.data import DataSettings
+from .clocks import DAY, HOUR, as_dates, as_stamps, date_readings, is_number
 from .header import name_key, words
+from .labels import check_labels, check_session_names
 from .lookalikes import is_named_like
 from .notes import warn
 from .outcomes import check_outcomes
 from .row_order import check_order
-from .rows import SPARE, Rows, as_dates, label_of
+from .rows import SPARE, Rows, label_of, unused_columns
+from .text import as_text
 
-_NIGHT = np.timedelta64(6, "h")
-_DAY = np.timedelta64(1, "D")
-_PARTS_OF_A_SESSION = {"block", "blocks", "run", "epoch", "bout", "rule", "phase", "stage", "set"}
+_NIGHT = 6 * HOUR
+_OVERNIGHT = 16 * HOUR  # longer than the rest of an animal that works all night in its cage
 
 
 def check_unused(
@@ -45,32 +47,56 @@ def check_unused(
         _check_day(animal, name)
     for name in steady:
         _check_sequence(animal, name)
+    for name in animal.counters:
+        if name_key(name) not in (*allowed, "trial"):
+            _check_stamps(animal, name)
+    check_labels(animal, steady)
+    if animal.may_be_several and "session" in named:
+        check_session_names(animal)
     if "trial" not in named and settings.data.columns.trial is None:
         check_order(animal)
     if "reward" not in named and settings.data.columns.reward is None:
         check_outcomes(subject, rows, [n for n in animal.others if n[0] != SPARE], file, settings)
 
 
+def check_dates(subject: str, trials: pd.DataFrame, data: DataSettings) -> None:
+    """Refuse an order of sessions, as of a database's keys, that a column of dates contradicts."""
+    first = trials.drop_duplicates("session")
+    for name in unused_columns(first) if len(first) > 1 else ():
+        found = date_readings(first[name]) if first[name].nunique() > len(first) / 2 else []
+        if found and all((np.diff(times) < 0).any() for times in found):
+            at = int((np.diff(found[0]) < 0).argmax())
+            sessions, dates = (
+                as_text(first[each].iloc[at : at + 2]).tolist() for each in ("session", name)
+            )
+            line = (
+                f"columns: {{session: {name!r}}}  # or {[name, data.columns.session or 'session']}"
+            )
+            raise InputError(
+                f"{subject}: by their names, the session {sessions[0]!r} is before "
+                f"{sessions[1]!r}, but the column {name!r} has {dates[0]!r} and {dates[1]!r} for "
+                f"them. Say which order is that of time:\n  data:\n    {line}\n"
+                "    session_order: names  # or rows, for the order of the table"
+            )
+
+
 def _check_animal(animal: Rows, name: str) -> None:
     """A column that is named like an animal's, where none is."""
-    if "subject" in animal.named or animal.settings.data.columns.subject is not None:
+    if not animal.may_be_several:
         return
     label, values = label_of(name), animal.values(name)
     a_key_of_sessions = (
         len(values) == animal.session.max() + 1 > 2 and not animal.changes(name).any()
     )
     if is_named_like(label, "subject") or (words(label) == ["id"] and not a_key_of_sessions):
-        raise InputError(
-            f"{animal.file} has no column 'subject', which means that it is one animal, but its "
-            f"column {label!r} holds {listed(values, 3)}.\nSet data.columns.subject to {label!r} "
-            "or, if really it is one animal, to false."
-        )
+        raise animal.as_subject(name, f"its column {label!r} holds")
 
 
 def _check_day(animal: Rows, name: str) -> None:
     """A column whose change splits a session into what seem to be several."""
     changes = animal.changes(name)
-    if not changes.any() or animal.settings.data.columns.session is False:
+    is_one = animal.settings.data.columns.session is False
+    if not changes.any() or (is_one and not animal.may_be_several):
         return
     label, session = label_of(name), animal.rows["session"].iloc[animal.order[changes.argmax()]]
     steps = [each[changes] for each in animal.counters.values()]
@@ -80,30 +106,43 @@ def _check_day(animal: Rows, name: str) -> None:
         if (step <= 0).mean() > 0.5
     ]
     goes_on = any((step == 1).all() for step in steps)
-    is_part = bool(_PARTS_OF_A_SESSION & set(words(label)))
 
-    if (dates := as_dates(animal.rows[name])) is not None:
+    dates = as_dates(animal.rows[name])
+    if dates is not None and not is_one and not animal.returns(name):
         gaps = np.abs(np.diff(dates[animal.order])[changes])
         once = np.bincount(animal.session[animal.order][1:][changes]).max() == 1
-        if once and goes_on and not restarts and (gaps == _DAY).all() and changes.mean() < 0.5:
+        if once and goes_on and not restarts and (gaps == DAY).all() and changes.mean() < 0.5:
             warn(
                 f"{animal.subject}: the date in {label!r} changes within the session {session!r}, "
                 "which is taken to run past midnight. If those are two sessions, add the column "
                 "to data.columns.session; if one, to data.within_session."
             )
         elif (gaps > _NIGHT).any():
-            raise _refusal(
-                animal, name, f"the session {session!r} has several of these dates", True
-            )
+            raise animal.refusal(name, f"the session {session!r} has several of these dates", True)
     if "trial" in restarts and _is_twice(animal):
-        raise _refusal(animal, name, "the trials' numbers start again where it changes")
+        raise animal.refusal(name, "the trials' numbers start again where it changes")
     if _comes_back(animal, changes):
-        raise _refusal(animal, name, f"the session {session!r} comes again under another of them")
-    of_parts = all(set(words(other)) & {*_PARTS_OF_A_SESSION, *words(label)} for other in restarts)
-    if len(restarts) == len(steps) and "trial" not in animal.named and not (is_part or of_parts):
-        raise _refusal(animal, name, f"{label_of(restarts[0])!r} starts again where it changes")
-    if is_named_like(label, "session") and dates is None:
-        raise _refusal(animal, name, f"changes within the session {session!r}", True)
+        raise animal.refusal(name, f"the session {session!r} comes again under another of them")
+    if restarts and len(restarts) == len(steps) and not _are_blocks(animal, name, restarts):
+        raise animal.refusal(name, f"{label_of(restarts[0])!r} starts again where it changes")
+    if is_named_like(label, "session") and dates is None and not is_one:
+        raise animal.refusal(name, f"changes within the session {session!r}", True)
+
+
+def _are_blocks(animal: Rows, name: str, restarts: list[str]) -> bool:
+    """Whether a column with which all counts start again only divides a session."""
+    column, own = animal.rows[name], set(words(label_of(name)))
+    of_parts = all(
+        any(word in own or is_named_like(word, "part") for word in words(other))
+        for other in restarts
+    )
+    return (
+        "trial" in animal.named
+        or of_parts
+        or any(is_named_like(word, "part") for word in own)
+        or (is_number(column) and column.abs().max() <= 1 and bool((column.dropna() % 1).any()))
+        or (animal.returns(name) and bool(animal.session.any()))
+    )
 
 
 def _is_twice(animal: Rows) -> bool:
@@ -128,7 +167,7 @@ def _comes_back(animal: Rows, changes: NDArray[np.bool_]) -> bool:
 def _check_sequence(animal: Rows, name: str) -> None:
     """Two animals that were trained on different days: the dates go back where it changes."""
     codes = animal.steady[name]
-    if "subject" in animal.named or animal.settings.data.columns.subject is not None:
+    if not animal.may_be_several:
         return
     starts = np.flatnonzero(np.diff(animal.session, prepend=-1) != 0)
     changed = np.diff(codes[starts]) != 0
@@ -138,33 +177,22 @@ def _check_sequence(animal: Rows, name: str) -> None:
     times = as_dates(first)
     times = pd.to_numeric(first, errors="coerce").to_numpy() if times is None else times
     if np.array_equal(times[1:] < times[:-1], changed):
+        evidence = f"its sessions go back in time wherever {label_of(name)!r} changes, between"
+        raise animal.as_subject(name, evidence)
+
+
+def _check_stamps(animal: Rows, name: str) -> None:
+    """Each trial's own date and time may show a night in what is called one session."""
+    if (stamps := as_stamps(animal.rows[name])) is None:
+        return
+    times = pd.Series(stamps).groupby(animal.session)
+    pause = times.agg(lambda each: each.sort_values().diff().max())
+    several = (pause > _OVERNIGHT) | ((pause > _NIGHT) & (times.max() - times.min() > DAY))
+    if several.any() and animal.settings.data.columns.session is not False:
+        session = animal.rows["session"].unique()[several.idxmax()]
         raise InputError(
-            f"{animal.file} has no column 'subject', which means that it is one animal, but its "
-            f"sessions go back in time wherever the column {label_of(name)!r} changes "
-            f"({listed(animal.values(name), 3)}).\nSet data.columns.subject to {label_of(name)!r} "
-            "or, if really it is one animal, to false."
+            f"{animal.file}: the session {session!r} of {animal.subject!r} may be several days, as "
+            f"its column {name!r} has a pause of {pause[several.idxmax()] / HOUR:.0f} hours. Give "
+            "each day's rows a session of their own or, if it is one, add to the configuration:\n"
+            f"  data:\n    within_session: [{name!r}]"
         )
-
-
-def _refusal(animal: Rows, name: str, evidence: str, is_day: bool = False) -> InputError:
-    label, columns = label_of(name), animal.settings.data.columns
-
-    def beside(role: str, first: bool) -> str:
-        given = getattr(columns, role) or role
-        names = [given] if isinstance(given, str) else list(given)
-        both = [label, *names] if first else [*names, label]
-        return repr(both if role in animal.named else label)
-
-    session = beside("session", name_key(label) != "session")
-    lines = [
-        f"    columns: {{subject: {beside('subject', True)}}}  # if it tells animals apart",
-        f"    columns: {{session: {session}}}  # if it tells sessions apart",
-        f"    within_session: [{label!r}]  # if it changes within one session of one animal",
-    ]
-    if is_day or "subject" in animal.named or columns.subject is False:
-        lines[:2] = [lines[1]] if is_day or columns.subject is False else lines[1::-1]
-    return InputError(
-        f"{animal.file}: the rows of {animal.subject!r} may be of several animals or days. The "
-        f"unused column {label!r} holds {listed(animal.values(name), 3)}, and {evidence}.\n"
-        "Add one of these lines to the configuration:\n  data:\n" + "\n".join(lines)
-    )
