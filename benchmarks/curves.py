@@ -10,7 +10,7 @@ import argparse
 
 import numpy as np
 import pandas as pd
-from animals import DATA
+from animals import cohort
 from threadpoolctl import threadpool_limits
 
 from ioihsmm.analysis.psychometrics import summaries
@@ -64,7 +64,7 @@ def regressions(animal, seen, settings):
 def mice(count, settings):
     settings = load_settings(settings, {"data": {"subjects": MICE[:count]}})
     parts = []
-    for animal in read_animals(DATA / "ibl-cohort" / "trials.csv.gz", settings):
+    for animal in read_animals(cohort("mice").table, settings):
         fits = {}
         for half in (0, 1):
             seen = np.arange(len(animal.x)) % 2 == half

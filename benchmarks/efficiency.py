@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from animals import COHORTS, cohort
 
 from ioihsmm.data.read import read_animals
 from ioihsmm.model.durations import duration_grid
@@ -43,13 +44,15 @@ def measure(checkout, animal, settings, sweeps):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table")
+    parser.add_argument("cohort", choices=COHORTS)
     parser.add_argument("--against", type=Path, required=True)
-    parser.add_argument("--config")
+    parser.add_argument("--preset", default="flexible")
     parser.add_argument("--sweeps", type=int, default=8000)
     arguments = parser.parse_args()
-    settings, rows = load_settings(arguments.config), {}
-    for animal in read_animals(arguments.table, settings):
+    trials, config, _, subjects = cohort(arguments.cohort)
+    changes = {"data": {"subjects": subjects}, "model": {"preset": arguments.preset}}
+    settings, rows = load_settings(config, changes), {}
+    for animal in read_animals(trials, settings):
         ours, theirs = (
             measure(checkout, animal, settings, arguments.sweeps)
             for checkout in (HERE.parent, arguments.against)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from animals import DATA, ROOT
+from animals import cohort
 from threadpoolctl import threadpool_limits
 
 from ioihsmm.data.read import read_animals
@@ -21,21 +21,18 @@ from ioihsmm.validation.comparison import compare, ratio_interval
 from ioihsmm.validation.crossval import score_table, trial_scores
 from ioihsmm.validation.folds import assign_folds
 
-RATS = ("AL3", "AL5", "AL7", "AL16", "AK5", "AK12")
 MODELS = ("flexible", "ioihsmm", "psytrack", "dynamic_glm_hmm", "glm_hmm")
 
 
 def cohorts(crossval):
     """Each animal, with its species and settings."""
-    subjects = pd.read_csv(DATA / "ibl-cohort" / "subjects.csv")
     variants = {"flexible": {"model": {"preset": "flexible"}}}
-    changes = {"validation": {"crossval": {**crossval, "variants": variants}}}
-    for species, folder, config, names in (
-        ("mice", "ibl-cohort", None, list(subjects.query("panel")["subject"])),
-        ("rats", "rats", ROOT / "config" / "examples" / "rats.yaml", RATS),
-    ):
+    changes = {"model": {"preset": "paper"}}
+    changes["validation"] = {"crossval": {**crossval, "variants": variants}}
+    for species in ("mice", "rats"):
+        table, config, _, names = cohort(species)
         settings = load_settings(config, {**changes, "data": {"subjects": names}})
-        for animal in read_animals(DATA / folder / "trials.csv.gz", settings):
+        for animal in read_animals(table, settings):
             yield species, animal, settings
 
 

@@ -1,29 +1,17 @@
-"""The sampler's speed, efficiency and memory on a table's first animal, and how they scale.
-
-Times are CPU time, also given in yardsticks: the best of 20 timings, in the same run, of
-`logaddexp(0, X @ W)` with X of 10,310 × 4 and W of 4 × 15. `command` runs `ioihsmm fit` and counts
-all of its time. `scaling` repeats the animal's trials up to 10,000 and 100,000.
-"""
+"""How a sweep's time and a chain's memory grow, when a table's first animal is repeated."""
 
 import argparse
-import os
 import resource
-import subprocess
-import sys
-import tempfile
 import time
-import timeit
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from machine import MEGABYTE, yardstick
 from threadpoolctl import threadpool_limits
 
-import ioihsmm
 from ioihsmm.data.read import read_animals
-from ioihsmm.posterior.partitions import adjusted_rand
 from ioihsmm.sampler.chain import Chain, Record
 from ioihsmm.sampler.inputs import ChainInputs, instruction_sets
 from ioihsmm.sampler.plan import Plan
@@ -33,22 +21,15 @@ from ioihsmm.sampler.state import State
 from ioihsmm.sampler.sweep import STEPS, Sweeper
 from ioihsmm.settings.load import load_settings
 
-MEGABYTE = 1e6 if sys.platform == "darwin" else 1e6 / 1024  # in the units of ru_maxrss
-
-
-def yardstick():
-    rng = np.random.default_rng(0)
-    x, w = rng.normal(size=(10_310, 4)), rng.normal(size=(4, 15))
-    return min(timeit.repeat(lambda: np.logaddexp(0, x @ w), number=1, repeat=20))
-
 
 def one_chain(x, choice, starts, model, sweeps):
     """Seconds per sweep and step, occupancy ESS per sweep, and the process's peak memory."""
     from arviz_stats.base import array_stats
 
-    problem, rng = ChainInputs(x, choice, starts, model), np.random.default_rng(0)
+    inputs, rng = ChainInputs(x, choice, starts, model), np.random.default_rng(0)
     start = dispersed_start(1, starts, x.shape[1], model, rng)
-    chain = Chain(problem, Plan(), Record(start, rng.bit_generator.state))
+    plan = Plan().for_sessions(len(starts) - 1)
+    chain = Chain(inputs, plan, Record(start, rng.bit_generator.state))
     chain.advance(sweeps // 2)
     warm_up = chain.record.cpu_seconds
     chain.advance(sweeps // 2)
@@ -57,9 +38,9 @@ def one_chain(x, choice, starts, model, sweeps):
     trace = dict(zip(QUANTITIES, chain.record.after(sweeps // 2)[0].T, strict=True))
     ess = min(array_stats.ess(trace[name][None]) for name in OCCUPANCY) / (sweeps // 2)
 
-    state = State(problem, rng)
+    state = State(inputs, rng)
     state.restore(chain.record.position)
-    sweeper = Sweeper(state, Plan())
+    sweeper = Sweeper(state, plan)
     for name in STEPS * 200:
         before = time.thread_time()
         sweeper.step(name)
@@ -95,40 +76,14 @@ def scaling(animal, settings, sweeps):
     return table
 
 
-def command(arguments, seed):
-    with tempfile.TemporaryDirectory() as out:
-        words = [sys.executable, "-m", "ioihsmm.cli", "fit", arguments.table, "--out", out]
-        words += ["--seed", str(seed), *(["--config", arguments.config] * bool(arguments.config))]
-        _, status, usage = os.wait4(subprocess.Popen(words, stdout=sys.stderr).pid, 0)
-        if status:
-            sys.exit("The fit failed.")
-        (folder,) = (path.parent for path in Path(out).glob("*/diagnostics.json"))
-        fit, size = ioihsmm.load(folder), sum(path.stat().st_size for path in folder.iterdir())
-    ess = min(fit.diagnostics["quantities"][name]["ess_bulk"] or 0 for name in OCCUPANCY)
-    seconds = usage.ru_utime + usage.ru_stime
-    row = {key: fit.diagnostics[key] for key in ("converged", "sweeps", "states")}
-    row |= {"CPU s": seconds, "ESS": ess, "per 1,000 yardsticks": 1e3 * ess * yardstick() / seconds}
-    row |= {"peak MB": usage.ru_maxrss / MEGABYTE, "saved MB": size / 1e6}
-    if arguments.states:
-        known = pd.read_csv(arguments.states).filter(like="mode")
-        row |= {mode: adjusted_rand(known[mode], fit.trials["state"]) for mode in known}
-    return row
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["scaling", "command"])
-    parser.add_argument("table", help="for `command`, of one animal")
+    parser.add_argument("table")
     parser.add_argument("--config")
-    parser.add_argument("--sweeps", type=int, default=3000, help="of `scaling`, half as warm-up")
-    parser.add_argument("--seeds", nargs="+", type=int, default=[0], help="of `command`")
-    parser.add_argument("--states", help="a CSV whose columns mode_* the estimate is compared with")
+    parser.add_argument("--sweeps", type=int, default=3000, help="half of them as warm-up")
     arguments = parser.parse_args()
     settings = load_settings(arguments.config)
-    if arguments.part == "scaling":
-        table = scaling(read_animals(arguments.table, settings)[0], settings, arguments.sweeps)
-    else:
-        table = pd.DataFrame([command(arguments, s) for s in arguments.seeds], arguments.seeds)
+    table = scaling(read_animals(arguments.table, settings)[0], settings, arguments.sweeps)
     print(f"A yardstick is {1000 * yardstick():.2f} ms. The loops use {instruction_sets()[0]}.")
     print(table.to_string(float_format="%.3f"))
 
