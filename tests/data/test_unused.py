@@ -271,6 +271,13 @@ def test_rewards_of_any_name_that_go_closely_with_correct_choices(against, read,
     read(frame)
 
 
+def test_a_count_that_goes_with_correct_choices_is_no_reward(read):
+    frame = table(runs(1, 2, 3, 4))
+    correct = (frame["stimulus"] > 0) == (frame["choice"] == "R")
+    frame["licks"] = np.where(correct, 2 + COUNT % 6, COUNT % 7 == 0)
+    assert shape(read(frame, use=["feedback"])) == [4]
+
+
 def test_times_that_run_backwards(refusal):
     assert "run backwards" in refusal(table(runs(1, 2, 3, 4), t=STAMPS.strftime("%H:%M:%S"))[::-1])
 

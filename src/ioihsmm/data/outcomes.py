@@ -41,6 +41,7 @@ def _differs(name: str, known: pd.DataFrame, correct: NDArray[np.bool_], matters
     column = known[name].replace("", None) if known[name].dtype.kind == "O" else known[name]
     numeric = column.dtype.kind in "iuf"
     named = is_named_like(name, "reward")
+    matters = matters and column.nunique() <= _MOST_VALUES  # licks, too, go with correct choices
     if column.nunique() > _MOST_VALUES and numeric and (column == 0).any():
         column = (column > 0).astype(float).where(column.notna())  # an amount
     elif column.nunique() == 1 or column.nunique() > _MOST_VALUES:
