@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..errors import InputError
+from ..support.wording import counted
 
 MAX_FILES = 20_000
 MAX_BYTES = 500_000_000
@@ -41,10 +42,10 @@ def check_parquet(name: str, about: Any) -> None:
 
 def check_subjects(trials: Sequence[int], subjects: int) -> None:
     """Refuse a crowd of subjects whose sessions have next to no `trials`: a wrong column."""
-    if subjects > _CROWD and (usual := statistics.median(trials)) < _FEW:
+    if subjects > _CROWD and (usual := statistics.median_low(trials)) < _FEW:
         raise InputError(
-            f"The table has {subjects:,} subjects, with {usual:g} trials in a usual session. "
-            "Is data.columns.subject the right column?"
+            f"The table has {subjects:,} subjects, with {counted(usual, 'trial')} in a usual "
+            "session. Is data.columns.subject the right column?"
         )
 
 
