@@ -49,6 +49,20 @@ def test_the_demos_short_chains_never_apply_to_other_data(tmp_path):
     assert choose_settings([config], {}).data.subjects == ("010",)
 
 
+def test_the_scheduler_sleeps_while_a_job_runs(tmp_path):
+    (tmp_path / "Snakefile").write_text(
+        f"include: {str(CHECKOUT / 'Snakefile')!r}\n"
+        "rule timers:\n"
+        "    run:\n"
+        "        import threading, time\n"
+        "        time.sleep(0.3)\n"
+        "        print('timers:', sum(type(t) is threading.Timer for t in threading.enumerate()))\n"
+    )
+    own = ["--snakefile", tmp_path / "Snakefile", "--force-use-threads", "-c1", "timers"]
+    assert "timers: 0" in snakemake(tmp_path, *own)[1]
+    assert "timers: 1" in snakemake(tmp_path, *own, "--max-jobs-per-timespan=5/1s")[1]
+
+
 def test_snakemake_alone_needs_no_profile_and_notices_a_changed_setting(lab):
     target, alone = "results/fits/007/trials.csv", ["--cores=1", "--workflow-profile=none"]
     lab.configure(sampler={"chains": 1})

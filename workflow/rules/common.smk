@@ -71,6 +71,11 @@ onstart:
     if not WATCHED:
         workers.logger.addHandler(told := logging.StreamHandler())
         told.setLevel(logging.INFO)
+    # Under a limit on the rate of jobs, each finished job leaves Snakemake a timer that wakes it
+    # every second, and a large study spends a core on them. The default limit is never reached.
+    limit = workflow.scheduler.job_rate_limiter
+    if limit and limit.max_jobs >= 100 * limit.timespan:
+        workflow.scheduler.job_rate_limiter = None
 
 
 onsuccess:
