@@ -8,12 +8,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from results.made import table
 from typer.testing import CliRunner
 
 import ioihsmm
 from ioihsmm.cli import app
+from ioihsmm.posterior import summary
 from ioihsmm.results.folder import claimed
 from ioihsmm.sampler.chain import Chain
 
@@ -86,6 +88,13 @@ def test_an_earlier_fit_is_found_again_even_without_its_chains(fit, tmp_path):
     assert fit(sweeps=30) == 0 and saved(tmp_path / "out") == first
     assert fit(sweeps=30, seed=1) == 0
     assert fit(seed=1, **AT_ONCE) == 0  # its draws pass, and cannot be extended
+
+
+def test_saved_draws_keep_their_estimate_whatever_the_estimator_becomes(fit, tmp_path, monkeypatch):
+    fit(sweeps=30)
+    first = saved(tmp_path / "out")
+    monkeypatch.setattr(summary, "trial_states", lambda draw: np.arange(len(TABLE)) % 9 + 1)
+    assert fit(sweeps=30) == 0 and saved(tmp_path / "out") == first
 
 
 def test_a_truncated_fit_is_made_again_from_its_chains(fit, tmp_path):

@@ -27,7 +27,14 @@ def test_distances_are_the_variation_of_information_over_trials(labellings):
         [2 * information(a, b) - information(a) - information(b) for a in labellings]
         for b in labellings
     ]
-    np.testing.assert_allclose(Partitions(draws).distances(draws), expected, atol=1e-12)
+    np.testing.assert_allclose(Partitions(draws).variation(draws), expected, atol=1e-12)
+
+
+def test_split_pairs_are_those_that_only_one_partition_joins(labellings):
+    joined = [labels[:, None] == labels for labels in labellings]
+    draws = [draw(labels, STARTS) for labels in labellings]
+    expected = [[(a != b).sum() / 2 for a in joined] for b in joined]
+    np.testing.assert_array_equal(Partitions(draws).split_pairs(draws), expected)
 
 
 def test_shares_count_trial_by_trial(labellings):

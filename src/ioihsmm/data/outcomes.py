@@ -46,7 +46,7 @@ def _differs(name: str, known: pd.DataFrame, correct: NDArray[np.bool_], matters
         column = (column > 0).astype(float).where(column.notna())  # an amount
     elif column.nunique() == 1 or column.nunique() > _MOST_VALUES:
         column = column.notna()  # the time of a reward, or a mark for one
-    elif numeric and column.min() > 0 and column.notna().all():
+    elif numeric and column.notna().all() and (column > 0).all():
         named = False  # the size of the reward that is on offer
     filled = column.notna().to_numpy()
     codes, correct, known = pd.factorize(column[filled])[0], correct[filled], known[filled]

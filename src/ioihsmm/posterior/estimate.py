@@ -16,14 +16,13 @@ CANDIDATES = 300
 def point_estimates(
     chains: list[list[Draw]], session_starts: NDArray[np.int64]
 ) -> tuple[Draw, list[Draw]]:
-    """The partition with the least mean variation of information to the draws: all, and by chain.
+    """The partition that is nearest to the draws, and keeps their `SureChanges`: all, and by chain.
 
-    That distance favours merging what is doubtful, so the partition must also keep the draws'
-    `SureChanges`. Only `bounds` and `labels` of the results are meaningful.
+    Only `bounds` and `labels` of the results are meaningful.
     """
     thinned = [spread(chain, CANDIDATES // len(chains)) for chain in chains]
     pooled = [draw for chain in thinned for draw in chain]
-    distances = Partitions(pooled).distances(pooled)
+    distances = Partitions(pooled).split_pairs(pooled)
     blocks = distances.reshape(len(thinned), len(thinned[0]), len(thinned), -1)
     by_chain = [_nearest(own, blocks[i, :, i], session_starts) for i, own in enumerate(thinned)]
     return _nearest(pooled, distances, session_starts), by_chain
@@ -39,15 +38,15 @@ def _nearest(
 ) -> Draw:
     """The draw nearest to all, without the states whose removal brings it closer still.
 
-    A state of a few trials hardly moves the distance, so the best draw may have one by chance
-    that nearly all other draws lack.
+    The draw is chosen by pairs of trials, since the variation of information would merge large
+    states that are in doubt. It may hold slivers by chance, which that variation then removes.
     """
     partitions, changes = Partitions(draws), SureChanges(draws)
     draw = next(filter(changes.kept_by, (draws[i] for i in distances.sum(1).argsort(stable=True))))
     sessions = draw.segment_sessions(session_starts)
     while True:
         options = [draw, *filter(changes.kept_by, _without_a_state(draw, sessions))]
-        best = partitions.distances(options).sum(1).argmin()
+        best = partitions.variation(options).sum(1).argmin()
         if best == 0:
             return draw
         draw = options[best]

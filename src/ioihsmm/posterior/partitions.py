@@ -63,16 +63,23 @@ class Partitions:
         before[np.arange(len(segment)), states[segment]] -= other.bounds[segment + 1] - self._cuts
         return (self._signs @ before).reshape(*self._shape, -1)
 
-    def distances(self, others: Sequence[Draw]) -> NDArray[np.float64]:
+    def split_pairs(self, others: Sequence[Draw]) -> NDArray[np.float64]:
+        """(others, draws) the pairs of trials that one joins and the other parts: Binder's loss."""
+        return self._distances(others, np.arange(self._n_trials + 1.0) ** 2 / 2)
+
+    def variation(self, others: Sequence[Draw]) -> NDArray[np.float64]:
         """(others, draws) variation of information, in nats."""
         counts = np.arange(self._n_trials + 1)
-        n_log_n = counts * np.log(np.maximum(counts, 1))
-        own = n_log_n[(self._signs @ self._cuts).reshape(self._shape)].sum(1)
+        return self._distances(others, counts * np.log(np.maximum(counts, 1)) / self._n_trials)
+
+    def _distances(self, others: Sequence[Draw], worth: NDArray) -> NDArray[np.float64]:
+        """`worth[n]` is what a group of n trials adds to its partition."""
+        own = worth[(self._signs @ self._cuts).reshape(self._shape)].sum(1)
         rows = []
         for other in others:
             shared = self.overlaps(other)
-            rows.append(own + n_log_n[shared[0].sum(0)].sum() - 2 * n_log_n[shared].sum((1, 2)))
-        return np.array(rows) / self._n_trials
+            rows.append(own + worth[shared[0].sum(0)].sum() - 2 * worth[shared].sum((1, 2)))
+        return np.array(rows)
 
     def shares(self, groups: NDArray[np.integer], n_groups: int) -> NDArray[np.float64]:
         """(trials, groups) the share of draws in which a trial's label is in each group.

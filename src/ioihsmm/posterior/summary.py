@@ -20,12 +20,19 @@ from .posterior import Posterior
 from .thinning import thinned
 
 
-def summarise(animal: Animal, samples: Samples, settings: Settings) -> Posterior:
-    """The point estimate of the states, with probabilities, weights and diagnostics."""
+def summarise(
+    animal: Animal, samples: Samples, settings: Settings, earlier: Posterior | None = None
+) -> Posterior:
+    """The point estimate of the states, with probabilities, weights and diagnostics.
+
+    An `earlier` summary of the same draws keeps its estimate, whose states may have been cited.
+    """
     samples = thinned(samples)
     draws = samples.pooled
     estimate, by_chain = point_estimates(samples.draws, animal.session_starts)
     state, matches = trial_states(estimate), match_labels(draws, estimate)
+    if earlier:
+        state, matches = earlier.state, earlier.matches
     n_states = int(state.max())
 
     diagnostics = completed(animal, samples, settings, diagnose(samples, settings.sampler))

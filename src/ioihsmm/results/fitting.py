@@ -12,7 +12,6 @@ from ..posterior.findings import reached
 from ..posterior.posterior import Posterior
 from ..posterior.sampling import sample, start_chain
 from ..posterior.summary import summarise
-from ..sampler.samples import Samples
 from ..settings import Settings
 from ..support.files import folder_name
 from ..support.progress import Report, show_progress
@@ -61,35 +60,36 @@ class Fitting:
         """
         animal, settings, chains = self.animal, self.settings, self.chains
         check_replaceable(self.folder, animal.subject, settings)
-        if found := self._saved_draws():
-            source, samples = found
+        source, earlier = self._saved_draws() or (None, None)
+        if source and earlier:
+            samples = earlier.samples
             say(f"{animal.subject}: using the draws in {source.folder}.")
         else:
             samples = sample(
                 animal, settings, cores=cores, checkpoints=chains, progress=progress, say=say
             )
-        posterior = summarise(animal, samples, settings)
+        posterior = summarise(animal, samples, settings, earlier)
         if aside := save_fit(posterior, self.folder, self.shelf, describe):
             say(f"{animal.subject}: the earlier fit is kept in {aside}.")
         return posterior
 
-    def _saved_draws(self) -> tuple[SavedFit, Samples] | None:
+    def _saved_draws(self) -> tuple[SavedFit, Posterior] | None:
         animal, settings, trials = self.animal, self.settings, self.animal.digest()
         fits = list(filter(None, [SavedFit.at(self.folder), *self.shelf.fits(self.folder.name)]))
         for saved in fits:
             if saved.answers(trials, settings):
                 with suppress(InputError):  # damaged, so it is to be made again
-                    return saved, load_posterior(saved.folder).samples
+                    return saved, load_posterior(saved.folder)
         if settings.sampler.sweeps or self.chains.folder.exists():
             return None
         # Without their chains, draws cannot be extended. They may yet pass the present verdict.
         for saved in fits:
             if saved.could_answer(trials, settings):
                 with suppress(InputError):
-                    samples = load_posterior(saved.folder).samples
-                    within_budget = samples.sweeps <= settings.sampler.max_sweeps
-                    if within_budget and reached(animal, samples, settings):
-                        return saved, samples
+                    earlier = load_posterior(saved.folder)
+                    within_budget = earlier.samples.sweeps <= settings.sampler.max_sweeps
+                    if within_budget and reached(animal, earlier.samples, settings):
+                        return saved, earlier
         return None
 
 
