@@ -3,11 +3,13 @@ import pandas as pd
 import pytest
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+from matplotlib.image import imread
 from results.made import posterior, runs, table
 from results.pages import assert_legible, texts
 
 import ioihsmm
 from ioihsmm.plots.colours import state_looks
+from ioihsmm.plots.style import new_figure, save_figure
 from ioihsmm.results.description import Description
 
 TABLE = table([100, 100, 100])
@@ -122,6 +124,13 @@ def test_a_name_gets_a_font_that_has_it_or_else_a_word():
     assert len(drawn("m\u2a0c\u23b0").texts[0].get_fontfamily()) > 1
     with pytest.warns(ioihsmm.InputWarning, match="Noto Sans CJK"):
         assert any(text.startswith("Boxes:") for text in texts(drawn("m\U0003f000")))
+
+
+def test_a_saved_figure_cuts_off_no_name(tmp_path):
+    figure = new_figure(2)
+    figure.add_subplot().set_yticks([0], ["CSH_ZAD_003" * 3], fontsize=6)
+    save_figure(figure, tmp_path / "names", ["png"])
+    assert (imread(tmp_path / "names.png")[:, 0] == 1).all()
 
 
 def test_simulated_data_is_stamped(small_fit, fit):

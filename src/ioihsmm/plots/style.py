@@ -127,10 +127,12 @@ def lay_out(figure: Figure) -> None:
     """Fix the layout. With an engine, each format would be laid out anew, and drawn twice."""
     if engine := figure.get_layout_engine():
         supply_fonts(figure)
+        shown, figure.dpi = figure.dpi, _LOOK["savefig.dpi"]  # the width of text depends on it
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing from font")
             if figure.axes:
                 engine.execute(figure)
+        figure.dpi = shown
         figure.set_layout_engine(None)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.ticker import LogLocator
 
 from ...analysis.disengagement import NO_RESPONSE
 from ...analysis.estimates import CREDIBLE
@@ -140,5 +141,6 @@ def _signs(axes: Axes, animals: pd.DataFrame, column: str) -> None:
         axes.set_ylabel(f"Median {short(column)}")
         if len(y) and 0 < 20 * y.min() < y.max():
             axes.set_yscale("log")
+            axes.yaxis.set_major_locator(LogLocator(subs=(1, 3)))
             axes.yaxis.set_major_formatter("{x:g}")
             axes.minorticks_off()
