@@ -60,8 +60,8 @@ def _learning(tables: Tables, limits: AnalysisSettings) -> Iterator[_Sentence]:
     if (animals := subjects.dropna(subset="p_learned")).empty:
         return
     text = (
-        f"{(animals['p_learned'] >= 0.5).sum()} of {counted(len(animals), 'animal')} learned: they "
-        "reached stage 3, in which most trials are in states with a performance of "
+        f"{(animals['p_learned'] >= 0.5).sum()} of {counted(len(animals), 'animal')} learned, "
+        "which means reaching stage 3, in which most trials are in states with a performance of "
         f"{limits.type_3_performance:.0%} or more."
     )
     medians = {k: median_session(curve) for k, curve in tables["time_to_stage"].groupby("stage")}
@@ -70,10 +70,11 @@ def _learning(tables: Tables, limits: AnalysisSettings) -> Iterator[_Sentence]:
     yield _Sentence("learning", text, ("stages",))
 
     curve = tables["curves"].query("over == 'timeline'")["performance"][: limits.timeline_points]
-    if len(curve := curve.dropna()):
+    if len(known := curve.dropna()):
+        judged = " with enough responses" * bool(curve.iloc[[0, -1]].isna().any())
         text = (
-            f"Mean performance was {curve.iloc[0]:.0%} in the first session and "
-            f"{curve.iloc[-1]:.0%} in the last."
+            f"Mean performance was {known.iloc[0]:.0%} in the first session{judged} and "
+            f"{known.iloc[-1]:.0%} in the last."
         )
         yield _Sentence("learning", text, ("learning_curve",))
     times = tables["measures"].query("measure == 'sessions_to_criterion'")
