@@ -38,7 +38,7 @@ def types(page: Page) -> str:
     for edge in (low, high):
         histogram.axvline(edge, color=INK, lw=0.6, ls="--")
     left = min(0.4, states["performance"].min() - 0.02)
-    histogram.set(xlim=(left, 1), xlabel="Performance on easy stimuli", ylabel="Trials")
+    histogram.set(xlim=(left, 1), xlabel="Performance: P(correct)", ylabel="Trials")
 
     shares = [means.loc[f"share_type_{k}", "mean_posterior"] for k in TYPE_COLOURS]
     spans = f"under {low:g}", f"{low:g} to {high:g}", f"from {high:g}"
@@ -55,7 +55,8 @@ def types(page: Page) -> str:
     percent_ticks(histogram.yaxis, course.xaxis, course.yaxis)
     return page.caption(
         "Types of states. A state's performance in a session is its probability of a correct "
-        f"choice on the easy stimuli, with history set aside: under {low:g} it is of type 1, under "
+        "choice: on the easy stimuli with history set aside or, where no stimulus tells the "
+        f"correct side, on its own trials. Under {low:g} it is of type 1, under "
         f"{high:g} of type 2, and otherwise of type 3. In IBL's mice these are usually flat, "
         "one-sided and good psychometric functions, but only performance decides the type. "
         "(a) All trials, by the performance of their state in the point estimate. (b) The share of "
@@ -115,7 +116,7 @@ def lengths(page: Page) -> str:
         "Stages of learning, a row per animal, with their posterior mean lengths. "
         f"Stage 2 starts in the first {first} in which over "
         f"{percent(limits.stage_share)} of the trials are in states that perform at "
-        f"{limits.type_2_performance:g} or better on easy stimuli, and stage 3 likewise at "
+        f"{limits.type_2_performance:g} or better, and stage 3 likewise at "
         f"{limits.type_3_performance:g} (analysis.type_2_performance and type_3_performance: set "
         "them to suit the task). A stage never goes back. The last stage of each animal is "
         "censored: it lasted at least this long. Thin lines are 95% credible intervals of the "
