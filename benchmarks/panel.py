@@ -17,6 +17,10 @@ from animals import COHORTS, cohort
 from machine import MEGABYTE, yardstick
 from threadpoolctl import threadpool_limits
 
+from ioihsmm.settings import Settings
+from ioihsmm.settings.load import load_settings
+from ioihsmm.support.files import write_json
+
 
 def fit(table: Path, options: list[str]) -> dict[str, Any]:
     command = [sys.executable, "-m", "ioihsmm.cli", "fit", str(table), "--out", str(table.parent)]
@@ -46,11 +50,14 @@ def main() -> None:
     parser.add_argument("--animals", nargs="+", help="default: all of the cohort")
     parser.add_argument("--preset", default="flexible")
     parser.add_argument("--seed", default="0")
+    parser.add_argument("--max-sweeps", type=int, default=Settings().sampler.max_sweeps)
     arguments = parser.parse_args()
     table, config, column, subjects = cohort(arguments.cohort)
     options = ["--preset", arguments.preset, "--seed", arguments.seed, "--cores", "1"]
-    options += ["--config", str(config)] if config else []
-    arguments.out.mkdir(parents=True, exist_ok=True)
+    settings = load_settings(config, {"sampler": {"max_sweeps": arguments.max_sweeps}})
+    config = arguments.out / "settings.yaml"
+    write_json(settings.model_dump(mode="json", exclude_unset=True), config)
+    options += ["--config", str(config)]
     rows = {}
     for name in arguments.animals or subjects:
         kept, own = arguments.out / f"{name}.json", arguments.out / f"{name}.csv"
