@@ -62,6 +62,21 @@ def test_keys_may_have_the_trial_tables_names(keys):
     assert_is_x(read(SIGNALS.rename(columns=columns), data={"columns": columns}, keys=keys))
 
 
+@pytest.mark.parametrize("keys", [("session", "trial"), ("day", "run", "trial")])
+@pytest.mark.parametrize("as_exported", [False, True])
+def test_subject_and_session_may_take_several_columns(keys, as_exported):
+    def parted(table):
+        return table.rename(columns={"subject": "mouse", "session": "day"}).assign(cage=3, run=2)
+
+    columns = {"subject": ["cage", "mouse"], "session": ["day", "run"]}
+    neural = {"keys": ["session", "trial"] if as_exported else keys}
+    settings = load_settings({"data": {"columns": columns}, "neural": neural})
+    (animal,) = read_animals(parted(TRIALS), settings)
+    exported = SIGNALS.assign(subject="3_007", session=SIGNALS["session"] + "_2")
+    signals = exported if as_exported else parted(SIGNALS)
+    assert_is_x(read_signals(signals.iloc[::-1], settings, ["3_007", "4_007"]).of(animal))
+
+
 def test_a_time_stamp_as_the_key():
     recording = read(pd.DataFrame({"onset": ["7", "0.50"], "x": [1, 2]}), keys="onset")
     np.testing.assert_array_equal(recording.signals["x"], [2, np.nan, 1, np.nan, np.nan])

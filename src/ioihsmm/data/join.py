@@ -41,7 +41,7 @@ def fitted_rows(frame: pd.DataFrame, animal: Animal, settings: Settings) -> NDAr
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"Expected the trials as a DataFrame, found {type(frame).__name__}.")
     cells = read_cells(by_position(frame), (), settings.data)
-    layout = key_layout(cells, settings)
+    layout = key_layout(cells, settings, ("subject", "session", "trial", "choice", "reward"))
     if "subject" in layout:
         subjects = joined(cells, layout, "subject")
         if not (mine := _matches(subjects, [animal.subject]) == 0).any():

@@ -112,11 +112,11 @@ def find_layout(
     return layout
 
 
-def key_layout(cells: Cells, settings: Settings) -> Layout:
-    """The columns that name a trial, and its choice, of a table that may have lost any others."""
+def key_layout(cells: Cells, settings: Settings, roles: Sequence[str]) -> Layout:
+    """The columns in these roles, of a table that may have lost any of them."""
     layout = {name: found for name in IBL_CONTRASTS if (found := find_column(cells, name))}
     native = {"session": _IBL_SESSION, "reward": IBL_REWARD} if layout else {}
-    for role in ("subject", "session", "trial", "choice", "reward"):
+    for role in roles:
         given = getattr(settings.data.columns, role)
         if isinstance(given, tuple) and all(find_column(cells, name) for name in given):
             layout |= {

@@ -8,41 +8,51 @@ from ...data.animal import Animal
 from ...data.cells import Cells, as_text
 from ...data.column import Column
 from ...data.header import name_key
-from ...data.layout import find_column, require_column
+from ...data.layout import columns_of, find_column, key_layout, require_column
+from ...data.naming import read_sessions
 from ...data.table import session_name
 from ...errors import InputError
 from ...settings import Settings
 from ...settings.text import value_key
 from ...support.wording import counted, listed
 
+_ROLES = ("subject", "session", "trial")
+
 
 class Keys:
     """The `neural.keys` of one table's rows.
 
     Attributes:
-        columns: The table's name for each key. Session and trial may go by their standard names,
-            or by those of `data.columns`.
+        columns: The table's names for each key. Session and trial may go by their standard names,
+            or by those of `data.columns`, where a session may take several.
+        layout: The table's names for the subject, the session and the trial.
     """
 
     def __init__(self, cells: Cells, settings: Settings) -> None:
-        own = {role: getattr(settings.data.columns, role) or role for role in ("session", "trial")}
-        roles = {name_key(name): role for role in own for name in (role, own[role])}
-        self.columns: dict[str, str] = {}
+        self.layout = key_layout(cells, settings, _ROLES)
+        if subject := find_column(cells, "subject"):
+            self.layout = {k: v for k, v in self.layout.items() if not k.startswith("subject")}
+            self.layout["subject"] = subject
+        roles: dict[str, str] = {}
+        for role in _ROLES:
+            own = getattr(settings.data.columns, role) or ()
+            names = [role, own] if isinstance(own, str) else [role, *own]
+            roles |= dict.fromkeys(map(name_key, names), role)
+        self.columns: dict[str, list[str]] = {}
         for given in settings.neural.keys:
-            key = roles.get(name_key(given), given)
-            found = find_column(cells, own.get(key, key)) or find_column(cells, key)
-            if name_key(key) != "subject":
-                self.columns[key] = found or require_column(cells, given, "neural.keys")
+            if (key := roles.get(name_key(given), given)) != "subject":
+                found = columns_of(self.layout, key) if key in _ROLES else []
+                self.columns[key] = found or [require_column(cells, given, "neural.keys")]
         if not self.columns:
             raise InputError("neural.keys: expected columns that name a trial, found only subject.")
         self._table, self._labels = cells.name, cells.frame.index
-        self._cells = pd.DataFrame(
-            {
-                key: column.whole_numbers() if key == "trial" else column.names()
-                for key, name in self.columns.items()
-                for column in [Column(cells, name)]
-            }
-        )
+        self._cells = pd.DataFrame({key: self._read(cells, key) for key in self.columns})
+
+    def _read(self, cells: Cells, key: str) -> pd.Series:
+        first, *others = (Column(cells, name) for name in self.columns[key])
+        if others:
+            return read_sessions(cells, self.layout)
+        return pd.Series(first.whole_numbers()) if key == "trial" else first.names()
 
     def locate(self, rows: NDArray[np.int64], animal: Animal) -> NDArray[np.int64]:
         """(rows,) the position of each of these rows among the animal's trials."""

@@ -4,6 +4,7 @@ import unicodedata
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +16,8 @@ from ...data.animal import Animal
 from ...data.cells import Cells, read_cells
 from ...data.column import Column
 from ...data.header import name_key
-from ...data.layout import find_column, require_column
+from ...data.layout import columns_of, find_column, require_column, wanted_names
+from ...data.naming import joined
 from ...data.sources import file_stem, find_files
 from ...data.table import Source
 from ...errors import InputError, InputWarning
@@ -72,13 +74,13 @@ def read_signals(source: Source, settings: Settings, subjects: Iterable[str]) ->
             f"Expected a path or a DataFrame of signals, found {type(source).__name__}."
         )
     subjects, neural = list(subjects), settings.neural
-    mapped = [name for _, name in settings.data.columns if name]
+    wanted = ["subject", *neural.keys, *neural.columns, *wanted_names(settings)]
     # The trial table's sheet says nothing about another workbook.
     data = settings.data.model_copy(update={"sheet": None})
     sources = [source] if isinstance(source, pd.DataFrame) else find_files(source)
     files = []
     for file in sources:
-        cells = read_cells(file, ["subject", *neural.keys, *neural.columns, *mapped], data)
+        cells = read_cells(file, wanted, data)
         if isinstance(file, Path):
             owner = unicodedata.normalize("NFC", file_stem(file))
         else:
@@ -110,10 +112,10 @@ def read_signals(source: Source, settings: Settings, subjects: Iterable[str]) ->
 def _read_file(cells: Cells, owner: str | None, settings: Settings) -> _File:
     """`owner` is the animal of a table that names none."""
     keys = Keys(cells, settings)
-    subject = find_column(cells, "subject")
-    subject = subject or find_column(cells, settings.data.columns.subject or "subject")
-    if subject:
-        owners = Column(cells, subject).names().to_numpy()
+    if subject := columns_of(keys.layout, "subject"):
+        for name in subject:
+            Column(cells, name).names()
+        owners = joined(cells, keys.layout, "subject").to_numpy()
     elif owner:
         owners = np.full(len(cells.frame), owner, object)
     else:
@@ -122,9 +124,8 @@ def _read_file(cells: Cells, owner: str | None, settings: Settings) -> _File:
     if settings.neural.columns:
         columns = {name: find_column(cells, name) for name in settings.neural.columns}
     else:
-        own = settings.data.columns
-        names = ["session", "trial", own.session, own.trial, subject, *keys.columns.values()]
-        taken = {name_key(name) for name in names if name}
+        names = chain(["subject", "session", "trial"], keys.layout.values(), *keys.columns.values())
+        taken = {name_key(name) for name in names}
         others = [name for name in cells.frame if name_key(name) not in taken]
         if not others:
             raise InputError(f"{cells.name}: expected a column per signal, found only keys.")
