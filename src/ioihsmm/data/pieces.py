@@ -101,7 +101,8 @@ def find_doubt(names: Sequence[str]) -> Doubt | None:
         known = numbers
     if not (pieces := known or _last_to_differ(names) or numbers):
         return None
-    sessions, rests = defaultdict(set), {}
+    sessions = defaultdict(set)
+    rests: dict[str, tuple[str, int]] = {}
     for position, (name, found) in enumerate(zip(names, pieces, strict=True)):
         left = rest(name, found)
         sessions[left.casefold()].add(found[0])

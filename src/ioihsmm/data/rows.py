@@ -118,7 +118,7 @@ class Rows:
         slower = np.count_nonzero(np.diff(self.steady[name])) <= np.count_nonzero(
             np.diff(self.session)
         )
-        session = beside("session", slower or as_dates(self.rows[name]) is not None)
+        session = beside("session", bool(slower) or as_dates(self.rows[name]) is not None)
         lines = [
             f"    columns: {{subject: {beside('subject', True)}}}  # if it tells animals apart",
             f"    columns: {{session: {session}}}  # if it tells sessions apart",

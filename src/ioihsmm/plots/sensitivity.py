@@ -53,7 +53,7 @@ def _panel(axes: Axes, rows: pd.DataFrame, priors: pd.Index, finding: str) -> No
             y + np.linspace(-0.15, 0.3, len(own) + 2)[1:-1],
             s=9,
             linewidths=0.6,
-            edgecolors=colors,
+            edgecolors=list(colors),
             facecolors=np.where(own["converged"].to_numpy(bool), colors, "none"),
         )
         count, across = f"{holds.sum()} of {len(own)}", axes.get_yaxis_transform()

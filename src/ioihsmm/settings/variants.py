@@ -12,7 +12,9 @@ _VARIANT = (
     "validation.crossval.chains", "validation.crossval.sweeps",
 )  # fmt: skip
 _PRIOR = ("model", "seed", "sampler")
-_NO_VARIANTS = {"validation": {"crossval": {"variants": {}}, "sensitivity": {"priors": {}}}}
+_NO_VARIANTS: dict[str, Any] = {
+    "validation": {"crossval": {"variants": {}}, "sensitivity": {"priors": {}}}
+}
 
 
 def variant_settings(settings: Settings) -> dict[str, Settings]:
