@@ -31,7 +31,7 @@ MIDDLING, GOOD, TIRED = 1, 2, 3
 def mouse(number: int, planted: bool, settings: Settings) -> Simulated:
     """What is `planted`:
 
-    The slope on the side of the bias is steeper, by half the bias weight against noise of SD 0.5.
+    The slope on the side of the bias is steeper, by the bias weight, against noise of SD 0.5.
     Stage 2 is longer after a long stage 1. States begin with a session. One late session falls
     back. A tired mouse is slower. A fifth of each drug day is in the tired state.
     """
@@ -54,7 +54,7 @@ def mouse(number: int, planted: bool, settings: Settings) -> Simulated:
     weights[..., :2] = (SLOPES[:, None, None] + gains) * [1, -1]
     weights[..., 3] = bias + rng.normal(0, 0.04, sessions).cumsum()
     if planted:
-        weights[GOOD, :, :2] += (0.5 * bias + rng.normal(0, 0.5)) / 2
+        weights[GOOD, :, :2] += (bias + rng.normal(0, 0.5)) / 2
 
     # Weak stimuli come once the mouse is good, as in IBL's training.
     strengths = np.array([1, 0.5, 0.25, 0.125, 0])

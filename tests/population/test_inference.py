@@ -42,6 +42,13 @@ def test_a_pooled_correlation_rejects_one_time_in_twenty_however_wide_the_draws(
     assert 0.025 <= np.mean(np.array(p) <= 0.05) <= 0.08
 
 
+def test_doubt_that_ties_two_measures_of_an_animal_is_no_correlation_across_animals():
+    rng = np.random.default_rng(0)
+    cohorts = rng.normal(size=(400, 2, 1, 16)) + rng.normal(size=(400, 1, 100, 16))
+    p = [pooled_correlation(x, -y, Shuffles(99, i))["p"] for i, (x, y) in enumerate(cohorts)]
+    assert 0.025 <= np.mean(np.array(p) <= 0.05) <= 0.08
+
+
 def test_a_paired_test_has_students_interval_and_the_p_of_all_signs():
     differences = np.array([0.3, 1.2, -0.4, 0.9, 2.0, 0.1, 0.7])
     found = paired_test(np.append(differences, np.nan)[None], MANY)

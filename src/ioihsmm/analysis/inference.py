@@ -172,8 +172,10 @@ def pooled_correlation(
     )
     found |= {"r": r.mean(), "ci_low": low, "ci_high": high}
     if shuffles:
-        products, animals = x.T @ y / len(x), np.arange(len(strata))
-        found["p"] = shuffles.test(lambda order: abs(products[animals, order].sum(1)), strata)[1]
+        # Each draw of x meets all draws of y. An animal's two measures can vary together over its
+        # draws, and a shuffle breaks that tie, so that matched draws would pass it for an effect.
+        first, second = x.mean(0), y.mean(0)
+        found["p"] = shuffles.test(lambda order: abs(second[order] @ first), strata)[1]
     return found
 
 
