@@ -12,8 +12,8 @@ from ioihsmm.settings.load import load_settings
 def main(given, out):
     animal = type("Animal", (), {key: value[()] for key, value in np.load(given).items()})
     grid = DurationGrid(animal.shapes, animal.means, animal.log_prior)
-    for module in list(sys.modules.values()):
-        if module.__name__.startswith("ioihsmm.") and hasattr(module, "duration_grid"):
+    for name, module in list(sys.modules.items()):
+        if name.startswith("ioihsmm.") and hasattr(module, "duration_grid"):
             module.duration_grid = lambda _: grid  # an older version may have no setting for it
     prior = {key: getattr(animal, key) for key in ("concentration_shape", "concentration_rate")}
     ensemble = Ensemble(animal, load_settings({"seed": int(animal.seed), "model": prior}), range(4))

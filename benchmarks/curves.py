@@ -3,6 +3,7 @@
 `coverage` fits simulated mice. `mice` sets the curves of IBL's mice beside a logistic regression
 per session. To measure noise, each is fitted to the responses of the even trials and of the odd
 ones: the root mean square of the difference, over the root of 2, is the error of either.
+Sessions with only strong stimuli are apart, since they cannot tell a slope from a bias.
 `verdicts` judges independent draws, with and without a chain that disagrees.
 """
 
@@ -70,8 +71,13 @@ def mice(count, settings):
             seen = np.arange(len(animal.x)) % 2 == half
             fits["glm", half] = glm = regressions(animal, seen, settings)
             fits["ours", half] = pd.DataFrame(curves(animal, settings, ~seen))[glm.columns]
-        parts.append(pd.concat(fits, axis=1))
-    table = pd.concat(parts).sort_index(axis=1)
+        weakest = animal.trials["stimulus"].abs().groupby(animal.session_index).min()
+        parts.append(pd.concat(fits, axis=1).set_axis(np.where(weakest < 0.5, "weak", "strong")))
+    by_stimuli = pd.concat(parts).sort_index(axis=1).groupby(level=0)
+    return pd.concat({kind: noise(table.reset_index(drop=True)) for kind, table in by_stimuli})
+
+
+def noise(table):
     ours, glm = ((table[name, 0] + table[name, 1]) / 2 for name in ("ours", "glm"))
     columns = {"correlation": ours.corrwith(glm), "median_distance": (ours - glm).abs().median()}
     for name in ("ours", "glm"):

@@ -69,8 +69,8 @@ def main() -> None:
             kept.write_text(json.dumps({"trials": len(trials)} | fit(own, options)))
         rows[name] = json.loads(kept.read_text())
     results = pd.DataFrame.from_dict(rows, orient="index")
-    print(results.to_string(float_format="%.3f"))
-    print(results.agg(["median", "max", "sum"]).to_string(float_format="%.2f"))
+    print(results.to_string(float_format="{:.3f}".format))
+    print(results.agg(["median", "max", "sum"]).to_string(float_format="{:.2f}".format))
 
 
 if __name__ == "__main__":
