@@ -14,7 +14,7 @@ from ioihsmm.results.kept import clear_kept, describe_kept
 from ioihsmm.results.layout import CONVERGED, PARTS
 from ioihsmm.study import analyses, cohort, report
 from ioihsmm.study.launch import launch
-from ioihsmm.support.files import folder_name, read_table
+from ioihsmm.support.files import folder_name, read_table, write_table
 
 SAMPLING = {"chain", "fit", "score", "recover_case", "recover_replay", "planning"}
 
@@ -162,6 +162,13 @@ def test_results_are_repeated_without_unconverged_animals(moved, monkeypatch):
     }
     assert included == {"population": {"007", moved.ODD}, CONVERGED: {"007"}}
     assert "figures/converged/figure3.pdf" in (moved.out / "report.html").read_text()
+
+
+def test_a_run_ends_on_the_verdicts_of_the_report(moved):
+    path = moved.out / "population" / "subjects.csv"
+    subjects = read_table(path)
+    write_table(subjects.assign(converged_stages=subjects["subject"] == moved.ODD), path)
+    assert "NOT converged on the stages: '007'." in report.closing_lines(moved.study())
 
 
 def test_a_larger_budget_extends_the_chains_and_the_earlier_fit_comes_back(moved):

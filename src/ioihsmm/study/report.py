@@ -69,22 +69,19 @@ def report(study: Study) -> None:
 
 def closing_lines(study: Study) -> list[str]:
     """What a run says last: which animals to doubt on which finding, and where the report is."""
-    from ..posterior.verdict import FINDING_NAMES
+    from ..analysis.verdicts import FINDINGS, verdict_column
 
-    roster, fits = study.roster, list(filter(None, map(study.saved, study.roster.fitted)))
-    lines = [f"Fitted {counted(len(fits), 'animal')}{' (simulated)' * roster.simulated}."]
-    for finding, name in FINDING_NAMES.items():
-        if doubtful := [fit.subject for fit in fits if _failed(fit.diagnostics, finding)]:
-            lines.append(f"NOT converged on the {name}: {listed(doubtful)}.")
+    # The report's verdicts, which follow the user's thresholds where a fit's own do not.
+    roster, animals = study.roster, read_table(study.paths.table("population", "subjects"))
+    animals = animals[animals["subject"].isin(list(roster.fitted))]
+    lines = [f"Fitted {counted(len(animals), 'animal')}{' (simulated)' * roster.simulated}."]
+    for finding, name in FINDINGS.items():
+        passed = animals[verdict_column(finding)].astype("boolean").fillna(True)
+        if doubtful := list(animals["subject"][~passed]):
+            lines.append(f"NOT converged on {name}: {listed(doubtful)}.")
     if roster.unfitted:
         lines.append(f"Not fitted: {listed([member.subject for member in roster.unfitted])}.")
     return [*lines, f"The report is {study.paths.report.resolve()}"]
-
-
-def _failed(diagnostics: dict[str, Any], finding: str) -> bool:
-    """A fit of version 0.1.0 has a verdict only on the states."""
-    verdicts = diagnostics.get("findings", {"states": diagnostics})
-    return verdicts.get(finding, {}).get("converged") is False
 
 
 def _animals(study: Study, tables: dict[str, "pd.DataFrame"]) -> list[dict[str, Any]]:
