@@ -97,7 +97,8 @@ def introductions(page: Page) -> str:
         f"session. Only states with over {percent(page.thresholds.state_share)} of an animal's "
         "trials count, and its first state is left aside, which leaves "
         f"{bins['states_posterior'].sum():.1f} in all. Bars are posterior means, and whiskers 95% "
-        "credible intervals. A state that opens a session falls in the first bin of (b). A state "
-        "that keeps returning is first seen early, even if nothing changes over training.",
+        "credible intervals. A state that opens a session falls in the first bin of (b), which "
+        "the model favours: it moves some changes there from later in the session. A state that "
+        "keeps returning is first seen early, even if nothing changes over training.",
         *("introductions", "introduction_counts"),
     )
