@@ -11,6 +11,7 @@ from ioihsmm.settings.load import load_settings
 
 def main(given, out):
     animal = type("Animal", (), {key: value[()] for key, value in np.load(given).items()})
+    animal.digest = str  # version 0.1.0 names its checkpoints by it
     grid = DurationGrid(animal.shapes, animal.means, animal.log_prior)
     for name, module in list(sys.modules.items()):
         if name.startswith("ioihsmm.") and hasattr(module, "duration_grid"):
