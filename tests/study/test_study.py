@@ -164,6 +164,13 @@ def test_results_are_repeated_without_unconverged_animals(moved, monkeypatch):
     assert "figures/converged/figure3.pdf" in (moved.out / "report.html").read_text()
 
 
+def test_a_run_ends_with_every_fitted_animal_whatever_its_name(finished):
+    lines = finished.said.splitlines()
+    assert "Fitted 2 animals." in lines
+    (states,) = (line for line in lines if line.startswith("NOT converged on the states:"))
+    assert "007" in states and finished.ODD in states and "idle" not in states
+
+
 def test_a_run_ends_on_the_verdicts_of_the_report(moved):
     path = moved.out / "population" / "subjects.csv"
     subjects = read_table(path)

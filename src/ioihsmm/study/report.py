@@ -73,7 +73,8 @@ def closing_lines(study: Study) -> list[str]:
 
     # The report's verdicts, which follow the user's thresholds where a fit's own do not.
     roster, animals = study.roster, read_table(study.paths.table("population", "subjects"))
-    animals = animals[animals["subject"].isin(list(roster.fitted))]
+    fitted = [member.subject for member in roster.fitted.values()]
+    animals = animals[animals["subject"].isin(fitted)]
     lines = [f"Fitted {counted(len(animals), 'animal')}{' (simulated)' * roster.simulated}."]
     for finding, name in FINDINGS.items():
         passed = animals[verdict_column(finding)].astype("boolean").fillna(True)
