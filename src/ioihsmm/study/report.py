@@ -69,7 +69,7 @@ def report(study: Study) -> None:
 
 def closing_lines(study: Study) -> list[str]:
     """What a run says last: which animals to doubt on which finding, and where the report is."""
-    from ..analysis.verdicts import FINDINGS, verdict_column
+    from ..analysis.verdicts import FINDINGS, unconverged
 
     # The report's verdicts, which follow the user's thresholds where a fit's own do not.
     roster, animals = study.roster, read_table(study.paths.table("population", "subjects"))
@@ -77,8 +77,7 @@ def closing_lines(study: Study) -> list[str]:
     animals = animals[animals["subject"].isin(fitted)]
     lines = [f"Fitted {counted(len(animals), 'animal')}{' (simulated)' * roster.simulated}."]
     for finding, name in FINDINGS.items():
-        passed = animals[verdict_column(finding)].astype("boolean").fillna(True)
-        if doubtful := list(animals["subject"][~passed]):
+        if doubtful := list(unconverged(animals, finding)):
             lines.append(f"NOT converged on {name}: {listed(doubtful)}.")
     if roster.unfitted:
         lines.append(f"Not fitted: {listed([member.subject for member in roster.unfitted])}.")
