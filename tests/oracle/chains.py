@@ -14,7 +14,7 @@ TOLERANCE = 4.5
 
 
 def only(**moves):
-    """A plan with steps 1 and 4, and these moves alone."""
+    """A plan with slice steps on the weights, step 4, and these moves alone."""
     return Plan(**{field.name: 0 for field in fields(Plan)} | {"reach": 1} | moves)
 
 

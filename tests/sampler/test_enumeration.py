@@ -67,7 +67,8 @@ MOVES = {
     "role": (only(roles=8), Case.boundaries),
     "split": (only(splits=12), Case.nothing),
     "shift": (only(shifts=6), Case.order),
-    "session": (only(sessions=1, cuts=CUTS), Case.nothing),
+    "session": (only(cuts=CUTS), Case.nothing),
+    "reflection": (only(reflected=0.95, cuts=CUTS), Case.nothing),
     "boundary": (only(window=2), Case.order),
 }
 SWEEP = replace(Plan(), relabels=2, swaps=2, roles=2, splits=2, cuts=CUTS)
@@ -132,7 +133,7 @@ def test_each_move_alone(move):
 
 def test_the_joint_move_alone():
     """It cannot reach every sequence, so it is judged on those that it does reach."""
-    seen, _ = run(PLAIN, only(joint_splits=40, reach=0.3))
+    seen, _ = run(PLAIN, only(joint_splits=40, reach=0.3), draws=40_000)
     reached = set(seen)
     assert sum(posterior(PLAIN)[sequence] for sequence in reached) > 0.8
     assert_exact(PLAIN, seen, reached.__contains__)
@@ -155,13 +156,13 @@ def test_delayed_acceptance_whose_first_stage_rejects():
 def test_several_regressors(regressors):
     """Four and five have kernels of their own."""
     case = Case(axes=(0, 1, 2, 0, 1, 0, 0, 1))
-    plan = replace(COLLAPSED, sessions=0.5, cuts=CUTS, window=2)
+    plan = replace(COLLAPSED, reflected=0.5, cuts=CUTS, window=2)
     assert_exact(case, run(case, plan, regressors)[0])
 
 
-def test_spliced_evidence_across_absent_sessions():
+def test_spliced_evidence_and_far_partners_across_absent_sessions():
     case = Case(model(max_gap=3, drift_variance=3, initial_variance=1), (0, 2, 3, 4, 5, 6, 8))
-    assert_exact(case, run(case, COLLAPSED)[0])
+    assert_exact(case, run(case, replace(COLLAPSED, reflected=0.5))[0])
 
 
 def test_popularity_that_is_proposed_with_a_move():

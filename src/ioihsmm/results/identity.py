@@ -75,7 +75,7 @@ DEPENDS = {
     # The distribution that is sampled. A quicker sampler of the same one keeps this revision.
     "posterior": Dependence(("seed", "model"), ("trials",), revision=1),
     # The way that the chains take through it. Any change of a move raises this revision.
-    "chains": Dependence(inputs=("posterior",), revision=2),
+    "chains": Dependence(inputs=("posterior",), revision=3),
     # All else in a fit. Whether its chains are long enough is for `SavedFit.answers` to say.
     "fit": Dependence(
         ("regressors", "sampler", "diagnostics"), ("posterior", "table"), ("sampler.max_sweeps",)

@@ -15,6 +15,7 @@ cdef class Path:
     cdef int[::1] session, first_range
     cdef int[:, ::1] ranges
     cdef double[:, ::1] quadratic, factor, messages, noise, weights
+    cdef double[::1] step
 
     cdef inline void gather(self, Segments segments, int label) noexcept nogil:
         self.gather_part(segments, label, 0, segments.n)
@@ -28,5 +29,7 @@ cdef class Path:
     cdef void whiten(self, int label) noexcept nogil
     cdef void smooth(self) noexcept nogil
     cdef double colour(self) noexcept nogil
+    cdef double reflect(self, int label, int i) noexcept nogil
+    cdef double row_residual(self, int i, const double *weights) noexcept nogil
     cdef double residual(self) noexcept nogil
     cdef void store(self, int label, double evidence, double residual) noexcept nogil

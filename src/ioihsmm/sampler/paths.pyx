@@ -3,6 +3,8 @@
 cimport cython
 from libc.string cimport memcpy, memset
 
+from .vector cimport LOWER
+
 import numpy as np
 
 
@@ -22,6 +24,7 @@ cdef class Path:
         self.ranges = np.zeros((self.inputs.n_trials, 2), np.intc)
         self.quadratic, self.factor = np.zeros((2, rows, self.inputs.packed))
         self.messages = np.zeros((2, self.inputs.packed))
+        self.step = np.zeros(self.inputs.packed)
         self.noise, self.weights = np.zeros((2, rows, self.inputs.n_regressors))
 
     cdef void gather_part(self, Segments segments, int label, int first, int stop) noexcept nogil:
@@ -90,15 +93,49 @@ cdef class Path:
             )
         return self.residual()
 
+    cdef double reflect(self, int label, int i) noexcept nogil:
+        """Set row i to the label's present weights, mirrored in their mean given the other rows'.
+
+        Returns the squared length of their noise in that Gaussian, which mirroring keeps.
+        """
+        cdef int d, size = self.inputs.n_regressors
+        cdef double length = 0
+        cdef const double *link = self._link(i)
+        cdef const double *following = NULL
+        if link:
+            following = &self.state.weights[label, self.session[i + 1], 0]
+        for d in range(size if i else 0):
+            self.step[1 + size + LOWER(d, d)] = self._link(i - 1)[d]
+            self.step[1 + d] = (
+                self._link(i - 1)[d] * self.state.weights[label, self.session[i - 1], d]
+            )
+        self.inputs.vector.eliminate(
+            size, &self.step[0] if i else &self.inputs.weight_prior[0], &self.quadratic[i, 0], link,
+            &self.factor[i, 0], &self.messages[0, 0],
+        )
+        self.inputs.vector.whiten(
+            size, &self.factor[i, 0], link, following,
+            &self.state.weights[label, self.session[i], 0], &self.noise[i, 0],
+        )
+        for d in range(size):
+            length += self.noise[i, d] * self.noise[i, d]
+            self.noise[i, d] *= -1
+        self.inputs.vector.colour(
+            size, &self.factor[i, 0], link, following, &self.noise[i, 0], &self.weights[i, 0]
+        )
+        return length
+
+    cdef double row_residual(self, int i, const double *weights) noexcept nogil:
+        cdef int first = self.first_range[i]
+        return self.inputs.vector.log_likelihood(
+            &self.inputs.design, &self.ranges[first, 0], self.first_range[i + 1] - first, weights
+        ) - self.inputs.vector.evaluate(self.inputs.n_regressors, &self.quadratic[i, 0], weights)
+
     cdef double residual(self) noexcept nogil:
-        cdef int i, first
+        cdef int i
         cdef double total = 0
-        cdef const double *w
         for i in range(self.n):
-            w, first = &self.weights[i, 0], self.first_range[i]
-            total += self.inputs.vector.log_likelihood(
-                &self.inputs.design, &self.ranges[first, 0], self.first_range[i + 1] - first, w
-            ) - self.inputs.vector.evaluate(self.inputs.n_regressors, &self.quadratic[i, 0], w)
+            total += self.row_residual(i, &self.weights[i, 0])
         return total
 
     cdef void store(self, int label, double evidence, double residual) noexcept nogil:

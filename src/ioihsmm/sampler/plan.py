@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 from math import ceil
 
-FULL_SESSIONS = 16
-"""With fewer sessions there are fewer different moves to try, and a sweep tries fewer."""
-COLLAPSED = ("relabels", "swaps", "roles", "splits", "shifts", "joint_splits")
+PLANNED_SESSIONS = 16
+"""The counts of collapsed moves are for so many sessions, and go in proportion to them."""
+MOST_TIMES = {"relabels": 4, "swaps": 4, "splits": 4, "shifts": 4, "roles": 1, "joint_splits": 1}
+"""How far each count may grow. The last two moves already cost in proportion to the sessions."""
 
 
 @dataclass(frozen=True)
@@ -15,27 +16,27 @@ class Plan:
     The defaults gave real mice the most effective samples per CPU second (docs/sampler.md).
 
     Attributes:
+        reflected: The chance that step 1 reflects a state's weights, in place of a slice step.
         relabels, swaps, roles, splits, shifts: Collapsed moves of each kind. `roles` are swaps
             within a role, and `splits` includes merges.
         joint_splits: Splits and merges over many sessions.
         reach: Scales the nats that each test of delayed acceptance leaves to the later ones.
-        sessions: The share of the sessions whose segments step 3 draws again.
         cuts: Expected candidate boundaries per session in step 3; 0 skips its message passing.
         window: Trials over which a boundary is drawn again; 0 skips that.
     """
 
-    relabels: int = 100
+    reflected: float = 0.85
+    relabels: int = 50
     swaps: int = 200
-    roles: int = 150
-    splits: int = 10
+    roles: int = 120
+    splits: int = 4
     shifts: int = 2
-    joint_splits: int = 4
-    reach: float = 1
-    sessions: float = 0.5
+    joint_splits: int = 2
+    reach: float = 0.8
     cuts: float = 32
-    window: int = 64
+    window: int = 32
 
     def for_sessions(self, count: int) -> "Plan":
         """This plan for an animal with so many sessions."""
-        share = min(1, count / FULL_SESSIONS)
-        return replace(self, **{move: ceil(share * getattr(self, move)) for move in COLLAPSED})
+        times = {move: min(count / PLANNED_SESSIONS, most) for move, most in MOST_TIMES.items()}
+        return replace(self, **{move: ceil(n * getattr(self, move)) for move, n in times.items()})

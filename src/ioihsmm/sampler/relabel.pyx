@@ -1,14 +1,21 @@
 """Collapsed moves that change labels and leave the boundaries. Each is its own reverse."""
 
+from .partners cimport Partner, draw_partner, log_reverse_over_forward
 from .state cimport RELABEL, ROLE, SWAP
-from .variates cimport below, other_than, uniform
+from .variates cimport below, uniform
+
+cdef double BY_TRIAL = 0.75
 
 
 cdef inline int _pick(Judge judge) noexcept nogil:
     """A segment. The long ones decide which states there are, so they are picked more often."""
-    if uniform(judge.state.rng) < 0.5:
+    if uniform(judge.state.rng) < BY_TRIAL:
         return judge.state.segments.containing(below(judge.state.rng, judge.state.inputs.n_trials))
     return below(judge.state.rng, judge.state.segments.n)
+
+
+cdef inline bint _decide(Judge judge, Partner partner) noexcept nogil:
+    return judge.decide(log_reverse_over_forward(judge, partner))
 
 
 cdef inline bint _only_renames(Judge judge, int a, int b, int first, int stop) noexcept nogil:
@@ -23,19 +30,21 @@ cdef inline bint _only_renames(Judge judge, int a, int b, int first, int stop) n
 cdef void relabel(Judge judge) noexcept nogil:
     """Give one segment another label."""
     cdef int i = _pick(judge), a = judge.state.segments.label[i]
-    cdef int b = other_than(judge.state.rng, judge.state.inputs.n_labels, a)
+    cdef Partner partner = draw_partner(judge, i)
+    cdef int b = partner.label
     judge.proposal.copy(judge.state.segments)
     judge.proposal.label[i] = b
     if not judge.splices.absent(b, 0, judge.state.inputs.n_sessions) or judge.proposal.uses(
         a, 0, judge.proposal.n
     ):  # or it would only rename a state
-        judge.state.count(RELABEL, judge.screen(a, b, i, i) and judge.decide(0))
+        judge.state.count(RELABEL, judge.screen(a, b, i, i) and _decide(judge, partner))
 
 
 cdef void swap(Judge judge) noexcept nogil:
     """Trade two labels in a segment's session, in all from it on or up to it, or in a few."""
     cdef int i = _pick(judge), a = judge.state.segments.label[i]
-    cdef int b = other_than(judge.state.rng, judge.state.inputs.n_labels, a)
+    cdef Partner partner = draw_partner(judge, i)
+    cdef int b = partner.label
     cdef int first = judge.state.segments.session[i], stop = first + 1
     cdef int kind = below(judge.state.rng, 4)
     if kind == 1:
@@ -53,7 +62,7 @@ cdef void swap(Judge judge) noexcept nogil:
     for i in range(judge.proposal.n):
         if first <= judge.proposal.session[i] < stop and judge.proposal.label[i] in (a, b):
             judge.proposal.label[i] = a + b - judge.proposal.label[i]
-    judge.state.count(SWAP, judge.decide(0))
+    judge.state.count(SWAP, _decide(judge, partner))
 
 
 cdef void swap_in_role(Judge judge) noexcept nogil:
@@ -62,7 +71,8 @@ cdef void swap_in_role(Judge judge) noexcept nogil:
     So the state that opens sessions can join one that ends them, or part from it, in one step.
     """
     cdef int i = _pick(judge), earliest = i, latest = i, a = judge.state.segments.label[i]
-    cdef int b = other_than(judge.state.rng, judge.state.inputs.n_labels, a)
+    cdef Partner partner = draw_partner(judge, i)
+    cdef int b = partner.label
     cdef bint after = below(judge.state.rng, 2), only_renames = True
     cdef int role = judge.state.segments.neighbour(i, after)
     cdef int first = 0, stop = judge.state.inputs.n_sessions, kind = below(judge.state.rng, 4)
@@ -83,4 +93,4 @@ cdef void swap_in_role(Judge judge) noexcept nogil:
             else:
                 only_renames = False
     if not only_renames:
-        judge.state.count(ROLE, judge.screen(a, b, earliest, latest) and judge.decide(0))
+        judge.state.count(ROLE, judge.screen(a, b, earliest, latest) and _decide(judge, partner))

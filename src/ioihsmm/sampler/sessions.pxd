@@ -15,7 +15,7 @@ cdef class SessionStep:
     cdef int[::1] previous, following
     cdef unsigned char[::1] proposed
 
-    cdef void run(self, double share, double cuts) noexcept nogil
+    cdef void run(self, double cuts) noexcept nogil
     cdef void _update(self, int session, int first, int stop, double cuts) noexcept nogil
     cdef void _draw_cuts(self, Segments present, int first, int stop, double wanted) noexcept nogil
     cdef void _bridge(self, int label, int session, int d, double *out) noexcept nogil

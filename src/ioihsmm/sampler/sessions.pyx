@@ -4,7 +4,7 @@ cimport cython
 from libc.math cimport exp, log, log1p, sqrt
 
 from .state cimport SESSION
-from .variates cimport accept, exponential, normal, uniform
+from .variates cimport accept, exponential, normal
 
 import numpy as np
 
@@ -34,8 +34,8 @@ cdef class SessionStep:
         self.previous, self.following = np.zeros((2, self.inputs.n_labels), np.intc)
         self.proposed = np.zeros(self.inputs.n_labels, np.uint8)
 
-    cdef void run(self, double share, double cuts) noexcept nogil:
-        """Update this share of the sessions, with about `cuts` new candidate boundaries each."""
+    cdef void run(self, double cuts) noexcept nogil:
+        """Update the sessions in turn, with about `cuts` new candidate boundaries each."""
         cdef int session, k, first, stop = 0, n_sessions = self.inputs.n_sessions
         for k in range(self.inputs.n_labels):
             self.messages.set_durations(k, self.state.dwell[k])
@@ -54,10 +54,7 @@ cdef class SessionStep:
             first = stop
             while self.state.segments.session[stop] == session:
                 stop += 1
-            if uniform(self.state.rng) < share:
-                self._update(session, first, stop, cuts)
-            else:
-                self.result.extend(self.state.segments, first, stop)
+            self._update(session, first, stop, cuts)
         self.state.segments.copy(self.result)
 
     cdef void _update(self, int session, int first, int stop, double cuts) noexcept nogil:

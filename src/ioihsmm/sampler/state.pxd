@@ -8,6 +8,7 @@ from .variates cimport bitgen_t
 
 cpdef enum Move:
     WEIGHTS
+    REFLECTION
     DRIFT
     RELABEL
     SWAP

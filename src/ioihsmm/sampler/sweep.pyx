@@ -35,14 +35,14 @@ cdef class Sweeper:
     cdef SessionStep sessions
     cdef ConcentrationStep concentrations
     cdef int relabels, swaps, roles, splits, shifts, joint_splits, window
-    cdef double share, cuts
+    cdef double cuts
     cdef int[::1] occupancy
 
     def __init__(self, State state, plan):
         quadratics = Quadratics(state.inputs)
         path = Path(state, quadratics)
         self.state, self.inputs = state, state.inputs
-        self.weights = WeightStep(state, path)
+        self.weights = WeightStep(state, path, plan.reflected)
         self.judge = Judge(state, path, Path(state, quadratics), plan.reach)
         self.joint = JointMove(self.judge, quadratics)
         self.sessions = SessionStep(state)
@@ -52,7 +52,7 @@ cdef class Sweeper:
             self.relabels, self.swaps, self.roles = plan.relabels, plan.swaps, plan.roles
             self.splits, self.shifts = plan.splits, plan.shifts
             self.joint_splits = plan.joint_splits
-            self.share, self.cuts, self.window = plan.sessions, plan.cuts, plan.window
+            self.cuts, self.window = plan.cuts, plan.window
 
     def run(self, long done, long stop, long stride=1):
         """Sweeps done + 1 … stop, without the GIL. Returns `QUANTITIES` at each `stride`."""
@@ -95,7 +95,7 @@ cdef class Sweeper:
             self.judge.end()
         elif step == 2:
             if self.cuts:
-                self.sessions.run(self.share, self.cuts)
+                self.sessions.run(self.cuts)
             if self.window:
                 move_boundaries(self.state, self.state.segments, self.window)
         else:

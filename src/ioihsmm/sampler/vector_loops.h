@@ -198,8 +198,10 @@ static TARGET void NAME(transition_message)(const float *into, const float *mess
         AT(rest + k) = ONLY(others, NAME(exp)(NAME(minus_abs)(AT(message + k) - second)));
     }
     for (int j = 0; j < labels; j += LANES) {
-        floats total = ALL(0);
-        for (int k = 0; k < labels; k++) total += AT(into + k * width + j) * rest[k];
+        floats part[4] = {0}; /* `rest` is 0 past the last label */
+        for (int k = 0; k < labels; k += 4)
+            for (int m = 0; m < 4; m++) part[m] += AT(into + (k + m) * width + j) * rest[k + m];
+        const floats total = (part[0] + part[1]) + (part[2] + part[3]);
         ints is_top = NAME(first)(top - j + 1) & ~NAME(first)(top - j);
         floats with_top = AT(into + top * width + j) + total * NAME(exp)(ALL(second - best));
         AT(out + j) = offset + NAME(choose)(is_top, ALL(second), ALL(best))

@@ -40,9 +40,11 @@ INLINE float NAME(sum)(floats a) {
 }
 
 INLINE float NAME(largest)(floats a) {
-    float best = a[0];
-    for (int i = 1; i < LANES; i++) best = a[i] > best ? a[i] : best;
-    return best;
+    float part[4]; /* four short chains of comparisons, which run side by side */
+    for (int i = 0; i < LANES; i++) part[i % 4] = i < 4 || a[i] > part[i % 4] ? a[i] : part[i % 4];
+    const float low = part[0] > part[1] ? part[0] : part[1];
+    const float high = part[2] > part[3] ? part[2] : part[3];
+    return low > high ? low : high;
 }
 
 /* exp(x) for x <= 0, to 2e-7. It is 0 below -55, which keeps products clear of subnormals. */

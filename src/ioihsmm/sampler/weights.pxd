@@ -8,9 +8,11 @@ from .state cimport State
 cdef class WeightStep:
     cdef State state
     cdef Path path
+    cdef double reflected
     cdef double[:, ::1] present, auxiliary
 
     cdef void run(self) noexcept nogil
+    cdef void _reflect(self, int label) noexcept nogil
     cdef void _slice(self, int label) noexcept nogil
     cdef void _move_drift(self) noexcept nogil
     cdef double _replay(self, bint keep) noexcept nogil

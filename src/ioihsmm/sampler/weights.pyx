@@ -1,9 +1,9 @@
 """Step 1: each state's weights, and the drift variances where they are inferred."""
 
 cimport cython
-from libc.math cimport M_PI, cos, exp, log, sin
+from libc.math cimport M_PI, cos, exp, log, sin, sqrt
 
-from .state cimport DRIFT, WEIGHTS
+from .state cimport DRIFT, REFLECTION, WEIGHTS
 from .variates cimport accept, below, exponential, normal, uniform
 
 import numpy as np
@@ -11,12 +11,18 @@ import numpy as np
 # Rounding can put even the present weights outside the slice; by then the bracket is 0 wide.
 cdef int MOST_SHRINKS = 100
 cdef double DRIFT_STEP = 1.0
+# Weights further from their mean than this many standard deviations of χ² are not reflected. A
+# chain's start would else land in the likelihood's flat tail, which it is slow to leave.
+cdef double FURTHEST = 6
 
 
 @cython.final
 cdef class WeightStep:
-    def __init__(self, State state, Path path):
+    def __init__(self, State state, Path path, double reflected):
         self.state, self.path = state, path
+        # With too little drift for its trials, a session's weights cannot move without the others.
+        loose = state.inputs.drift_variance * state.inputs.n_trials > state.inputs.n_sessions
+        self.reflected = reflected if loose else 0
         self.present, self.auxiliary = np.zeros(
             (2, state.inputs.n_sessions, state.inputs.n_regressors)
         )
@@ -25,17 +31,41 @@ cdef class WeightStep:
         cdef int label
         self.state.refresh_links()
         for label in range(self.state.inputs.n_labels):
-            self._slice(label)
+            self.path.gather(self.state.segments, label)
+            if self.path.n == 0:
+                self.path.store(label, 0, 0)
+            elif uniform(self.state.rng) < self.reflected:
+                self._reflect(label)
+            else:
+                self._slice(label)
         if self.state.inputs.infer_drift:
             self._move_drift()
+
+    cdef void _reflect(self, int label) noexcept nogil:
+        """Overrelaxation: each session's weights jump to the far side of their Gaussian's mean.
+
+        Where weights and segments hold each other in place, they so go twice as far in a sweep.
+        """
+        cdef int i, d, size = self.state.inputs.n_regressors
+        cdef double total = 0, residual, proposed
+        cdef double *weights
+        for i in range(self.path.n):
+            weights = &self.state.weights[label, self.path.session[i], 0]
+            residual = self.path.row_residual(i, weights)
+            if self.path.reflect(label, i) < size + FURTHEST * sqrt(2 * size):
+                proposed = self.path.row_residual(i, &self.path.weights[i, 0])
+                if self.state.count(REFLECTION, accept(self.state.rng, proposed - residual)):
+                    residual = proposed
+                    for d in range(size):
+                        weights[d] = self.path.weights[i, d]
+            total += residual
+        cdef double evidence = self.path.integrate()
+        self.path.whiten(label)
+        self.path.store(label, evidence, total)
 
     cdef void _slice(self, int label) noexcept nogil:
         """Elliptical slice sampling of the path's noise, with its residual as the likelihood."""
         cdef int i, d, _shrink, size = self.state.inputs.n_regressors
-        self.path.gather(self.state.segments, label)
-        if self.path.n == 0:
-            self.path.store(label, 0, 0)
-            return
         cdef double evidence = self.path.integrate()
         self.path.whiten(label)
         cdef double residual = self.path.residual()
