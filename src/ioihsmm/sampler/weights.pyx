@@ -44,7 +44,7 @@ cdef class WeightStep:
     cdef void _reflect(self, int label) noexcept nogil:
         """Overrelaxation: each session's weights jump to the far side of their Gaussian's mean.
 
-        Where weights and segments hold each other in place, they so go twice as far in a sweep.
+        Where weights and segments hold each other in place, they so go further than by a draw.
         """
         cdef int i, d, size = self.state.inputs.n_regressors
         cdef double total = 0, residual, proposed
