@@ -15,6 +15,7 @@ import ioihsmm
 from ioihsmm.results.folder import claimed
 from ioihsmm.study.launch import launch
 from ioihsmm.study.study import BUNDLE
+from ioihsmm.support.workers import JobError, call, dismiss
 
 FIT = "fits/007/trials.csv"
 CHAINS = "work/chains/007/*/chain*.npz"
@@ -68,6 +69,19 @@ def test_a_run_that_is_stopped_in_every_way_leaves_no_job_and_goes_on_to_the_sam
     assert saved.items() <= lab.stamps(CHAINS).items()
     unbroken = ioihsmm.fit(lab.table, lab.config, progress=False)
     assert ioihsmm.load((lab.out / FIT).parent).trials.equals(unbroken.trials)
+
+
+def test_ctrl_c_while_a_worker_starts_ends_it_quietly(tmp_path, monkeypatch, capfd):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, signal\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "os.kill(os.getpid(), signal.SIGINT)\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    dismiss()
+    with pytest.raises(JobError, match="status 130"):
+        call(None, os.getpid)
+    assert not capfd.readouterr().err
 
 
 def test_a_second_run_into_the_same_folder_is_refused(lab):

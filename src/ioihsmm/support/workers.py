@@ -79,12 +79,17 @@ def _hire() -> subprocess.Popen:
         while True:
             if (worker := _idle.pop()).poll() is None:
                 return worker
-    return subprocess.Popen(
-        [sys.executable, "-P", "-c", f"import {__name__} as workers; workers.serve()"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env=os.environ | ONE_THREAD,
-    )
+    # The worker inherits the mask, so that Ctrl-C waits until `serve` can take it.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-c", f"import {__name__} as workers; workers.serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | ONE_THREAD,
+        )
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 @atexit.register
@@ -113,6 +118,7 @@ def serve() -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             if signal.getsignal(number) != signal.SIG_IGN:
                 signal.signal(number, _unwind)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
         while True:
             _send(replies, _run(*requests.get()))
             gc.collect()
