@@ -41,7 +41,9 @@ def test_the_filter_predicts_as_the_sampler_does_with_the_later_choices_hidden(m
     animal = build_animal("a", table, settings.regressors)
     past, later = sessions_of(animal, 0, 2), sessions_of(animal, 2, 4)
     draws, rng = sample(past, settings).pooled, np.random.default_rng(0)
-    found = expit(forecast(draws, past.session_starts, later, settings.model, rng).logits)
+    # Under `paper` a few particles carry the change, and one run in twenty is far off.
+    runs = [forecast(draws, past.session_starts, later, settings.model, rng) for _ in range(12)]
+    found = expit([run.logits for run in runs]).mean(axis=0)
     for t in trials:
         exact = sample(animal, settings, held_out=np.arange(160) >= 120 + t).pooled
         logits = [draw.logits(animal.x, animal.session_starts)[120 + t] for draw in exact]
