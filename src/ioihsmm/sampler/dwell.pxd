@@ -17,6 +17,9 @@ cdef class Dwell:
     cdef ChainInputs inputs
     cdef double[::1] coefficients
     cdef float[::1] posterior
+    cdef unsigned long long[::1] keys
+    cdef double[::1] values
 
     cdef double integrate(self, Segments segments, int label) noexcept nogil
+    cdef double _weigh(self, Segments segments, int label) noexcept nogil
     cdef int draw(self, Segments segments, int label, bitgen_t *rng) noexcept nogil

@@ -2,9 +2,12 @@
 
 cimport cython
 
+from .segments cimport scramble
 from .variates cimport categorical, uniform
 
 import numpy as np
+
+cdef int SLOTS = 1024
 
 
 @cython.final
@@ -13,24 +16,33 @@ cdef class Dwell:
         self.inputs = inputs
         self.coefficients = np.zeros(inputs.n_shapes)
         self.posterior = np.zeros(inputs.log_survival.shape[1], np.float32)
+        self.keys, self.values = np.zeros(SLOTS, np.ulonglong), np.zeros(SLOTS)
 
     cdef double integrate(self, Segments segments, int label) noexcept nogil:
-        """log P(the label's durations). If it has any, leaves their unnormalised `posterior`."""
-        cdef int i, shape, first, completed = 0, total = 0, found = 0
+        """log P(the label's durations). It is cached, since a sweep repeats many proposals."""
+        cdef unsigned long long key = 0
+        cdef int i
+        for i in range(segments.n):
+            if segments.label[i] == label:
+                key += scramble(scramble(segments.start[i]) + segments.start[i + 1])
+        if not key:
+            return 0
+        cdef Py_ssize_t slot = key % SLOTS
+        if self.keys[slot] != key:
+            self.keys[slot], self.values[slot] = key, self._weigh(segments, label)
+        return self.values[slot]
+
+    cdef double _weigh(self, Segments segments, int label) noexcept nogil:
+        """Leave the label's unnormalised `posterior`, and return the log of its mass."""
+        cdef int i, shape, first, completed = 0, total = 0
         for shape in range(self.inputs.n_shapes):
             self.coefficients[shape] = 0
         for i in range(segments.n):
-            if segments.label[i] == label:
-                found += 1
-                if not segments.closes(i):
-                    completed += 1
-                    total += segments.length(i) - 1
-                    for shape in range(self.inputs.n_shapes):
-                        self.coefficients[shape] += (
-                            self.inputs.coefficients[segments.length(i), shape]
-                        )
-        if not found:
-            return 0
+            if segments.label[i] == label and not segments.closes(i):
+                completed += 1
+                total += segments.length(i) - 1
+                for shape in range(self.inputs.n_shapes):
+                    self.coefficients[shape] += self.inputs.coefficients[segments.length(i), shape]
 
         for shape in range(self.inputs.n_shapes):
             first = shape * self.inputs.n_means
@@ -50,10 +62,9 @@ cdef class Dwell:
     cdef int draw(self, Segments segments, int label, bitgen_t *rng) noexcept nogil:
         """The label's grid point, from the prior if it has no segment."""
         cdef int i, low = 0, high = self.inputs.n_points - 1
-        for i in range(segments.n):
-            if segments.label[i] == label:
-                self.integrate(segments, label)
-                return categorical(rng, &self.posterior[0], self.inputs.n_points)
+        if segments.uses(label, 0, segments.n):
+            self._weigh(segments, label)
+            return categorical(rng, &self.posterior[0], self.inputs.n_points)
         cdef double quantile = uniform(rng)
         while low < high:
             i = (low + high) // 2

@@ -4,6 +4,7 @@ cimport cython
 from libc.math cimport fabs
 from libc.string cimport memcpy
 
+from .segments cimport scramble
 from .vector cimport MAX_REGRESSORS
 
 import numpy as np
@@ -16,12 +17,6 @@ cdef int NEWTON_STEPS = 8
 cdef double ENOUGH = 0.15, NEAR = 0.3
 # Where choices are nearly certain the curvature is slight, and a full step would overshoot.
 cdef double FURTHEST = 2
-
-
-cdef inline unsigned long long _scramble(unsigned long long value) noexcept nogil:
-    value = (value + 1) * 0x9E3779B97F4A7C15ULL
-    value = (value ^ (value >> 32)) * 0xD6E8FEB86659FD93ULL
-    return value ^ (value >> 32)
 
 
 @cython.final
@@ -58,7 +53,7 @@ cdef class Quadratics:
         cdef double w[MAX_REGRESSORS]
         cdef int i
         for i in range(n):
-            key += _scramble(ranges[2 * i + 1]) - _scramble(ranges[2 * i])
+            key += scramble(ranges[2 * i + 1]) - scramble(ranges[2 * i])
         cdef Py_ssize_t slot = key & (self.keys.shape[0] - 1)
         if self.keys[slot] != key:
             self.keys[slot] = key

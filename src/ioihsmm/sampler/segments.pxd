@@ -1,6 +1,13 @@
 cimport cython
 
 
+cdef inline unsigned long long scramble(unsigned long long value) noexcept nogil:
+    """A hash. Sums of these over a set of segments are the keys of caches."""
+    value = (value + 1) * 0x9E3779B97F4A7C15ULL
+    value = (value ^ (value >> 32)) * 0xD6E8FEB86659FD93ULL
+    return value ^ (value >> 32)
+
+
 @cython.final
 cdef class Segments:
     cdef int n
