@@ -30,7 +30,7 @@ cdef void move_boundaries(State state, Segments segments, int window) noexcept n
         for t in range(n):
             gain = scores[t]
             scores[t] = fit + log_pmf(state.inputs, state.dwell[a], low + t - first) + (
-                state.inputs.log_survival[end - low - t, state.dwell[b]]
+                state.inputs.log_survival_of[state.dwell[b], end - low - t]
                 if segments.closes(i + 1)
                 else log_pmf(state.inputs, state.dwell[b], end - low - t)
             )

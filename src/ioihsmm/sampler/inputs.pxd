@@ -22,4 +22,4 @@ cdef class ChainInputs:
     cdef const int[::1] shape_of
     cdef bint staged
     cdef const double[:, ::1] coefficients
-    cdef const float[:, ::1] log_survival
+    cdef const float[:, ::1] log_survival, log_survival_of

@@ -91,3 +91,5 @@ cdef class ChainInputs:
         self.dwell_slope = np.log1p(-grid.success)
         self.coefficients = grid.log_coefficients(self.longest)
         self.log_survival = grid.log_survival(self.longest, padded(self.n_points))
+        # By point, for the loops that keep to one and would else miss the cache at every length.
+        self.log_survival_of = np.asarray(self.log_survival).T.copy()

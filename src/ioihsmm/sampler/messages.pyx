@@ -90,7 +90,7 @@ cdef class Messages:
         """The log prior of a segment from cut i to the end."""
         cdef int length = self.cuts[self.n] - self.cuts[i]
         if self.censored:
-            return self.inputs.log_survival[length, self.dwell[label]]
+            return self.inputs.log_survival_of[self.dwell[label], length]
         return log_pmf(self.inputs, self.dwell[label], length) + self.after[self.n, label]
 
     cdef void forward(self, int session, Segments out) noexcept nogil:
