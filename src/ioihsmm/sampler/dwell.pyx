@@ -2,7 +2,7 @@
 
 cimport cython
 
-from .segments cimport scramble
+from .segments cimport trials_key
 from .variates cimport categorical, uniform
 
 import numpy as np
@@ -19,12 +19,15 @@ cdef class Dwell:
         self.keys, self.values = np.zeros(SLOTS, np.ulonglong), np.zeros(SLOTS)
 
     cdef double integrate(self, Segments segments, int label) noexcept nogil:
-        """log P(the label's durations). It is cached, since a sweep repeats many proposals."""
+        """log P(the label's durations). It is cached, since a sweep repeats many proposals.
+
+        No label follows itself within a session, so its trials decide its durations.
+        """
         cdef unsigned long long key = 0
         cdef int i
         for i in range(segments.n):
             if segments.label[i] == label:
-                key += scramble(scramble(segments.start[i]) + segments.start[i + 1])
+                key += trials_key(segments.start[i], segments.start[i + 1])
         if not key:
             return 0
         cdef Py_ssize_t slot = key % SLOTS

@@ -4,7 +4,7 @@ cimport cython
 from libc.math cimport fabs
 from libc.string cimport memcpy
 
-from .segments cimport scramble
+from .segments cimport trials_key
 from .vector cimport MAX_REGRESSORS
 
 import numpy as np
@@ -53,7 +53,7 @@ cdef class Quadratics:
         cdef double w[MAX_REGRESSORS]
         cdef int i
         for i in range(n):
-            key += scramble(ranges[2 * i + 1]) - scramble(ranges[2 * i])
+            key += trials_key(ranges[2 * i], ranges[2 * i + 1])
         cdef Py_ssize_t slot = key & (self.keys.shape[0] - 1)
         if self.keys[slot] != key:
             self.keys[slot] = key

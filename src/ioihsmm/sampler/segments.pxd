@@ -1,11 +1,15 @@
 cimport cython
 
 
-cdef inline unsigned long long scramble(unsigned long long value) noexcept nogil:
-    """A hash. Sums of these over a set of segments are the keys of caches."""
+cdef inline unsigned long long _scramble(unsigned long long value) noexcept nogil:
     value = (value + 1) * 0x9E3779B97F4A7C15ULL
     value = (value ^ (value >> 32)) * 0xD6E8FEB86659FD93ULL
     return value ^ (value >> 32)
+
+
+cdef inline unsigned long long trials_key(int first, int stop) noexcept nogil:
+    """A hash of trials first … stop − 1. That of any set of trials is the sum over its ranges."""
+    return _scramble(stop) - _scramble(first)
 
 
 @cython.final
