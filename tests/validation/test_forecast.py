@@ -24,14 +24,15 @@ def forecasting(**crossval):
 
 
 @pytest.mark.parametrize(
-    ("model", "trials"),
+    ("model", "trials", "n"),
     [
-        ({"preset": "flexible"}, (11, 22, 34)),
-        ({"preset": "paper"}, (0, 22)),
-        ({"labels": 1, "drift_variance": 1}, (0, 5, 14)),
+        ({"preset": "flexible"}, (11, 22, 34), 1),
+        # A few particles carry the change, and one run in twenty is far off.
+        ({"preset": "paper"}, (0, 22), 12),
+        ({"labels": 1, "drift_variance": 1}, (0, 5, 14), 1),
     ],
 )
-def test_the_filter_predicts_as_the_sampler_does_with_the_later_choices_hidden(model, trials):
+def test_the_filter_predicts_as_the_sampler_does_with_the_later_choices_hidden(model, trials, n):
     """Two sessions of a leftward state and an unbiased one, then a rightward one that is new."""
     known = np.concatenate([np.full(30, -1), np.resize([1, -1], 30)])
     choice = np.concatenate([known, known, np.full(12, -1), np.full(18, 1), np.full(10, 1)])
@@ -41,8 +42,7 @@ def test_the_filter_predicts_as_the_sampler_does_with_the_later_choices_hidden(m
     animal = build_animal("a", table, settings.regressors)
     past, later = sessions_of(animal, 0, 2), sessions_of(animal, 2, 4)
     draws, rng = sample(past, settings).pooled, np.random.default_rng(0)
-    # Under `paper` a few particles carry the change, and one run in twenty is far off.
-    runs = [forecast(draws, past.session_starts, later, settings.model, rng) for _ in range(12)]
+    runs = [forecast(draws, past.session_starts, later, settings.model, rng) for _ in range(n)]
     found = expit([run.logits for run in runs]).mean(axis=0)
     for t in trials:
         exact = sample(animal, settings, held_out=np.arange(160) >= 120 + t).pooled
