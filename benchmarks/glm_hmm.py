@@ -38,7 +38,7 @@ def against_truth(seed, models, folds):
         best.append(log_expit(animal.choice[rows] * known.logits(known.evaluate(truth), rows)))
     for model in models:
         start = time.process_time()
-        scores = trial_scores(animal, [model], settings, folds=folds)[model]
+        scores = trial_scores(animal, [model], settings, folds=folds)[model].scores
         seconds = (time.process_time() - start) / len(folds)
         yield model, np.nanmean(scores) - np.concatenate(best).mean(), seconds
 

@@ -45,7 +45,7 @@ def held_out(animal, model, folds, settings, cache):
         path = cache / crossval.scheme / (model + chains) / f"{animal.subject}_{fold}.npz"
         if not path.exists():
             start = time.process_time()
-            found = trial_scores(animal, [model], settings, folds=[fold])[model]
+            found = trial_scores(animal, [model], settings, folds=[fold])[model].scores
             with atomic(path) as temporary:
                 np.savez_compressed(temporary, scores=found, seconds=time.process_time() - start)
         with np.load(path) as kept:

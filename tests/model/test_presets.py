@@ -14,14 +14,25 @@ def model(**keys):
     return load_settings({"model": keys}).model
 
 
-def test_the_default_is_the_papers_model():
-    default = model()
-    assert (default.name, default.concentration_shape, default.concentration_rate) == (
-        "paper",
-        2,
-        40,
-    )
-    assert duration_grid(default.durations).shapes[[0, -1]].tolist() == [5, 704]
+def test_the_default_wanders_and_has_the_last_trial():
+    default = load_settings()
+    assert (default.model.name, default.model.wander) == ("flexible", True)
+    assert default.regressors.use == ("right", "left", "history", "choice_1", "feedback", "bias")
+    assert default.validation.crossval.hide_from_history
+
+
+def test_paper_is_the_papers_model():
+    settings = load_settings(PAPER)
+    paper = settings.model
+    assert (paper.concentration_shape, paper.concentration_rate, paper.wander) == (2, 40, False)
+    assert duration_grid(paper.durations).shapes[[0, -1]].tolist() == [5, 704]
+    assert settings.regressors.use == ("right", "left", "history", "bias")
+    assert load_settings(settings, FLEXIBLE) == load_settings(FLEXIBLE)
+
+
+def test_a_model_without_wander_says_so():
+    assert model(wander=False).name == "flexible without wander"
+    assert model(preset="paper", wander=True, labels=3).name == "paper with wander (modified)"
 
 
 def test_flexible_has_three_shapes_and_log_uniform_means():
@@ -54,7 +65,7 @@ def test_settings_that_were_stored_whole_follow_a_new_preset():
     for old, new in ((PAPER, FLEXIBLE), (FLEXIBLE, PAPER)):
         stored = load_settings(old, {"model": {"labels": 9}}).model_dump(mode="json")
         changed = load_settings(Settings.model_validate(stored), new)
-        assert changed == load_settings(new, {"model": {"labels": 9}})
+        assert changed.model == load_settings(new, {"model": {"labels": 9}}).model
 
 
 def test_an_unknown_preset_is_refused_with_the_known_ones():

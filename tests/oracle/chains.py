@@ -18,8 +18,13 @@ def only(**moves):
     return Plan(**{field.name: 0 for field in fields(Plan)} | {"reach": 1} | moves)
 
 
+def names(count):
+    """Of so many regressors. The first follows the stimulus, and the third the last choice."""
+    return ["stimulus", "bias", "choice_1", *map(str, range(3, count))][:count]
+
+
 def sweeper_at(draw, x, choice, starts, model, plan, rng, instruction_set=None):
-    state = State(ChainInputs(x, choice, starts, model, instruction_set), rng)
+    state = State(ChainInputs(x, choice, starts, names(x.shape[1]), model, instruction_set), rng)
     state.restore(draw)
     return Sweeper(state, plan)
 

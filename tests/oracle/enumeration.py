@@ -23,10 +23,11 @@ def runs(sequence, starts):
     ]
 
 
-def enumerate_posterior(x, choice, starts, model):
+def enumerate_posterior(x, choice, starts, model, offset=0.0, centre=0.0):
     """The probability of each canonical sequence.
 
     Each trial may have one regressor that is not 0, so that each weight is integrated by itself.
+    With wander, it is given what that adds to the logits (trials,), the centre and the variances.
     """
     assert np.count_nonzero(x, axis=1).max() == 1 and (x.shape[1] == 1 or not model.infer_drift)
     label_prior = _label_prior(model)
@@ -34,7 +35,7 @@ def enumerate_posterior(x, choice, starts, model):
     duration = stats.nbinom(grid.shape, grid.success, loc=1)
     w = np.linspace(-14, 14, 141)
     signed = (choice[:, None] * x)[:, :, None]
-    likelihood = np.where(signed, special.expit(signed * w), 1)  # (trials, regressors, grid)
+    likelihood = np.where(signed, special.expit(signed * w + (choice * offset)[:, None, None]), 1)
     session = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
     drifts, drift_mass = [model.drift_variance], [1.0]
     if model.infer_drift:
@@ -52,11 +53,15 @@ def enumerate_posterior(x, choice, starts, model):
 
     @cache
     def evidence(trials, drift):
-        belief, last = stats.norm.pdf(w, 0, np.sqrt(model.initial_variance)) * (w[1] - w[0]), None
-        for t in trials:
-            if last is not None and session[t] != last:
-                belief = belief @ step(drift * min(session[t] - last, model.max_gap))
-            belief, last = belief * likelihood[t], session[t]
+        first = model.state_variance if model.wander else model.initial_variance
+        belief, last = stats.norm.pdf(w, centre, np.sqrt(first)) * (w[1] - w[0]), None
+        for day, own in groupby(trials, session.__getitem__):
+            if last is not None:
+                belief = belief @ step(drift * min(day - last, model.max_gap))
+            today = likelihood[list(own)].prod(axis=0)  # (regressors, grid)
+            if model.wander:
+                today = today @ step(model.day_variance)
+            belief, last = belief * today, day
         return belief.sum(axis=1).prod()
 
     posterior = {}

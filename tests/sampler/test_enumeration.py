@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from oracle.chains import TOLERANCE, only, standard_scores, sweeper_at, visits
+from oracle.chains import TOLERANCE, names, only, standard_scores, sweeper_at, visits
 from oracle.enumeration import canonical, enumerate_posterior, runs
 from scipy.stats import ortho_group
 
@@ -17,6 +17,7 @@ from ioihsmm.settings.model import ModelSettings
 
 # Strong drift, short durations and few cuts, or their terms would hardly matter in so few trials.
 PRIORS = {
+    "wander": False,
     "labels": 3,
     "concentration_shape": 4,
     "concentration_rate": 2,
@@ -60,6 +61,10 @@ class Case:
 
 
 PLAIN = Case()
+WANDERING = Case(
+    model(wander=True, state_variance=1.5, day_variance=2, drift_variance=1, drift_leeway=0)
+)
+CENTRE = 0.8
 # Each move, and what it cannot change.
 MOVES = {
     "relabel": (only(relabels=4), Case.boundaries),
@@ -69,15 +74,36 @@ MOVES = {
     "shift": (only(shifts=6), Case.order),
     "session": (only(cuts=CUTS), Case.nothing),
     "reflection": (only(reflected=0.95, cuts=CUTS), Case.nothing),
+    "newton": (only(newton=1, cuts=CUTS), Case.nothing),
     "boundary": (only(window=2), Case.order),
 }
-SWEEP = replace(Plan(), relabels=2, swaps=2, roles=2, splits=2, cuts=CUTS)
+SWEEP = replace(Plan(), relabels=2, swaps=2, roles=2, splits=2, cuts=CUTS, wanders=0)
 COLLAPSED = only(relabels=3, swaps=3, roles=3, splits=6, shifts=1, joint_splits=2, reach=0.1)
 
 
 @cache
 def posterior(case):
-    return enumerate_posterior(case.x(max(case.axes) + 1), CHOICE, case.starts, case.model)
+    x, given = case.x(max(case.axes) + 1), ()
+    if case.model.wander:
+        given = x[:, 0] * start_of(case, 1).added(np.array(case.starts))[:, 0], CENTRE
+    return enumerate_posterior(x, CHOICE, case.starts, case.model, *given)
+
+
+def start_of(case, regressors):
+    """Any wander is strong, and stays as it is under a plan that does not move it."""
+    starts, zeros = np.array(case.starts), np.zeros((3, len(case.starts) - 1, regressors))
+    segments = [run for session in runs(START, starts) for run in session]
+    draw = draw_prior(starts, names(regressors), case.model, np.random.default_rng(0))
+    wander = draw.wander and replace(
+        draw.wander,
+        trend=zeros,
+        centre=np.full(regressors, CENTRE),
+        modes=np.full_like(draw.wander.modes, -1.5),
+        day_variance=np.full(regressors, case.model.day_variance),
+    )
+    bounds = np.cumsum([0, *(length for _, length in segments)])
+    labels = np.array([label for label, _ in segments])
+    return replace(draw, bounds=bounds, labels=labels, weights=zeros, wander=wander)
 
 
 @cache
@@ -100,14 +126,7 @@ def run(case, plan, regressors=1, draws=20_000):
     """
     rng, starts = np.random.default_rng(0), np.array(case.starts)
     x = case.x(regressors) @ ortho_group.rvs(regressors, random_state=rng)
-    segments = [run for session in runs(START, starts) for run in session]
-    start = replace(
-        draw_prior(starts, regressors, case.model, rng),
-        bounds=np.cumsum([0, *(length for _, length in segments)]),
-        labels=np.array([label for label, _ in segments]),
-        weights=np.zeros((3, len(starts) - 1, regressors)),
-    )
-    sweeper = sweeper_at(start, x, CHOICE, starts, case.model, plan, rng)
+    sweeper = sweeper_at(start_of(case, regressors), x, CHOICE, starts, case.model, plan, rng)
     sweeper.run(0, 200)
     seen = [canonical(draw.trial_labels().tolist()) for draw in visits(sweeper, draws)]
     return seen, np.asarray(sweeper.state.tally)
@@ -131,6 +150,15 @@ def test_each_move_alone(move):
     assert_exact(PLAIN, run(PLAIN, plan)[0], lambda sequence: invariant(PLAIN, sequence) == kept)
 
 
+@pytest.mark.parametrize(
+    "plan",
+    [MOVES["reflection"][0], MOVES["newton"][0], COLLAPSED, SWEEP],
+    ids=["reflection", "newton", "collapsed", "sweep"],
+)
+def test_day_effects_beneath_a_given_wander(plan):
+    assert_exact(WANDERING, run(WANDERING, plan, draws=60_000)[0])
+
+
 def test_the_joint_move_alone():
     """It cannot reach every sequence, so it is judged on those that it does reach."""
     seen, _ = run(PLAIN, only(joint_splits=40, reach=0.3), draws=40_000)
@@ -152,9 +180,9 @@ def test_delayed_acceptance_whose_first_stage_rejects():
     assert_exact(PLAIN, seen)
 
 
-@pytest.mark.parametrize("regressors", [3, 4, 5])
+@pytest.mark.parametrize("regressors", [3, 4, 5, 6])
 def test_several_regressors(regressors):
-    """Four and five have kernels of their own."""
+    """Four to six have kernels of their own."""
     case = Case(axes=(0, 1, 2, 0, 1, 0, 0, 1))
     plan = replace(COLLAPSED, reflected=0.5, cuts=CUTS, window=2)
     assert_exact(case, run(case, plan, regressors)[0])

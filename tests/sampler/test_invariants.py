@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from oracle.chains import sweeper_at
+from oracle.chains import names, sweeper_at
 from scipy.special import log_expit
 
 from ioihsmm.model.prior import draw_prior
@@ -20,6 +20,7 @@ from ioihsmm.settings.model import ModelSettings
 MODELS = st.builds(
     ModelSettings,
     preset=st.sampled_from(["paper", "flexible"]),
+    wander=st.booleans(),
     labels=st.sampled_from([1, 2, 3, 15, 17, 64]),
     concentration_rate=st.sampled_from([0.5, 40, 4000]),
     initial_variance=st.sampled_from([0.01, 8, 1000]),
@@ -45,7 +46,7 @@ def measured(draw, x, choice, starts):
 @settings(max_examples=120, deadline=None, derandomize=True, database=None)
 @given(
     lengths=st.lists(st.sampled_from([1, 2, 3, 15, 16, 17, 64, 333]), min_size=1, max_size=40),
-    regressors=st.sampled_from([1, 2, 4, 5, 9]),
+    regressors=st.sampled_from([1, 2, 4, 5, 6, 9]),
     scale=st.sampled_from([0, 1, 30]),
     choices=st.sampled_from(list(CHOICES)),
     model=MODELS,
@@ -58,8 +59,9 @@ def test_a_sweep_leaves_a_valid_draw_and_measures_it(
     rng, starts = np.random.default_rng(chain), np.cumsum([0, *lengths])
     x = scale * rng.normal(size=(starts[-1], regressors))
     choice = rng.choice(CHOICES[choices], len(x))
-    start = dispersed_start(chain, starts, regressors, model, rng)
+    start = dispersed_start(chain, starts, names(regressors), model, rng)
     sweeper = sweeper_at(start, x, choice, starts, model, Plan(), rng, instruction_set)
+    sweeper.settle()
     for _ in range(3):
         (row,) = sweeper.run(0, 2, 2)
         draw = sweeper.state.draw()
@@ -82,7 +84,7 @@ def test_instruction_sets_differ_only_by_rounding(small_mouse, preset, instructi
         rows = []
         for name in (instruction_set, "baseline"):
             rng = np.random.default_rng(chain)
-            start = dispersed_start(chain, data[2], animal.x.shape[1], model, rng)
+            start = dispersed_start(chain, data[2], animal.regressors, model, rng)
             rows.append(sweeper_at(start, *data, model, Plan(), rng, name).run(0, 5))
         assert rows[0].shape == (5, len(QUANTITIES))
         alike.append(np.allclose(*rows, rtol=1e-4))
@@ -98,13 +100,14 @@ def test_instruction_sets_differ_only_by_rounding(small_mouse, preset, instructi
         {"labels": np.array([0])},
         {"dwell": np.full(15, 10**6)},
         {"weights": np.full((15, 2, 1), np.nan)},
+        {"wander": None},
     ],
-    ids=["too long", "across sessions", "label", "too few labels", "dwell", "weights"],
+    ids=["too long", "across sessions", "label", "too few labels", "dwell", "weights", "wander"],
 )
 def test_a_draw_of_another_animal_is_refused(change):
     rng, starts, model = np.random.default_rng(0), np.array([0, 4, 10]), ModelSettings()
-    state = State(ChainInputs(np.ones((10, 1)), np.ones(10), starts, model), rng)
-    draw = draw_prior(starts, 1, model, rng)
+    state = State(ChainInputs(np.ones((10, 1)), np.ones(10), starts, names(1), model), rng)
+    draw = draw_prior(starts, names(1), model, rng)
     draw = replace(draw, bounds=starts, labels=np.array([0, 1]), weights=np.zeros((15, 2, 1)))
     state.restore(draw)
     with pytest.raises(ValueError, match="expected"):

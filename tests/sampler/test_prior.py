@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from oracle.chains import TOLERANCE, standard_scores, sweeper_at, visits
+from oracle.chains import TOLERANCE, names, standard_scores, sweeper_at, visits
 
 from ioihsmm.model.durations import duration_grid
 from ioihsmm.model.prior import draw_prior
@@ -12,6 +12,7 @@ from ioihsmm.sampler.plan import Plan
 from ioihsmm.settings.model import ModelSettings
 
 BRISK = ModelSettings(
+    preset="paper",
     labels=4,
     concentration_rate=2,
     initial_variance=1.5,
@@ -21,11 +22,23 @@ BRISK = ModelSettings(
     durations={"min_shape": 2, "max_shape": 6, "min_mean": 0},
 )
 STAGED = ModelSettings(
-    preset="flexible",
+    wander=False,
     labels=4,
     initial_variance=1,
     drift_variance=0.5,
     infer_drift=True,
+    durations={"min_mean": 2, "max_mean": 30},
+)
+WANDERING = ModelSettings(
+    labels=4,
+    initial_variance=0.7,
+    state_variance=0.7,
+    drift_variance=0.4,
+    drift_leeway=0.7,
+    day_variance=0.4,
+    wander_sd=3,
+    course_sd=0.7,
+    lag_share=0.3,
     durations={"min_mean": 2, "max_mean": 30},
 )
 SHORT = np.cumsum([0, 12, 5, 9, 14, 3])
@@ -36,8 +49,13 @@ PLAN = replace(Plan(), relabels=5, swaps=5, roles=5, splits=5, cuts=3, window=4)
 def features(draw, model):
     labels, grid = draw.trial_labels(), duration_grid(model.durations)
     first = draw.weights[labels[0], :, -1]
-    first = first[~np.isnan(first)]
+    first, wander = first[~np.isnan(first)], []
+    if own := draw.wander:
+        wander = [np.log(own.sd[0]), np.log(own.trials), np.log(own.day_variance[0])]
+        wander += [abs(own.centre[0]), abs(own.modes[0, 0]), abs(own.course[0, 0])]
+        wander.append(abs(draw.weights - own.trend)[labels[-1], -1, 0])
     return [
+        *wander,
         np.log(len(draw.labels)),
         len(set(draw.labels)),
         np.bincount(labels).max() / len(labels),
@@ -57,8 +75,9 @@ def features(draw, model):
 
 
 def assert_follows_prior(draws, starts, model, rng):
-    chain = [features(draw, model) for draw in draws]
-    prior = np.array([features(draw_prior(starts, 2, model, rng), model) for _ in range(4000)])
+    draws = list(draws)
+    chain, size = [features(draw, model) for draw in draws], len(draws[0].drift)
+    prior = np.array([features(draw_prior(starts, names(size), model, rng), model) for _ in range(4000)])
     error = prior.std(axis=0) / np.sqrt(len(prior))
     assert standard_scores(chain, prior.mean(axis=0), error).max() < TOLERANCE
 
@@ -67,7 +86,7 @@ def assert_follows_prior(draws, starts, model, rng):
     ("model", "starts", "plan"),
     [
         (BRISK, SHORT, PLAN),
-        (ModelSettings(), LONG, Plan().for_sessions(3)),
+        (ModelSettings(preset="paper"), LONG, Plan().for_sessions(3)),
         (ModelSettings(preset="flexible"), LONG, Plan().for_sessions(3)),
     ],
     ids=["brisk", "paper", "flexible"],
@@ -75,11 +94,11 @@ def assert_follows_prior(draws, starts, model, rng):
 def test_without_responses_the_chain_draws_from_the_prior(model, starts, plan):
     rng = np.random.default_rng(1)
     x, choice = rng.normal(size=(starts[-1], 2)), np.zeros(starts[-1])
-    sweeper = sweeper_at(draw_prior(starts, 2, model, rng), x, choice, starts, model, plan, rng)
+    sweeper = sweeper_at(draw_prior(starts, names(2), model, rng), x, choice, starts, model, plan, rng)
     assert_follows_prior(visits(sweeper, 5000, stride=3), starts, model, rng)
 
 
-@pytest.mark.parametrize(("model", "regressors"), [(BRISK, 2), (STAGED, 4)], ids=["2", "4"])
+@pytest.mark.parametrize(("model", "regressors"), [(BRISK, 2), (STAGED, 4), (WANDERING, 6)], ids=["2", "4", "wander"])
 def test_simulating_the_choices_between_sweeps_keeps_the_prior(model, regressors):
     """Geweke (2004)."""
     rng = np.random.default_rng(2)
@@ -91,4 +110,4 @@ def test_simulating_the_choices_between_sweeps_keeps_the_prior(model, regressors
             (draw,) = visits(sweeper_at(draw, x, choice, SHORT, model, PLAN, rng), 1, stride=3)
             yield draw
 
-    assert_follows_prior(alternate(draw_prior(SHORT, regressors, model, rng)), SHORT, model, rng)
+    assert_follows_prior(alternate(draw_prior(SHORT, names(regressors), model, rng)), SHORT, model, rng)

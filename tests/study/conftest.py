@@ -94,7 +94,7 @@ def finished(tmp_path_factory):
         neural={"signals": "signals.csv", "surrogates": 19, "filter_draws": 2},
         validation={
             "recovery": {"replay": True},
-            "sensitivity": {"standard": ["flexible"]},
+            "sensitivity": {"standard": ["paper"]},
             "planning": {"sessions": 2, "trials": 40, "sizes": [2], "replicates": 1, "sweeps": 20},
         },
         workflow={"analyses": ["crossval", "recovery", "ablations", "planning", "sensitivity"]},
@@ -110,13 +110,23 @@ def moved(finished, tmp_path, monkeypatch):
     return Lab(tmp_path / "moved")
 
 
-@pytest.fixture
-def released(tmp_path):
-    """A study of two simulated animals as version 0.1.0 left it, but with its pictures emptied."""
-    with tarfile.open(Path(__file__).with_name("stored") / "study_0.1.0.tar.xz") as archive:
+@pytest.fixture(params=["0.1.0", "4550306"])
+def released(request, tmp_path):
+    """A study of two simulated animals as a release left it, but with its pictures emptied.
+
+    The first is under `paper`, and the second under `flexible`. `as_then` asks for that model.
+    """
+    stored = Path(__file__).with_name("stored") / f"study_{request.param}.tar.xz"
+    with tarfile.open(stored) as archive:
         archive.extractall(tmp_path, filter="data")
     lab = Lab(tmp_path)
     (tmp_path / "results").rename(lab.out)
+    lab.preset = "paper" if request.param == "0.1.0" else "flexible"
+    lab.as_then = {
+        "model": {"preset": lab.preset, "wander": False},
+        "regressors": {"use": ["right", "left", "history", "bias"]},
+        "validation": {"crossval": {"hide_from_history": False}},
+    }
     return lab
 
 

@@ -1,4 +1,4 @@
-"""A whole study that version 0.1.0 wrote opens, and goes on without sampling."""
+"""A whole study that a release wrote opens, and goes on without sampling under its own model."""
 
 import json
 
@@ -7,8 +7,9 @@ import pytest
 import ioihsmm
 from ioihsmm.results.fit_names import DESCRIPTION_FILES
 from ioihsmm.results.identity import key
-from ioihsmm.results.provenance import stored_settings
+from ioihsmm.results.saved_fit import SavedFit
 from ioihsmm.settings import Settings
+from ioihsmm.settings.load import load_settings
 from ioihsmm.support.files import read_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::ioihsmm.ConvergenceWarning")
@@ -23,8 +24,10 @@ def test_rerunning_it_samples_nothing_and_adds_what_is_new(released):
     (out / "fits/m1/notes.txt").write_text("mine")
     assert ioihsmm.Population(out / "fits").tables["subjects"]["subject"].tolist() == ["m1", "m2"]
 
+    chains = released.stamps("work/**/*.np[yz]")
+    released.configure(**released.as_then)
     released.run()
-    assert not (out / "work/chains").exists() and not (out / "work/cache/folds").exists()
+    assert released.stamps("work/**/*.np[yz]") == chains
     for name, then in fits.items():
         saved = json.loads((out / "fits" / name / "diagnostics.json").read_text())
         assert saved["cpu_seconds"] == then.diagnostics["cpu_seconds"] and "findings" in saved
@@ -38,7 +41,16 @@ def test_rerunning_it_samples_nothing_and_adds_what_is_new(released):
     assert "Nothing to be done" in released.run()
 
 
-def test_the_defaults_that_sampling_depends_on_are_still_the_released_ones(released):
-    """Keys leave defaults out. If this fails, raise the revision of what a default has changed."""
-    record = json.loads((released.out / "provenance.json").read_text())
-    assert key("posterior", stored_settings(record), "") == key("posterior", Settings(), "")
+def test_its_fits_keep_their_model_and_never_pass_for_the_default(released):
+    folder = released.out / "fits" / "m1"
+    fit, saved = ioihsmm.load(folder), SavedFit.at(folder)
+    assert (fit.settings["model"]["preset"], fit.settings["model"]["wander"]) == (released.preset, False)
+    assert not fit.settings["validation"]["crossval"]["hide_from_history"]
+    assert fit.posterior.settings.model.name != Settings().model.name
+    assert len(fit.weights) == len(fit.trials) and fit.sessions["p_switch"].between(0, 1).all()
+
+    trials, then = saved.record["input_hash"], load_settings(released.config, released.as_then)
+    assert saved.answers(trials, then)
+    assert not saved.could_answer(trials, load_settings(then, {"model": {"wander": True}}))
+    for kind in ("posterior", "score_crossval", "recover_case", "power"):
+        assert key(kind, saved.settings, "") == key(kind, then, "") != key(kind, Settings(), "")

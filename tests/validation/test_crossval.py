@@ -56,7 +56,7 @@ def test_no_model_sees_a_held_out_choice(switcher, model):
         animal = build_animal("a", switcher.trials.assign(choice=choice), STANDARD)
         animal = animal if hide else replace(animal, x=switcher.x)
         settings = quick(sweeps=20, folds=3, hide_from_history=hide)
-        p = np.exp(trial_scores(animal, [model], settings, folds=[0])[model])
+        p = np.exp(trial_scores(animal, [model], settings, folds=[0])[model].scores)
         return np.where(choice > 0, p, 1 - p)[held_out]
 
     left_in, hidden = p_right(False, hide=False), p_right(False, hide=True)
@@ -69,7 +69,7 @@ def test_no_model_sees_a_held_out_choice(switcher, model):
 def test_the_score_is_the_log_of_the_mean_probability(monkeypatch):
     two_draws = Predictor(lambda _, held, __: np.outer([0, 3], np.ones(held.sum())), None)
     monkeypatch.setitem(MODELS, "ioihsmm", two_draws)
-    scores = trial_scores(animal_of([1, -1, 0]), ["ioihsmm"], quick())["ioihsmm"]
+    scores = trial_scores(animal_of([1, -1, 0]), ["ioihsmm"], quick())["ioihsmm"].scores
     p = (0.5 + expit(3)) / 2
     np.testing.assert_allclose(scores, np.log([p, 1 - p, np.nan]))
 

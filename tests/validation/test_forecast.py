@@ -108,7 +108,7 @@ def turncoat():
 @pytest.mark.parametrize("model", MODELS)
 def test_no_forecast_depends_on_a_later_choice(turncoat, model):
     def scores(animal):
-        return trial_scores(animal, [model], forecasting(sweeps=20), folds=[0])[model]
+        return trial_scores(animal, [model], forecasting(sweeps=20), folds=[0])[model].scores
 
     choice = np.where(np.arange(300) < 150, turncoat.choice, -turncoat.choice)
     own, other = (

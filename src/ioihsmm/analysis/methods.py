@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 
 from .. import __version__
-from ..posterior.findings import RHAT_LEEWAY
+from ..posterior.findings import most_rhat
 from ..settings import Settings
 from ..settings.model import DurationSettings
 from ..support.wording import counted
@@ -48,9 +48,9 @@ def _model(subjects: pd.DataFrame, fitted: pd.DataFrame, settings: Settings) -> 
     )
     if unfitted := len(subjects) - len(fitted):
         yield f"{counted(unfitted, 'further animal')} could not be fitted."
-    drift = "did not drift"
+    drift, inferred = "did not drift", model.infer_drift or (model.wander and model.drift_leeway)
     if model.drift_variance:
-        kind = "an inferred variance, a priori around" if model.infer_drift else "variance"
+        kind = "an inferred variance, a priori around" if inferred else "variance"
         drift = f"drifted between sessions in Gaussian steps of {kind} {model.drift_variance:g}"
     yield (
         f"Each of up to {model.labels} states was a logistic regression of the choice on the "
@@ -60,6 +60,14 @@ def _model(subjects: pd.DataFrame, fitted: pd.DataFrame, settings: Settings) -> 
         f"and durations were {_durations(model.durations)}. Trials without a response kept their "
         "place but added no likelihood."
     )
+    if model.wander:
+        yield (
+            "Added to the states' weights were a day effect for each state and session, an "
+            "Ornstein-Uhlenbeck wander within each session, and a smooth course over the session "
+            "that all sessions shared; the scales of the first two were inferred. In a task with a "
+            f"stimulus, weights of single earlier trials had {percent(model.lag_share)} of each "
+            "prior variance."
+        )
 
 
 def _durations(prior: DurationSettings) -> str:
@@ -83,7 +91,7 @@ def _sampling(fitted: pd.DataFrame, settings: Settings) -> Iterator[str]:
         f"{settings.seed}) and discarded the first {percent(sampler.warmup)}. The states counted "
         f"as converged at a rank-normalised split R-hat of at most {sampler.max_rhat:g} and a bulk "
         f"effective sample size of at least {sampler.min_ess:g} (Vehtari et al. 2021); the other "
-        f"findings at an R-hat of at most {1 + RHAT_LEEWAY * (sampler.max_rhat - 1):g}, with a "
+        f"findings at an R-hat of at most {most_rhat(sampler):g}, with a "
         "smaller sample size."
     )
     counts = [

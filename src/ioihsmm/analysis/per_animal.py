@@ -15,6 +15,7 @@ from . import bias, changes, conditions, disengagement, introductions, stages, t
 from .curves import animal_curves
 from .estimates import Estimates
 from .measures import measures
+from .psychometrics import ENDS
 from .regressions import regressions
 from .state_use import StateUse, state_use
 
@@ -37,7 +38,7 @@ class AnimalAnalysis:
 def analyse_animal(posterior: Posterior, settings: Settings) -> AnimalAnalysis:
     """Analyse one fit with the thresholds in `settings.analysis`, whatever the fit's own were."""
     use, animal = state_use(posterior, settings), posterior.animal
-    verdicts = findings_under(posterior, settings)
+    verdicts, shares = findings_under(posterior, settings), posterior.diagnostics["switch_share"]
     parts = {
         "sessions": timeline.session_table(use),
         "curves": animal_curves(use),
@@ -54,6 +55,8 @@ def analyse_animal(posterior: Posterior, settings: Settings) -> AnimalAnalysis:
         "trials": len(animal.trials),
         "states": posterior.n_states,
         "states_posterior": use.counted[1:].sum(1).mean(),
+        "switches": posterior.diagnostics["mean_switches"],
+        **{f"switch_share{end}": share for end, share in zip(ENDS, shares.values(), strict=True)},
         "converged": posterior.diagnostics["converged"],
         **{f"converged_{name}": verdict["converged"] for name, verdict in verdicts.items()},
         "simulated": animal.simulated,

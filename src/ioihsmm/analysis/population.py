@@ -57,6 +57,7 @@ SUBJECT_COLUMNS = {
     "states_posterior": "float",
     "sweeps": "Int64",
     **dict.fromkeys(["preset", "no_performance"], "str"),
+    **dict.fromkeys(["switches", "switch_share", "switch_share_low", "switch_share_high"], "float"),
 }
 MARKS = ["subject", "converged", "learned", "included"]
 """The columns of `subjects` with which every row about one animal begins."""

@@ -91,6 +91,12 @@ def _states(tables: Tables) -> Iterator[_Sentence]:
     spread = f" on average, from {states.min():.1f} to {states.max():.1f}" * (len(states) > 1)
     text = f"An animal had {states.mean():.1f} states{spread} (posterior means)."
     yield _Sentence("states", text, ("states",))
+    shares = tables["subjects"]["switch_share"]
+    spread = f" on average, from {shares.min():.0%} to {shares.max():.0%}" * (len(shares) > 1)
+    text = (
+        f"Switches of state made {shares.mean():.0%} of its change{spread}; the rest was gradual."
+    )
+    yield _Sentence("states", text, ("states",))
     means = tables["timeline_means"].query("quantity == 'states_in_use'")["mean_posterior"]
     thirds = [f"{third.mean():.1f}" for third in np.array_split(means.repeat(3).to_numpy(), 3)]
     text = (
@@ -199,7 +205,9 @@ def _convergence(animals: pd.DataFrame) -> Iterator[_Sentence]:
         "see that sampler.findings has these findings."
     )
     if animals["preset"].str.startswith("paper").any():
-        advice = "Set model.preset to flexible, under which real animals converge far sooner."
+        advice = (
+            "Set model.preset to flexible, the default, under which chains converge far sooner."
+        )
     text = (
         f"Not converged: {joined(doubtful)}. These results may change with the "
         f"seed, so do not publish them yet. {advice}"

@@ -66,7 +66,7 @@ def crossvalidate(
         models: As `validation.crossval.models`, or those names joined by commas.
         subject: Only this animal.
         out: Save the tables and the figure there, and each fold as it is finished.
-        preset: Our model's priors: `paper` (the default) or `flexible`.
+        preset: Of our model: `flexible` (the default) or `paper`.
         chains: Of our model, per fold.
         sweeps: Of each of those chains.
         seed: Fixes every random number.

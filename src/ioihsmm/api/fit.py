@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from ..analysis.fitted import condition_table, strategy_table
 from ..analysis.learning_curve import curve_table
 from ..analysis.psychometrics import pmf_table, state_table
+from ..analysis.trial_weights import weight_table
 from ..errors import InputError
 from ..posterior.posterior import Posterior
 from ..posterior.tables import cooccupancy_table, joined_table, session_table, trial_table
-from ..posterior.verdict import mean_states, verdict
+from ..posterior.verdict import mean_states, share_of_change, verdict
 from ..results.fitting import save_fit
 from ..results.folder import claimed
 from ..results.saved_fit import check_replaceable
@@ -91,6 +92,11 @@ class Fit:
         return curve_table(self.posterior)
 
     @property
+    def weights(self) -> pd.DataFrame:
+        """A row per trial: the weights in force, which are its state's and all that is added."""
+        return weight_table(self.posterior)
+
+    @property
     def cooccupancy(self) -> pd.DataFrame:
         """How often two trials share a state, among evenly spaced trials."""
         return cooccupancy_table(self.posterior)
@@ -115,7 +121,7 @@ class Fit:
     def plot_session(
         self, session: str | int | None = None, trials: tuple[int, int] | None = None
     ) -> "Figure":
-        """The states in one session, named as in the table, from a first trial to a last."""
+        """One session's states and weights, named as in the table, from a first trial to a last."""
         from ..results.description import Description
 
         return Description(self.posterior, session, trials).session()[0]
@@ -227,5 +233,7 @@ class Fit:
         name = self.subject + " (simulated)" * animal.simulated
         size = f"{counted(len(animal.sessions), 'session')}, {counted(len(animal.x), 'trial')}"
         summary = f"{name}: {mean_states(diagnostics)} (posterior mean) in {size}"
-        advice = (f"  {text}" for text in diagnostics["advice"].values())
+        advice = (
+            f"  {text}" for text in (share_of_change(diagnostics), *diagnostics["advice"].values())
+        )
         return "\n".join([f"{summary}; {verdict(diagnostics)}.", *advice])

@@ -43,7 +43,7 @@ def fit(
         config: Settings, as nested dictionaries or a YAML file. The arguments below outrank it.
         subject: The animal to fit, if the table has several.
         out: Save the fit as `out/<subject>`, and checkpoints on the way, as `ioihsmm fit` does.
-        preset: The priors: `paper` (the default), or `flexible`, under which real animals converge.
+        preset: The model: `flexible` (the default), or the `paper`'s.
         chains: Chains, from dispersed starts.
         sweeps: Per chain, warm-up included. By default the chains run until they converge.
         seed: Fixes every random number.

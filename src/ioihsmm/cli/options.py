@@ -25,6 +25,6 @@ Preset = Annotated[
     typer.Option(
         "--preset",
         metavar="NAME",
-        help="The priors: `paper` (the default), or `flexible`, under which real animals converge.",
+        help="The model: `flexible` (the default), or `paper`, as it was published.",
     ),
 ]

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from ..settings import Settings
 from .animal import Animal
 from .meanings import OTHER_SIDE
-from .regressors import user_columns
+from .regressors import OF_STIMULUS, user_columns
 
 _PART = 0.25  # of the trials count as early, and as late
 _BELOW_CHANCE = 0.4
@@ -163,7 +163,8 @@ def _redundant(animal: Animal) -> list[str]:
         others = ", ".join(map(repr, partners))
         advice = "Leave one out of regressors.use."
         if name in ("right", "left") and len(strengths) == 1:
-            advice = "For stimuli of one strength, set regressors.use: [stimulus, history, bias]."
+            rest = ", ".join(other for other in animal.regressors if other not in OF_STIMULUS)
+            advice = f"For stimuli of one strength, set regressors.use: [stimulus, {rest}]."
         elif {name, *partners} == {"right", "left", "bias"}:
             continue  # training starts with strong stimuli; weaker ones will need all three
         messages.append(

@@ -12,7 +12,7 @@ from ..settings import Settings
 from ..settings.simulation import DrugSettings
 from ..support.streams import stream
 from .protocol import TrainingProtocol
-from .simulate import STANDARD, Simulated, trial_table
+from .simulate import STANDARD, Simulated, trial_table, usual_wander
 
 DRIFT_SD = 0.1
 NO_RESPONSE = 0.005
@@ -47,13 +47,15 @@ def simulate_mouse(name: str, settings: Settings) -> Simulated:
             sessions, weights, size.drug, stream(settings.seed, name, "drug")
         )
         columns["drug"] = np.repeat(np.where(drugged, "drug", "saline"), lengths)
-    trials = trial_table(lengths, *_train(sessions, weights, rng).T).assign(**columns)
+    wanders = settings.model.wander if size.wander is None else size.wander
+    added = usual_wander(lengths, wanders, stream(settings.seed, name, "wander"))
+    trials = trial_table(lengths, *_train(sessions, weights, added, rng).T).assign(**columns)
     if size.reaction_times:
         slow = np.concatenate(sessions) >= len(steps)
         trials["reaction_time"] = reaction_times(trials, slow, stream(settings.seed, name, "times"))
     animal = build_animal(name, trials, settings.regressors, simulated=True)
     used, state = np.unique(np.concatenate(sessions), return_inverse=True)
-    return Simulated(animal, state + 1, weights[used])
+    return Simulated.of(animal, state + 1, weights[used], added)
 
 
 def reaction_times(trials: pd.DataFrame, slow: NDArray, rng: np.random.Generator) -> NDArray:
@@ -123,7 +125,9 @@ def _state_sequences(
     return sessions
 
 
-def _train(sessions: list[NDArray], weights: NDArray, rng: np.random.Generator) -> NDArray:
+def _train(
+    sessions: list[NDArray], weights: NDArray, added: NDArray, rng: np.random.Generator
+) -> NDArray:
     """(trials, 3) the stimulus, choice and reward of each trial under the protocol."""
     protocol, rows = TrainingProtocol(rng), []
     for session, states in enumerate(sessions):
@@ -133,7 +137,7 @@ def _train(sessions: list[NDArray], weights: NDArray, rng: np.random.Generator) 
             side, contrast = protocol.present()
             stimulus = side * contrast + 0.0  # never −0
             x = history.fill(stimulus_design(stimulus, STANDARD.use, STANDARD))
-            choice = 1 if weights[state, session] @ x > rng.logistic() else -1
+            choice = 1 if (weights[state, session] + added[len(rows)]) @ x > rng.logistic() else -1
             if rng.random() < NO_RESPONSE:
                 choice = 0
             protocol.record(choice)

@@ -1,16 +1,20 @@
 """Forward simulation from the prior."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ..settings.model import ModelSettings
 from .draw import Draw
 from .durations import duration_grid
+from .wander import N_SHAPES, Wander, knots_of
+from .weights import TIME_CONSTANT, TIME_SPREAD, WeightPrior, weight_prior
 
 
 def draw_prior(
     session_starts: NDArray[np.int64],
-    n_regressors: int,
+    regressors: Sequence[str],
     model: ModelSettings,
     rng: np.random.Generator,
 ) -> Draw:
@@ -37,25 +41,45 @@ def draw_prior(
             labels.append(label)
             urn = rows[label]
 
-    drift = np.full(n_regressors, model.drift_variance)
-    if model.infer_drift:
-        drift *= rng.lognormal(0, model.drift_spread, n_regressors)
+    prior = weight_prior(model, regressors)
+    drift = prior.drift_variance * rng.lognormal(0, prior.drift_spread)
     active = np.zeros((n, len(session_starts) - 1), bool)
     active[labels, np.searchsorted(session_starts, bounds[:-1], side="right") - 1] = True
+    weights, wander = _draw_weights(active, prior.first_variance, drift, model, rng), None
+    if model.wander:
+        wander = _draw_wander(weights, session_starts, prior, model, rng)
+        weights = rng.normal(wander.trend, np.sqrt(wander.day_variance))
     return Draw(
         np.array(bounds, np.int32),
         np.array(labels, np.int32),
-        _draw_weights(active, drift, model, rng),
+        weights,
         dwell,
         log_popularity,
         float(alpha),
         float(gamma),
         drift,
+        wander,
     )
+
+
+def _draw_wander(
+    trend: NDArray[np.float64],
+    session_starts: NDArray[np.int64],
+    prior: WeightPrior,
+    model: ModelSettings,
+    rng: np.random.Generator,
+) -> Wander:
+    sd, trials = abs(rng.normal(0, prior.wander_sd)), TIME_CONSTANT * rng.lognormal(0, TIME_SPREAD)
+    modes = knots_of(session_starts).draw_modes(sd, trials, rng)
+    course = rng.normal(0, prior.course_sd, (N_SHAPES, len(sd)))
+    day_variance = prior.day_variance * rng.lognormal(0, model.day_spread, len(sd))
+    centre = rng.normal(0, np.sqrt(model.initial_variance), len(sd))
+    return Wander(centre + trend, centre, modes, course, sd, trials, day_variance)
 
 
 def _draw_weights(
     active: NDArray[np.bool_],
+    initial: NDArray[np.float64],
     drift: NDArray[np.float64],
     model: ModelSettings,
     rng: np.random.Generator,
@@ -65,6 +89,6 @@ def _draw_weights(
     for label in np.flatnonzero(active.any(axis=1)):
         sessions = np.flatnonzero(active[label])
         gaps = np.minimum(np.diff(sessions), model.max_gap)
-        variance = np.vstack([np.full(len(drift), model.initial_variance), np.outer(gaps, drift)])
+        variance = np.vstack([initial, np.outer(gaps, drift)])
         weights[label, sessions] = np.cumsum(rng.normal(0, np.sqrt(variance)), axis=0)
     return weights

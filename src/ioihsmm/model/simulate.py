@@ -1,6 +1,6 @@
 """Choices from known states and weights, with each choice fed back into the history."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -8,10 +8,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..data.animal import Animal
 from ..data.regressors import RunningHistory, build_animal, outside_design
-from ..settings.regressors import RegressorSettings
+from ..settings.regressors import OF_THE_PAPER, RegressorSettings
+from .draw import cell_means
+from .wander import N_SHAPES, knots_of
 
-STANDARD = RegressorSettings(use=("right", "left", "history", "bias"))
+STANDARD = RegressorSettings(use=OF_THE_PAPER)
 """The regressors in which the weights of invented animals are written."""
+USUAL_SD, USUAL_TRIALS, USUAL_COURSE_SD, USUAL_DAY_SD = (0.2, 0.2, 0.15, 0.3), 200, 0.1, 0.12
+"""The wander of invented animals, which is about that of the median IBL mouse."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,12 +24,40 @@ class Simulated:
 
     Attributes:
         state: (trials,) from 1.
-        weights: (states, sessions, regressors); only those of active states matter.
+        weights: (states, sessions, regressors); only those of active states matter. They are means
+            over the state's trials of the session.
+        trial_weights: (trials, regressors) those in force.
     """
 
     animal: Animal
     state: NDArray[np.int64]
     weights: NDArray[np.float64]
+    trial_weights: NDArray[np.float64]
+
+    @classmethod
+    def of(cls, animal: Animal, state: NDArray, weights: NDArray, added: NDArray) -> "Simulated":
+        """From the states' own `weights`, and what is `added` to them (trials, regressors)."""
+        in_force = weights[state - 1, animal.session_index] + added
+        return cls(animal, state, weights + state_means(animal, state, weights, added), in_force)
+
+
+def state_means(animal: Animal, state: NDArray, like: NDArray, added: NDArray) -> NDArray:
+    """The mean of `added` on each state's trials of each session, in the shape of `like`."""
+    cell = state - 1, animal.session_index
+    return np.nan_to_num(cell_means(like.shape[:2], cell, added, np.ones(len(state))))
+
+
+def usual_wander(
+    lengths: ArrayLike, wanders: bool, rng: np.random.Generator
+) -> NDArray[np.float64]:
+    """(trials, regressors) wander, course and day effects for the `STANDARD` regressors, or 0."""
+    lengths, size = np.asarray(lengths), len(STANDARD.use)
+    if not wanders:
+        return np.zeros((lengths.sum(), size))
+    knots = knots_of(np.append(0, lengths.cumsum()))
+    course = rng.normal(0, USUAL_COURSE_SD, (N_SHAPES, size))
+    days = rng.normal(0, USUAL_DAY_SD, (len(lengths), size)).repeat(lengths, axis=0)
+    return days + knots.at_trials(knots.draw_modes(USUAL_SD, USUAL_TRIALS, rng), course)
 
 
 def trial_table(
@@ -105,13 +137,15 @@ def replay(
     weights: NDArray[np.float64],
     settings: RegressorSettings,
     rng: np.random.Generator,
+    added: NDArray[np.floating] | None = None,
 ) -> Simulated:
-    """`animal` with its choices drawn anew from `state` and `weights`, shaped as in `Simulated`."""
-    sessions = np.split(state - 1, animal.session_starts[1:-1])
+    """`animal` with its choices drawn anew. The other arguments are as in `Simulated.of`."""
+    added = np.zeros((len(state), weights.shape[2])) if added is None else added
+    truth = Simulated.of(animal, state, weights, added)
     played = [
-        play_session(animal, session, weights[rows, session, None], settings, rng)
-        for session, rows in enumerate(sessions)
+        play_session(animal, session, rows[:, None], settings, rng)
+        for session, rows in enumerate(np.split(truth.trial_weights, animal.session_starts[1:-1]))
     ]
     choice, reward = (np.concatenate(parts).ravel() for parts in zip(*played, strict=True))
     trials = animal.trials.assign(choice=choice, reward=reward)
-    return Simulated(build_animal(animal.subject, trials, settings, True), state, weights)
+    return replace(truth, animal=build_animal(animal.subject, trials, settings, True))

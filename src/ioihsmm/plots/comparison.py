@@ -8,8 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..settings import Settings
-from ..validation.comparison import OURS, as_shown
-from .style import GREY, INK, PALETTE, new_figure, styled
+from ..support.wording import counted
+from ..validation.comparison import OURS, as_shown, unconverged_note
+from .style import ALERT, GREY, INK, PALETTE, new_figure, styled
 
 _MOST_NAMES = 40
 _MOST_COLUMNS = 5
@@ -38,7 +39,7 @@ def plot_crossval(
         f"under a model, less that under {reference} on the same folds: right of the line, the "
         f"model predicts better. {_INTERVALS} {_headline(differences, titles[OURS])}"
     )
-    return _forest(shown, reference, titles, simulated), caption.strip()
+    return _forest(shown, reference, titles, simulated), _with_verdict(caption, differences)
 
 
 def plot_ablations(
@@ -51,7 +52,11 @@ def plot_ablations(
         f"part of the model changed, less that under {reference} on the same folds: left of the "
         f"line, the change predicts worse. {_INTERVALS}"
     )
-    return _forest(differences, reference, _TITLES, simulated), caption
+    return _forest(differences, reference, _TITLES, simulated), _with_verdict(caption, differences)
+
+
+def _with_verdict(caption: str, differences: pd.DataFrame) -> str:
+    return f"{caption.strip()} {unconverged_note(differences)}".strip()
 
 
 def _scheme(settings: Settings) -> str:
@@ -93,6 +98,9 @@ def _forest(
     height = 0.55 + lines * (0.7 + 0.15 * min(len(subjects), _MOST_NAMES))
     figure = new_figure(height, simulated=simulated)
     figure.suptitle(f"Held-out score against {reference}", x=0.01, ha="left")
+    if failed := differences.dropna(subset="subject")["unconverged_folds"].sum():
+        warning = f"Chains NOT converged in {counted(failed, 'fold')}"
+        figure.text(0.99, 0.01, warning, color=ALERT, size=7, ha="right", va="bottom")
     panels = figure.subplots(lines, columns, sharey=True, squeeze=False).ravel()
     for axes in panels[models:]:
         axes.remove()

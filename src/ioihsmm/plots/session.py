@@ -1,5 +1,6 @@
-"""Figure 2: the states of one session, trial by trial."""
+"""Figure 2: the states of one session and the weights in force, trial by trial."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -10,10 +11,11 @@ from matplotlib.ticker import MaxNLocator
 
 from .animal import HEADING, OTHER, Heading, StimulusScale, label_y, place, shortened
 from .colours import ink_on
+from .curves import WEIGHT_LINES
 from .style import ALERT, FAINT, GREY, styled
 
 LEFT, SPAN = 0.72, 5.4
-STRIP, LINES, GAP = 0.14, 1.6, 0.14
+STRIP, LINES, WEIGHTS, GAP = 0.14, 1.3, 1.5, 0.14
 """The above are inches."""
 MIN_PROBABILITY = 0.05
 """A state that never gets more probable than this has no line of its own."""
@@ -25,6 +27,8 @@ def plot_session(
     excerpt: pd.DataFrame,
     sessions: pd.DataFrame,
     looks: pd.DataFrame,
+    regressors: Sequence[str],
+    share_of_change: str,
     heading: Heading,
 ) -> tuple[Figure, str]:
     """The figure of `excerpt`, some trials of one session, and its caption."""
@@ -35,16 +39,19 @@ def plot_session(
     top, height = HEADING + 0.06 + 0.12 * disputed, 0.8
     if scale:
         height = 1.3 if scale.continuum else np.clip(0.15 * len(scale.levels), 0.7, 1.8)
+    tall = max(WEIGHTS, 0.135 * len(regressors))
     figure = heading.figure(
-        top + STRIP + LINES + height + 1.5 * GAP + 0.42, f"session {shortened(session, 36)}"
+        top + STRIP + LINES + tall + height + 2.5 * GAP + 0.42, f"session {shortened(session, 36)}"
     )
     strip = place(figure, LEFT, top, SPAN, STRIP)
     lines = place(figure, LEFT, top + STRIP + GAP / 2, SPAN, LINES)
-    dots = place(figure, LEFT, top + STRIP + LINES + 1.5 * GAP, SPAN, height)
+    weights = place(figure, LEFT, top + STRIP + LINES + 1.5 * GAP, SPAN, tall)
+    dots = place(figure, LEFT, top + STRIP + LINES + tall + 2.5 * GAP, SPAN, height)
     _draw_estimate(strip, excerpt, looks)
     _draw_probabilities(lines, excerpt, looks)
+    _draw_weights(weights, excerpt, regressors)
     lowest = _draw_responses(dots, excerpt, scale) if scale else _draw_outcomes(dots, excerpt)
-    for axes in (strip, lines, dots):
+    for axes in (strip, lines, weights, dots):
         axes.set_xlim(first - 0.5, last + 0.5)
     dots.xaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
     dots.ticklabel_format(axis="x", style="plain", useOffset=False)
@@ -54,10 +61,13 @@ def plot_session(
     figure.text(0.08, level, warning, size=7, color=ALERT, transform=figure.dpi_scale_trans)
     return figure, heading.caption(
         f"trials {first} to {last} of session {session}",
-        "Top: the point estimate of the state. Middle: each state's posterior probability on each "
+        "Top: the point estimate of the state. Below it: each state's posterior probability on each "
         "trial, in the overview's colours; other is all the rest, including states that stay "
         f"under {MIN_PROBABILITY:g} here.",
+        "Third: the weights in force, with 95% intervals. A switch is a step in them, and any "
+        "wander is smooth.",
         f"Bottom: {lowest}.",
+        f"Over all of the animal's training: {share_of_change}",
         warning,
     )
 
@@ -103,6 +113,22 @@ def _draw_probabilities(axes: Axes, excerpt: pd.DataFrame, looks: pd.DataFrame) 
         borderaxespad=0,
         labelspacing=0.1 if crowded else 0.35,
         fontsize=6.5 if crowded else 7,
+    )
+
+
+def _draw_weights(axes: Axes, excerpt: pd.DataFrame, regressors: Sequence[str]) -> None:
+    trial, lines = excerpt["trial"], []
+    axes.axhline(0, color=FAINT, lw=0.6, zorder=0)
+    for name, (dashes, colour) in zip(regressors, WEIGHT_LINES, strict=False):
+        mean, low, high = (excerpt[f"weight_{name}{end}"] for end in ("", "_low", "_high"))
+        axes.fill_between(trial, low, high, color=colour, alpha=0.12, lw=0)
+        lines += axes.plot(trial, mean, c=colour, ls=dashes, lw=1, marker="o" * (len(trial) == 1))
+    axes.set_xticks([])
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    label_y(axes, "Weight (log-odds)", 0.46)
+    names = [shortened(name, 12) for name in regressors]
+    axes.legend(
+        lines, names, loc="upper left", bbox_to_anchor=(1.02, 1), borderaxespad=0, labelspacing=0.25
     )
 
 

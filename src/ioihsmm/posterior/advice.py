@@ -57,7 +57,7 @@ def preset_advice(settings: Settings) -> str | None:
         return None
     return (
         "Under the paper's priors few real animals converge, however long the chains run. Try "
-        "--preset flexible (model.preset: flexible)."
+        "the default, --preset flexible (model.preset: flexible)."
     )
 
 

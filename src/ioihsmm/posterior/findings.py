@@ -11,6 +11,7 @@ from ..sampler.samples import OCCUPANCY, Samples
 from ..settings import Settings
 from ..settings.analysis import AnalysisSettings
 from ..settings.sampler import SamplerSettings
+from .change import change_summary
 from .diagnostics import diagnose, finite, rhat_and_ess
 from .posterior import Posterior
 from .thinning import thinned
@@ -45,7 +46,9 @@ def reached(animal: Animal, samples: Samples, settings: Settings) -> bool:
 def completed(
     animal: Animal, samples: Samples, settings: Settings, diagnostics: dict[str, Any]
 ) -> dict[str, Any]:
-    """`diagnostics` with `findings` and `mean_states`, from the draws if it lacks them."""
+    """`diagnostics` with `findings` and the counts of states and switches, if it lacks them."""
+    if "switch_share" not in diagnostics:
+        diagnostics = diagnostics | change_summary(animal, samples.pooled)
     if "findings" in diagnostics:
         return diagnostics
     usage = _usage(animal, samples, settings)
@@ -68,19 +71,30 @@ def judge(finding: str, quantities: NDArray, chains: int, settings: SamplerSetti
     traces = np.clip(quantities, *ends).T.reshape(quantities.shape[1], chains, -1)
     rhats, sizes = rhat_and_ess(traces.astype(float))
     rhat, ess = rhats.max(), sizes.min()
-    max_rhat = 1 + RHAT_LEEWAY * (settings.max_rhat - 1)
     # Of a very long animal the chains keep so few draws that the ESS must go by their number.
     min_ess = ESS_SHARE[finding] * min(settings.min_ess, len(quantities))
-    converged = bool(chains > 1 and rhat <= max_rhat and ess >= min_ess)
+    converged = bool(chains > 1 and rhat <= most_rhat(settings) and ess >= min_ess)
     return {"converged": converged, "rhat": finite(rhat), "ess_bulk": finite(ess)}
 
 
+def most_rhat(settings: SamplerSettings) -> float:
+    """The largest R-hat at which anything but the states counts as converged."""
+    return 1 + RHAT_LEEWAY * (settings.max_rhat - 1)
+
+
 def _learning_curve(usage: Usage) -> NDArray:
-    """Each session's performance and bias. Without a performance, the weights stand in for it."""
+    """Each session's performance and bias. Without a performance, the weights stand in for it.
+
+    With wander, also how those two change within each session, and the scales of all that is added.
+    """
+    names = ["performance", "bias"]
     if usage.psychometrics.no_performance:
-        return np.hstack([curve for name, curve in usage.curves.items() if name != "performance"])
-    performance = usage.curves["performance"]  # NaN in a session without a trial to score
-    return np.hstack([performance[:, ~np.isnan(performance[0])], usage.curves["bias"]])
+        names = [name for name in usage.curves if name != "performance"]
+    parts = [usage.curves[name] for name in names]
+    if wanders := [draw.wander for draw in usage.draws if draw.wander]:
+        parts += [usage.tilts, np.array([np.r_[w.sd, w.day_variance, w.trials] for w in wanders])]
+    quantities = np.hstack(parts)
+    return quantities[:, ~np.isnan(quantities[0])]  # NaN where there is no trial to score
 
 
 def _stages(usage: Usage) -> NDArray:

@@ -5,6 +5,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..data.regressors import factors, outside_design
+from ..model.weights import weight_prior
 from .posterior import Posterior
 from .tables import state_counts
 
@@ -31,10 +32,9 @@ def _prior_variance(posterior: Posterior, active: NDArray[np.bool_]) -> NDArray[
     model, steps = posterior.settings.model, np.zeros(active.shape)
     for own, sessions in zip(steps, map(np.flatnonzero, active), strict=True):
         own[sessions[1:]] = np.minimum(np.diff(sessions), model.max_gap).cumsum()
-    drift = np.full(len(posterior.animal.regressors), model.drift_variance)
-    if model.infer_drift:
-        drift = np.mean([draw.drift for draw in posterior.samples.pooled], axis=0)
-    return model.initial_variance + steps[..., None] * drift
+    drift = np.mean([draw.drift for draw in posterior.samples.pooled], axis=0)
+    first = weight_prior(model, posterior.animal.regressors).first_variance
+    return first + steps[..., None] * drift
 
 
 def _constant(posterior: Posterior) -> NDArray[np.bool_]:

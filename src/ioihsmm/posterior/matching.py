@@ -46,7 +46,7 @@ def matched_posterior(
     draws, n_states = samples.pooled, int(state.max())
     weights = np.full((len(draws), n_states, *draws[0].weights.shape[1:]), np.nan, np.float32)
     for by_state, draw, match in zip(weights, draws, matches, strict=True):
-        by_state[match[match > 0] - 1] = draw.weights[match > 0]
+        by_state[match[match > 0] - 1] = draw.mean_weights(animal.session_starts)[match > 0]
     # A draw that has merged a state into another may still match it, to a sliver of its trials.
     # That sliver's weights say nothing of the rest.
     shared = _shared_trials(animal, state, draws, matches)

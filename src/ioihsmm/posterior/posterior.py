@@ -21,8 +21,9 @@ class Posterior:
         p_right: (trials,) posterior mean probability of a rightward choice.
         matches: (draws, labels) the state that each label of `samples.pooled` stands for; 0 for
             `other` or unused.
-        weights: (draws, K, sessions, regressors), NaN where a draw lacks the state in the session,
-            or has it on only a sliver of the estimate's trials.
+        weights: (draws, K, sessions, regressors) means over the state's trials, wander included.
+            NaN where a draw lacks the state in the session, or has it on only a sliver of the
+            estimate's trials.
         diagnostics: The content of `diagnostics.json`.
     """
 

@@ -13,6 +13,7 @@ from ..settings import Settings
 MAX_STRENGTHS = 12
 """A task with more stimulus strengths than this is taken for a continuum."""
 _OF_PMF = ("performance", "performance_left", "performance_right", "lapse_left", "lapse_right")
+MEASURES = (*_OF_PMF, "bias")
 
 
 def stimulus_levels(stimuli: ArrayLike) -> NDArray[np.float64]:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..data.animal import Animal
 from ..data.join import fitted_rows
+from .change import switch_counts
 from .partitions import spread
 from .posterior import Posterior
 from .usage import Usage
@@ -65,6 +66,7 @@ def session_table(posterior: Posterior) -> pd.DataFrame:
     responded = trials["choice"] != 0
     in_use = counts > posterior.settings.analysis.in_use_share * counts.sum(0)
     drawn = Usage(animal, posterior.samples.pooled, posterior.settings).in_use.sum(1)
+    switches = switch_counts(animal, posterior.samples.pooled)
     return pd.DataFrame(
         {
             "subject": animal.subject,
@@ -79,6 +81,8 @@ def session_table(posterior: Posterior) -> pd.DataFrame:
             "disputed": np.isin(animal.sessions, diagnostics["disputed_sessions"]),
             "reward_rate": trials["reward"].where(responded).groupby(animal.session_index).mean(),
             "mean_states_in_use": drawn.mean(0).round(4),
+            "switches": switches.mean(0).round(4),
+            "p_switch": (switches > 0).mean(0).round(4),
         }
     )
 

@@ -8,19 +8,20 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from ..data.animal import Animal
-from ..model.draw import Draw
+from ..model.draw import Draw, cell_means
 from ..settings import Settings
 from ..settings.analysis import AnalysisSettings
 from .fitted import leanings, matched_leanings, state_sets
 from .posterior import Posterior
-from .psychometrics import Psychometrics
+from .psychometrics import MEASURES, Psychometrics
 
 
 class Usage:
     """How the states of each draw share the sessions, and how they behave there.
 
-    A *cell* is one label of one draw in a session where it has trials. Where no stimulus tells the
-    correct side, a cell's performance is its mean probability of that side on its own trials.
+    A *cell* is one label of one draw in a session where it has trials. Its weights and measures
+    are means over those trials, with all that is added to the label's weights. Where no stimulus
+    tells the correct side, its performance is its mean probability of that side.
 
     Attributes:
         trials: (draws, labels, sessions) the number of trials.
@@ -28,7 +29,7 @@ class Usage:
 
     def __init__(self, animal: Animal, draws: Sequence[Draw], settings: Settings) -> None:
         self.psychometrics = Psychometrics(animal, settings)
-        self._animal, self._draws, self._thresholds = animal, draws, settings.analysis
+        self._animal, self.draws, self._thresholds = animal, draws, settings.analysis
         self._lengths = np.diff(animal.session_starts)
         shape = len(draws), len(draws[0].weights), len(self._lengths)
         self._start = np.concatenate([draw.bounds[:-1] for draw in draws])
@@ -78,16 +79,38 @@ class Usage:
         return curves | {"bias": self._by_session(measures["bias"], trials)}
 
     @cached_property
+    def tilts(self) -> NDArray[np.float64]:
+        """(draws, 2 × sessions) how far performance, and then bias, rise within each session."""
+        return np.array([tilt for *_, tilt in self._by_draw])
+
+    @cached_property
+    def _by_draw(self) -> list[tuple[NDArray, NDArray, NDArray]]:
+        """Each draw's weights and `MEASURES` by cell, as means over its trials; and its `tilts`."""
+        starts, found = self._animal.session_starts, []
+        for draw, active in zip(self.draws, self._active, strict=True):
+            edges, segment, weights = draw.pieces(starts)
+            session, trials = draw.segment_sessions(starts)[segment], np.diff(edges)
+            measures = self.psychometrics.measures(weights)
+            values = np.column_stack([weights, *(measures[name] for name in MEASURES)])
+            means = cell_means(active.shape, (draw.labels[segment], session), values, trials)
+            lengths = self._lengths[session]
+            lever = trials / lengths * ((edges[:-1] + trials / 2 - starts[session]) / lengths - 0.5)
+            tilts = [np.bincount(session, lever * measures[n]) for n in ("performance", "bias")]
+            own, measured = np.hsplit(means[active], [weights.shape[1]])
+            found.append((own.astype(weights.dtype), measured, 12 * np.concatenate(tilts)))
+        return found
+
+    @cached_property
     def _cell_weights(self) -> NDArray[np.floating]:
-        pairs = zip(self._draws, self._active, strict=True)
-        return np.concatenate([draw.weights[active] for draw, active in pairs])
+        return np.concatenate([weights for weights, *_ in self._by_draw])
 
     @cached_property
     def _cell_measures(self) -> dict[str, NDArray[np.float64]]:
-        measures = self.psychometrics.measures(self._cell_weights)
+        columns = np.concatenate([measured for _, measured, _ in self._by_draw]).T
+        measures = dict(zip(MEASURES, columns, strict=True))
         if self.psychometrics.by_trial and not self.psychometrics.no_performance:
             side = self.psychometrics.scored_side
-            pairs = zip(self._draws, leanings(self._animal, self._draws), strict=True)
+            pairs = zip(self.draws, leanings(self._animal, self.draws), strict=True)
             sums = [np.add.reduceat(leaning * side, draw.bounds[:-1]) for draw, leaning in pairs]
             with np.errstate(invalid="ignore"):
                 lead = self._by_cell(np.concatenate(sums)) / self._cell_scored
@@ -107,7 +130,7 @@ class Usage:
         index = self._cell_sessions
         with np.errstate(invalid="ignore"):
             mean = np.bincount(index, cells * trials) / np.bincount(index, trials)
-        return mean.reshape(len(self._draws), -1)
+        return mean.reshape(len(self.draws), -1)
 
     @cached_property
     def _cell_sessions(self) -> NDArray[np.int64]:

@@ -35,6 +35,15 @@ def mean_states(diagnostics: dict[str, Any]) -> str:
     return f"{mean} state{'s' * (mean != '1.0')}"
 
 
+def share_of_change(diagnostics: dict[str, Any]) -> str:
+    """How much of the animal's change is by switches, in a sentence."""
+    share = diagnostics["switch_share"]
+    return (
+        f"Switches of state make {share['mean']:.0%} of its change (95% interval "
+        f"{share['low']:.0%} to {share['high']:.0%}), and the rest is gradual."
+    )
+
+
 def _on_states(diagnostics: dict[str, Any]) -> list[str]:
     varying = {name: q for name, q in diagnostics["quantities"].items() if q["sd"] != 0}
     rhats = [varying[name]["rhat"] for name in (*OCCUPANCY, "log_likelihood") if name in varying]

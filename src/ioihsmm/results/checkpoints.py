@@ -2,20 +2,18 @@
 
 import json
 import zipfile
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..model.draw import Draw
 from ..sampler.chain import Record
 from ..sampler.plan import Plan
 from ..sampler.samples import QUANTITIES
 from ..sampler.state import Move
 from ..support.files import atomic
+from .packing import pack_draws, unpack_draws
 
-_EVEN = [f.name for f in fields(Draw) if f.name not in ("bounds", "labels", "weights")]
 _SWEEP = f"{Plan()} {QUANTITIES} {[move.name for move in Move]}"
 """Guards against a changed sampler whose revision was not raised."""
 
@@ -49,24 +47,15 @@ class SavedChains:
 
 
 def _write(record: Record, path: Path) -> None:
-    draws = [record.position, *record.draws]
     header = [_SWEEP, record.generator, record.sweeps, record.cpu_seconds]
-    weights = np.array([draw.weights for draw in record.draws], np.float32)
-    active = ~np.isnan(weights)
-    arrays: dict[str, Any] = {name: [getattr(draw, name) for draw in draws] for name in _EVEN}
+    arrays: dict[str, Any] = {
+        f"{part}.{name}": values
+        for part, draws in (("position", [record.position]), ("draws", record.draws))
+        for name, (_, values) in pack_draws([draws]).items()
+    }
     with atomic(path) as temporary:
         np.savez(
-            temporary,
-            header=json.dumps(header),
-            trace=record.trace,
-            tally=record.tally,
-            segments=[len(draw.labels) for draw in draws],
-            ends=np.concatenate([draw.bounds[1:] for draw in draws]),
-            labels=np.concatenate([draw.labels for draw in draws]),
-            position_weights=record.position.weights,
-            active=np.packbits(active),
-            weights=weights[active],
-            **arrays,
+            temporary, header=json.dumps(header), trace=record.trace, tally=record.tally, **arrays
         )
 
 
@@ -80,16 +69,8 @@ def _read(path: Path) -> Record | None:
         return None
     if sweep != _SWEEP:
         return None
-
-    shape = (len(saved["segments"]) - 1, *saved["position_weights"].shape)
-    weights = np.full(shape, np.nan, np.float32)
-    weights.ravel()[np.unpackbits(saved["active"], count=weights.size) > 0] = saved["weights"]
-    cuts = np.cumsum(saved["segments"])[:-1]
-    ragged = np.split(saved["ends"], cuts), np.split(saved["labels"], cuts)
-    position, *draws = (
-        Draw(np.insert(ends, 0, 0), labels, w, **{name: saved[name][i] for name in _EVEN})
-        for i, (ends, labels, w) in enumerate(
-            zip(*ragged, [saved["position_weights"], *weights], strict=True)
-        )
+    [(position,)], [draws] = (
+        unpack_draws({k.removeprefix(part): v for k, v in saved.items() if k.startswith(part)})
+        for part in ("position.", "draws.")
     )
     return Record(position, generator, sweeps, cpu_seconds, saved["trace"], draws, saved["tally"])

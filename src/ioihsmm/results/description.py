@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from ..analysis.fitted import condition_table, strategy_table
 from ..analysis.learning_curve import curve_table
 from ..analysis.psychometrics import pmf_table, state_table
+from ..analysis.trial_weights import weight_table
 from ..plots.animal import Heading
 from ..plots.colours import state_looks
 from ..plots.conditions import plot_conditions
@@ -23,7 +24,7 @@ from ..posterior.excerpt import excerpt_rows
 from ..posterior.posterior import Posterior
 from ..posterior.psychometrics import Psychometrics
 from ..posterior.tables import behaviour_table, cooccupancy_table, session_table
-from ..posterior.verdict import mean_states
+from ..posterior.verdict import mean_states, share_of_change
 from ..support.files import atomic, write_table
 from .fit_names import FIGURES, TABLES
 
@@ -55,8 +56,12 @@ class Description:
 
     @cached_property
     def excerpt(self) -> pd.DataFrame:
-        rows = excerpt_rows(self._posterior.animal, self.sessions, *self._shown)
-        return self.behaviour.loc[rows].reset_index(drop=True)
+        animal = self._posterior.animal
+        rows = excerpt_rows(animal, self.sessions, *self._shown)
+        weights = weight_table(self._posterior, animal.session_index[rows[:1]]).filter(
+            regex="^weight_"
+        )
+        return self.behaviour.loc[rows].join(weights).reset_index(drop=True)
 
     @cached_property
     def sessions(self) -> pd.DataFrame:
@@ -79,6 +84,10 @@ class Description:
         return curve_table(self._posterior)
 
     @cached_property
+    def weights(self) -> pd.DataFrame:
+        return weight_table(self._posterior)
+
+    @cached_property
     def conditions(self) -> pd.DataFrame:
         return condition_table(self._posterior)
 
@@ -94,7 +103,9 @@ class Description:
 
     def session(self) -> tuple[Figure, str]:
         """Figure 2."""
-        return plot_session(self.excerpt, self.sessions, self._looks, self._heading)
+        posterior = self._posterior
+        about = posterior.animal.regressors, share_of_change(posterior.diagnostics)
+        return plot_session(self.excerpt, self.sessions, self._looks, *about, self._heading)
 
     def profiles(self, ax: Axes | None = None) -> Figure:
         """Every state's psychometric function, or else its strategy, in one panel."""

@@ -12,7 +12,8 @@ from ..posterior.tables import trial_table
 from ..sampler.samples import Samples
 from ..support.files import write_json, write_table
 from .identity import DEPENDS, key
-from .netcdf import read_netcdf, unpack_draws, write_netcdf
+from .netcdf import read_netcdf, write_netcdf
+from .packing import unpack_draws
 from .provenance import PROVENANCE, provenance, read_provenance, stored_settings
 from .trials import read_trials, table_hash, write_trials
 

@@ -8,7 +8,7 @@ POSTERIOR_FILES = (
     "diagnostics.json",
 )
 """What `load` needs. None depends on the settings of analyses or figures."""
-TABLES = ("states", "sessions", "psychometrics", "strategies", "curves", "cooccupancy")
+TABLES = ("states", "sessions", "psychometrics", "strategies", "curves", "weights", "cooccupancy")
 FIGURES = ("overview", "session", "curves", "diagnostics")
 DESCRIPTION_FILES = (
     *(f"{name}.csv" for name in TABLES),

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..support.files import atomic
-from ..validation.crossval import Entrant, fold_scores
+from ..validation.crossval import Entrant, Scored, fold_scores
 from .identity import key
 from .shelf import Shelf
 
@@ -19,12 +19,12 @@ class KeptFolds:
 
     shelf: Shelf
 
-    def __call__(self, entrant: Entrant, held_out: NDArray[np.bool_]) -> NDArray[np.float64]:
+    def __call__(self, entrant: Entrant, held_out: NDArray[np.bool_]) -> Scored:
         model, animal, settings = entrant
         inputs = animal.digest(), hashlib.sha256(held_out.tobytes()).hexdigest()
         path = self.shelf.cache / "folds" / model / f"{key(f'fold_{model}', settings, *inputs)}.npy"
         with suppress(FileNotFoundError, EOFError, ValueError):
-            return np.load(path)
+            return Scored(*np.load(path))
         scores = fold_scores(entrant, held_out)
         with atomic(path) as temporary:
             np.save(temporary, scores)

@@ -12,6 +12,7 @@ from typing import Any
 
 from .. import __version__
 from ..settings import Settings
+from .provenance import FIRST_DEFAULTS
 
 
 @dataclass(frozen=True)
@@ -54,13 +55,20 @@ _BLIND = (
     "sampler.max_rhat",
     "sampler.min_ess",
 )
-_SCORED = ("seed", "regressors", "model", "sampler.warmup", "validation.crossval")
+_SCORED = (
+    "seed",
+    "regressors",
+    "model",
+    "sampler.warmup",
+    "sampler.max_rhat",
+    "validation.crossval",
+)
 _RIVALS = tuple(
     f"validation.crossval.{n}" for n in ("models", "variants", "session_steps", "glm_hmm")
 )
 
 
-def _fold(*settings: str, crossval: tuple[str, ...] = (), revision: int = 1) -> Dependence:
+def _fold(*settings: str, crossval: tuple[str, ...] = (), revision: int = 2) -> Dependence:
     """One model's scores on the `held_out` trials of one fold."""
     own = (f"validation.crossval.{name}" for name in ("scheme", "hide_from_history", *crossval))
     return Dependence(("regressors", *settings, *own), ("trials", "held_out"), revision=revision)
@@ -70,12 +78,12 @@ DEPENDS = {
     "download": Dependence(
         ("data.subjects", "data.ibl"), ("input",), ("data.ibl.timeout", "data.ibl.retries"), 1
     ),
-    "simulation": Dependence(("seed", "data.simulation", "regressors")),
+    "simulation": Dependence(("seed", "data.simulation", "regressors", "model.wander")),
     "cohort": Dependence(_EVERYTHING, ("input", "subjects", "signals")),
     # The distribution that is sampled. A quicker sampler of the same one keeps this revision.
     "posterior": Dependence(("seed", "model"), ("trials",), revision=1),
     # The way that the chains take through it. Any change of a move raises this revision.
-    "chains": Dependence(inputs=("posterior",), revision=3),
+    "chains": Dependence(inputs=("posterior",), revision=4),
     # All else in a fit. Whether its chains are long enough is for `SavedFit.answers` to say.
     "fit": Dependence(
         ("regressors", "sampler", "diagnostics"), ("posterior", "table"), ("sampler.max_sweeps",)
@@ -93,7 +101,7 @@ DEPENDS = {
     "fold_glm_hmm": _fold("seed", crossval=("glm_hmm", "block_trials")),
     "fold_dynamic_glm_hmm": _fold("seed", crossval=("glm_hmm", "block_trials")),
     "score_crossval": Dependence(_SCORED, ("table",), revision=1),
-    "score_ablations": Dependence(_SCORED, ("table",), _RIVALS, revision=1),
+    "score_ablations": Dependence(_SCORED, ("table",), _RIVALS, revision=2),
     "crossval": Dependence(inputs=("score_crossval",)),
     "ablations": Dependence(inputs=("score_ablations",)),
     "refit": Dependence(
@@ -117,21 +125,22 @@ DEPENDS = {
 def key(kind: str, settings: Settings, *inputs: Any, revision: int | None = None) -> str:
     """The identity of a result of one of `DEPENDS`, given the hashes of its `inputs`.
 
-    Only settings that differ from their defaults enter, so that a new setting outdates nothing.
-    A changed default therefore needs a new revision. `revision` is that of a stored result.
+    Only settings that differ from the first release's defaults enter, so that a new setting outdates
+    nothing. A default that changes must therefore leave its old value in `FIRST_DEFAULTS`.
+    `revision` is that of a stored result.
     """
     dependence = DEPENDS[kind]
     chosen = {
         name: value
-        for name, value in changed_settings(settings).items()
+        for name, value in changed_settings(settings, _first()).items()
         if _within(name, dependence.settings) and not _within(name, dependence.unless + _PLACES)
     }
     return fingerprint([kind, revision or dependence.revision, chosen, inputs])[:20]
 
 
-def changed_settings(settings: Settings) -> dict[str, Any]:
-    """Those that differ from their defaults, by dotted name."""
-    defaults = _defaults()
+def changed_settings(settings: Settings, base: Settings) -> dict[str, Any]:
+    """Those that differ from `base`, by dotted name."""
+    defaults = dict(_flat(base.model_dump(mode="json")))
     return {
         name: value
         for name, value in _flat(settings.model_dump(mode="json"))
@@ -145,8 +154,8 @@ def fingerprint(content: Any) -> str:
 
 
 @cache
-def _defaults() -> dict[str, Any]:
-    return dict(_flat(Settings().model_dump(mode="json")))
+def _first() -> Settings:
+    return Settings.model_validate(FIRST_DEFAULTS)
 
 
 def _flat(nested: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
+from ..settings import Settings
 from ..support.files import folder_name
 from ..support.wording import counted
 from .folder import claimed
@@ -89,7 +90,7 @@ def _items(out: Path) -> Iterator[Item]:
 def _about(fit: SavedFit) -> str:
     chosen = {
         name: value
-        for name, value in changed_settings(fit.settings).items()
+        for name, value in changed_settings(fit.settings, Settings()).items()
         if name.split(".")[0] in ("seed", "regressors", "model", "sampler")
     }
     run = [f"{fit.diagnostics['sweeps']:,} sweeps"] if fit.diagnostics else ["damaged"]

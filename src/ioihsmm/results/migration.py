@@ -89,12 +89,11 @@ def shelve_rows(paths: Layout, shelf: Shelf, before: Roster, now: Roster) -> Non
         for animal, member in now.fitted.items()
         if animal in before.fitted and before.fitted[animal].digest == member.digest
     }
-    for part in ("crossval", "ablations"):
-        for settings, subject, tables in _by_subject(paths, part, {"scores": part}):
-            if subject in same:
-                animal, member = same[subject]
-                identity = key(f"score_{part}", settings, member.content)
-                shelf.remembered(f"score_{part}", animal, identity, partial(_write, tables))
+    for settings, subject, tables in _by_subject(paths, "crossval", {"scores": "crossval"}):
+        if subject in same:
+            animal, member = same[subject]
+            identity = key("score_crossval", settings, member.content)
+            shelf.remembered("score_crossval", animal, identity, partial(_write, tables))
 
     names = {name: f"recovery_{name}" for name in ("scores", "segments")}
     for settings, subject, tables in _by_subject(paths, "recovery", names):

@@ -2,57 +2,27 @@
 
 import io
 from pathlib import Path
-from typing import Any
 
 import h5netcdf
 import numpy as np
-from numpy.typing import NDArray
 
-from ..model.draw import Draw
 from ..posterior.posterior import Posterior
 from ..support.files import atomic
-
-Group = dict[str, NDArray[Any]]
-_KEPT = ("chain", "kept")
-_PER_DRAW = {
-    "dwell": (*_KEPT, "label"),
-    "log_popularity": (*_KEPT, "label"),
-    "alpha": _KEPT,
-    "gamma": _KEPT,
-    "drift": (*_KEPT, "regressor"),
-}
+from .packing import KEPT, Group, Variables, pack_draws
 
 
 def write_netcdf(posterior: Posterior, path: Path) -> None:
     """Write the groups `posterior` (traces), `draws`, `estimate` and `constant_data`."""
     samples, animal = posterior.samples, posterior.animal
-    draws = samples.pooled
-
-    def by_chain(values: Any) -> NDArray[Any]:
-        values = np.asarray(values)
-        return values.reshape(len(samples.draws), -1, *values.shape[1:])
-
     n_chains, n_draws = next(iter(samples.traces.values())).shape
-    active = [np.isfinite(draw.weights[..., 0]) for draw in draws]
-    weights = [draw.weights[mask] for draw, mask in zip(draws, active, strict=True)]
-    groups: dict[str, dict[str, tuple[tuple[str, ...], NDArray[Any]]]] = {
+    matches = posterior.matches.reshape(n_chains, -1, posterior.matches.shape[1])
+    groups: dict[str, Variables] = {
         "posterior": {
             "chain": (("chain",), np.arange(n_chains)),
             "draw": (("draw",), np.arange(n_draws)),
             **{name: (("chain", "draw"), trace) for name, trace in samples.traces.items()},
         },
-        "draws": {
-            "segments": (_KEPT, by_chain([len(draw.labels) for draw in draws])),
-            "segment_length": (("segment",), np.concatenate([np.diff(d.bounds) for d in draws])),
-            "segment_label": (("segment",), np.concatenate([draw.labels for draw in draws])),
-            "active": ((*_KEPT, "label", "session"), by_chain(active).astype(np.uint8)),
-            "weights": (("active_pair", "regressor"), np.concatenate(weights)),
-            "matches": ((*_KEPT, "label"), by_chain(posterior.matches)),
-            **{
-                name: (dimensions, by_chain([getattr(draw, name) for draw in draws]))
-                for name, dimensions in _PER_DRAW.items()
-            },
-        },
+        "draws": pack_draws(samples.draws) | {"matches": ((*KEPT, "label"), matches)},
         "estimate": {
             "state": (("trial",), posterior.state),
             "p_right": (("trial",), posterior.p_right),
@@ -73,7 +43,7 @@ def write_netcdf(posterior: Posterior, path: Path) -> None:
                 group.create_variable(
                     key,
                     dimensions,
-                    data=values,
+                    data=values.astype(np.float32) if values.dtype == np.float16 else values,
                     compression="gzip",
                     compression_opts=1,
                     shuffle=True,
@@ -89,23 +59,3 @@ def read_netcdf(path: Path) -> dict[str, Group]:
             name: {key: variable[...] for key, variable in group.variables.items()}
             for name, group in file.groups.items()
         }
-
-
-def unpack_draws(group: Group) -> list[list[Draw]]:
-    """The draws of each chain, from the group `draws`."""
-    active = group["active"].astype(bool)
-    weights = np.full((*active.shape, group["weights"].shape[1]), np.nan, np.float32)
-    weights[active] = group["weights"]
-    stops = group["segments"].cumsum().reshape(group["segments"].shape)
-
-    def unpack(chain: int, kept: int) -> Draw:
-        at = chain, kept
-        segments = slice(stops[at] - group["segments"][at], stops[at])
-        return Draw(
-            bounds=np.append(0, group["segment_length"][segments].cumsum()).astype(np.int32),
-            labels=group["segment_label"][segments],
-            weights=weights[at],
-            **{name: group[name][at] for name in _PER_DRAW},
-        )
-
-    return [[unpack(chain, kept) for kept in range(len(row))] for chain, row in enumerate(stops)]

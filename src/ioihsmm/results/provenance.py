@@ -9,9 +9,15 @@ from pydantic import ValidationError
 from .. import __version__
 from ..errors import InputError
 from ..settings import Settings
+from ..settings.load import merged
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PROVENANCE = "provenance.json"
+FIRST_DEFAULTS: dict[str, Any] = {
+    "model": {"preset": "paper", "wander": False},
+    "validation": {"crossval": {"hide_from_history": False}},
+}
+"""Where the defaults of format 1 differ from today's. Its records may leave these keys out."""
 
 
 def provenance(settings: Settings, input_hash: str) -> dict[str, Any]:
@@ -42,9 +48,9 @@ def read_provenance(folder: Path) -> dict[str, Any] | None:
 
 
 def stored_settings(record: dict[str, Any]) -> Settings:
-    """A record's settings. Keys added since take their defaults, and unknown keys are left out."""
+    """A record's settings. Keys that it lacks keep the meaning that they had; unknown ones go."""
     try:
-        return Settings.model_validate(record["settings"], extra="ignore")
+        return Settings.model_validate(merged(FIRST_DEFAULTS, record["settings"]), extra="ignore")
     except ValidationError as error:
         raise InputError(
             f"ioihsmm {__version__} cannot use settings saved by {record['ioihsmm_version']}. "

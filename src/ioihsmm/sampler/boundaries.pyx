@@ -23,7 +23,7 @@ cdef void move_boundaries(State state, Segments segments, int window) noexcept n
         n = min(low + window, end) - max(low, first + 1)
         low = max(low, first + 1)
         state.inputs.vector.log_ratios(
-            &state.inputs.design, low, n,
+            &state.design, low, n,
             &state.weights[a, session, 0], &state.weights[b, session, 0], scores,
         )
         fit = 0

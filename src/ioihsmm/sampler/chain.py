@@ -41,7 +41,9 @@ class Record:
 
     def strides(self, sweeps: int) -> tuple[int, int]:
         """Sweeps between rows of the trace, and between draws, in a chain of this length."""
-        most_draws = int(np.clip(MOST_WEIGHTS // self.position.weights.size, 32, MOST_DRAWS))
+        size, wander = self.position.weights.size, self.position.wander
+        size += wander.trend.size + wander.modes.size if wander else 0
+        most_draws = int(np.clip(MOST_WEIGHTS // size, 32, MOST_DRAWS))
         return _stride(sweeps, MOST_TRACED), _stride(sweeps, most_draws)
 
     def after(self, warmup: int) -> tuple[NDArray[np.float64], list[Draw]]:
@@ -65,6 +67,8 @@ class Chain:
         self._state = State(inputs, self._rng)
         self._state.restore(record.position)
         self._sweeper = Sweeper(self._state, plan)
+        if not record.sweeps:
+            self._sweeper.settle()
 
     def advance(self, sweeps: int) -> None:
         """Run this many further sweeps."""
@@ -80,7 +84,7 @@ class Chain:
             rows.append(self._sweeper.run(done, stop, row_stride))
             done = stop
             if done % draw_stride == 0:
-                draws.append(self._state.draw(np.float32))
+                draws.append(self._state.draw().compact())
         self.record = Record(
             self._state.draw(),
             dict(self._rng.bit_generator.state),

@@ -165,7 +165,7 @@ cdef class Judge:
         for i in range(path.n):
             session = path.session[i]
             source = other if self.swapped_from <= session < self.swapped_to else label
-            for d in range(self.state.inputs.n_regressors):
+            for d in range(self.state.inputs.n_noises):
                 if self.state.active[source, session]:
                     path.noise[i, d] = self.state.noise[source, session, d]
                 else:

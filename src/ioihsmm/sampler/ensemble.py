@@ -45,14 +45,16 @@ class Ensemble:
         checkpoints: Checkpoints | None = None,
     ) -> None:
         choice = animal.choice if held_out is None else animal.choice * ~held_out
-        self._inputs = ChainInputs(animal.x, choice, animal.session_starts, settings.model)
+        self._inputs = ChainInputs(
+            animal.x, choice, animal.session_starts, animal.regressors, settings.model
+        )
         self._warmup, self._checkpoints = settings.sampler.warmup, checkpoints
         self._plan = Plan().for_sessions(len(animal.session_starts) - 1)
         self._chains: dict[int, Chain] = {}
         for number in numbers:
             rng = stream(settings.seed, animal.subject, "chain", number)
             start = dispersed_start(
-                number, animal.session_starts, len(animal.regressors), settings.model, rng
+                number, animal.session_starts, animal.regressors, settings.model, rng
             )
             record = Record(start, dict(rng.bit_generator.state))
             self._chains[number] = Chain(self._inputs, self._plan, record)

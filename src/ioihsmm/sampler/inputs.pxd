@@ -11,10 +11,15 @@ cdef class ChainInputs:
     cdef double missing_log_likelihood
 
     cdef double concentration_shape, concentration_rate, first_state_concentration
-    cdef double initial_variance, drift_variance, drift_spread
-    cdef const double[::1] weight_prior
+    cdef const double[::1] first_variance, drift_variance, drift_spread
     cdef int max_gap
-    cdef bint infer_drift
+    cdef const int[::1] inferred  # the regressors whose drift is
+
+    cdef bint wander
+    cdef int n_noises
+    cdef object knots
+    cdef const double[::1] day_variance, wander_sd, course_sd
+    cdef double initial_variance, day_spread
 
     cdef int n_shapes, n_means, n_points
     cdef const double[::1] dwell_prior, dwell_prior_cdf, dwell_base, dwell_slope

@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from numpy.typing import NDArray
 
 from ..settings.model import ModelSettings
@@ -10,6 +12,7 @@ class ChainInputs:
         x: NDArray,
         choice: NDArray,
         session_starts: NDArray,
+        regressors: Sequence[str],
         model: ModelSettings,
         instruction_set: str | None = None,
     ) -> None: ...

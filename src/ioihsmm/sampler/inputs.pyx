@@ -5,6 +5,8 @@ from .vector cimport MAX_REGRESSORS, PACKED, STAGES, WIDEST, ioihsmm_vector
 import numpy as np
 
 from ..model.durations import duration_grid
+from ..model.wander import knots_of
+from ..model.weights import weight_prior
 
 # No drift is drift too small to matter, which needs no kernel of its own.
 SMALLEST_DRIFT = 1e-8
@@ -44,11 +46,12 @@ cdef class ChainInputs:
         x: (trials, regressors).
         choice: (trials,) −1, +1, or 0 for a trial that adds no likelihood term.
         session_starts: (sessions + 1,).
+        regressors: Their names.
         model: `ModelSettings`.
         instruction_set: One of `instruction_sets()`; by default the best.
     """
 
-    def __init__(self, x, choice, session_starts, model, instruction_set=None):
+    def __init__(self, x, choice, session_starts, regressors, model, instruction_set=None):
         self.n_trials, self.n_regressors = x.shape
         lengths = np.diff(session_starts)
         if not 1 <= self.n_regressors <= MAX_REGRESSORS:
@@ -62,21 +65,31 @@ cdef class ChainInputs:
         self.vector = ioihsmm_vector(
             instruction_sets().index(instruction_set) if instruction_set else 0
         )
-        signed_x = np.zeros((self.n_regressors, self.n_trials + WIDEST), np.float32)
-        signed_x[:, :self.n_trials] = x.T * choice
+        # A last row of zeros is the offset. A chain's own design has its wander there.
+        signed_x = np.zeros((self.n_regressors + 1, self.n_trials + WIDEST), np.float32)
+        signed_x[:self.n_regressors, :self.n_trials] = x.T * choice
         self.signed_x = signed_x
-        self.design = Design(&self.signed_x[0, 0], signed_x.shape[1], self.n_regressors)
+        self.design = Design(
+            &self.signed_x[0, 0], &self.signed_x[self.n_regressors, 0], signed_x.shape[1],
+            self.n_regressors,
+        )
         self.missing_log_likelihood = np.log(0.5) * np.sum(choice == 0)
 
         self.concentration_shape = model.concentration_shape
         self.concentration_rate = model.concentration_rate
         self.first_state_concentration = model.first_state_concentration
-        self.initial_variance = model.initial_variance
-        self.drift_variance = max(model.drift_variance, SMALLEST_DRIFT)
-        self.drift_spread, self.infer_drift = model.drift_spread, model.infer_drift
+        prior = weight_prior(model, regressors)
+        self.initial_variance, self.first_variance = model.initial_variance, prior.first_variance
+        self.drift_variance = np.maximum(prior.drift_variance, SMALLEST_DRIFT)
+        self.drift_spread = prior.drift_spread
+        self.inferred = np.flatnonzero(prior.drift_spread).astype(np.intc)
         self.max_gap = min(model.max_gap, self.n_sessions)
         self.packed = PACKED(self.n_regressors)
-        self.weight_prior = gaussian(np.zeros(self.n_regressors), model.initial_variance)
+
+        self.wander, self.knots = model.wander, model.wander and knots_of(session_starts)
+        self.n_noises = self.n_regressors * (1 + model.wander)
+        self.day_variance, self.day_spread = prior.day_variance, model.day_spread
+        self.wander_sd, self.course_sd = prior.wander_sd, prior.course_sd
 
         # log P(duration = d) = coefficients[d, shape] + dwell_base + (d − 1) dwell_slope
         grid = duration_grid(model.durations)

@@ -62,7 +62,7 @@ cdef class Messages:
             self.after[n, k] = 0 if self.censored else log_closing[k]
             self.carried[<int>STAGES, k] = LOG_ZERO
         self.inputs.vector.blocks(
-            &self.inputs.design, &self.cuts[0], n, &self.weights[0, 0], labels, self.width,
+            &self.state.design, &self.cuts[0], n, &self.weights[0, 0], labels, self.width,
             &self.blocks[0, 0],
         )
         for i in range(n - 1, -1, -1):

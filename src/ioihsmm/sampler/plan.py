@@ -17,6 +17,11 @@ class Plan:
 
     Attributes:
         reflected: The chance that step 1 reflects a state's weights, in place of a slice step.
+        newton: The chance that it first proposes them from the expansions at the present ones.
+        drifts: The chance that it then moves a drift variance, per unit of their priors' spreads.
+        wanders: The chance that step 5 moves the sessions' wander and the scales.
+        courses: The chance that it then moves the course too.
+        step, leaps: The length and the number of its leapfrog steps.
         relabels, swaps, roles, splits, shifts: Collapsed moves of each kind. `roles` are swaps
             within a role, and `splits` includes merges.
         joint_splits: Splits and merges over many sessions.
@@ -26,6 +31,12 @@ class Plan:
     """
 
     reflected: float = 0.85
+    newton: float = 0.1
+    drifts: float = 0.1
+    wanders: float = 0.4
+    courses: float = 0.4
+    step: float = 0.55
+    leaps: int = 3
     relabels: int = 50
     swaps: int = 200
     roles: int = 120

@@ -11,9 +11,9 @@ import numpy as np
 # The proposal's floor on a transition's probability, which keeps messages within float32.
 cdef double RAREST = 1e-12
 
-# The prior of one weight around a session, as `_bridge` gives it.
+# The prior of one weight's trend around a session, as `_bridge` gives it.
 cdef enum:
-    BEFORE  # its value in the state's previous session, or 0
+    BEFORE  # its value in the state's previous session, or the centre
     AFTER  # its value in the state's next session
     STEP_IN  # variance of the step into this session
     STEP_OUT  # and out of it; 0 without a next session
@@ -105,14 +105,14 @@ cdef class SessionStep:
     cdef void _bridge(self, int label, int session, int d, double *out) noexcept nogil:
         cdef int before = self.previous[label], after = self.following[label]
         if before < 0:
-            out[BEFORE] = 0
-            out[STEP_IN] = out[STEP_ACROSS] = self.inputs.initial_variance
+            out[BEFORE] = self.state.centre[d]
+            out[STEP_IN] = out[STEP_ACROSS] = self.inputs.first_variance[d]
         else:
-            out[BEFORE] = self.state.weights[label, before, d]
+            out[BEFORE] = self.state.trend[label, before, d]
             out[STEP_IN] = self.state.step_variance(session - before, d)
             out[STEP_ACROSS] = self.state.step_variance(after - before, d)
         if after < self.inputs.n_sessions:
-            out[AFTER] = self.state.weights[label, after, d]
+            out[AFTER] = self.state.trend[label, after, d]
             out[STEP_OUT] = self.state.step_variance(after - session, d)
         else:
             out[AFTER] = out[STEP_OUT] = 0
@@ -129,10 +129,14 @@ cdef class SessionStep:
                     share = 1
                     if prior[STEP_OUT]:
                         share = prior[STEP_OUT] / (prior[STEP_IN] + prior[STEP_OUT])
-                    self.state.weights[k, session, d] = (
+                    self.state.trend[k, session, d] = (
                         share * prior[BEFORE] + (1 - share) * prior[AFTER]
                         + sqrt(share * prior[STEP_IN]) * normal(self.state.rng)
                     )
+                    if self.inputs.wander:
+                        self.state.weights[k, session, d] = self.state.trend[k, session, d] + (
+                            sqrt(self.state.day_variance[d]) * normal(self.state.rng)
+                        )
                 self.messages.weights[d, k] = self.state.weights[k, session, d]
 
     cdef double _log_presence(self, int label, int session) noexcept nogil:

@@ -99,7 +99,7 @@ cdef class Splices:
     cdef const double *_message(self, bint backward, int label, int source, int to) noexcept nogil:
         """What the label's row `source`, and all beyond it, say of the weights in session `to`."""
         if source < 0:
-            return &self.inputs.weight_prior[0]
+            return &self.state.weight_prior[0]
         if source == self.inputs.n_sessions:
             return &self.nothing[0]
         cdef int gap = min(abs(to - source), self.inputs.max_gap), far = gap > 1, beyond

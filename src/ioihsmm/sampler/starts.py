@@ -1,5 +1,6 @@
 """Where chains start: far apart, so that their agreement means something."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,17 +14,21 @@ from ..settings.model import ModelSettings
 def dispersed_start(
     chain: int,
     session_starts: NDArray[np.int64],
-    n_regressors: int,
+    regressors: Sequence[str],
     model: ModelSettings,
     rng: np.random.Generator,
 ) -> Draw:
     """By turns: one state; a state per run of sessions; many states in each session; the prior.
 
-    Weights start at 0. Given the states they have one mode, and far out in its tails, where the
-    quadratics are much too steep, elliptical slice sampling would hardly move them.
+    Given the states the weights have one mode, so they start at 0, and `Sweeper.settle` takes them
+    there. The wander's scales are the prior's, and so differ from chain to chain.
     """
-    prior = draw_prior(session_starts, n_regressors, model, rng)
-    prior = replace(prior, weights=np.zeros_like(prior.weights))
+    prior = draw_prior(session_starts, regressors, model, rng)
+    zeros = np.zeros_like(prior.weights)
+    wander = prior.wander and replace(
+        prior.wander, trend=zeros, centre=zeros[0, 0], course=0 * prior.wander.course
+    )
+    prior = replace(prior, weights=zeros, wander=wander)
     n_labels, n_sessions = model.labels, len(session_starts) - 1
     bounds = session_starts
     if chain % 4 == 3 or n_labels == 1:

@@ -4,11 +4,13 @@ from .inputs cimport ChainInputs
 from .segments cimport Segments
 from .transitions cimport Transitions
 from .variates cimport bitgen_t
+from .vector cimport Design
 
 
 cpdef enum Move:
     WEIGHTS
     REFLECTION
+    NEWTON
     DRIFT
     RELABEL
     SWAP
@@ -23,6 +25,9 @@ cpdef enum Move:
     EXACT_STAGE
     SESSION
     CONCENTRATIONS
+    WANDER
+    COURSE
+    SCALES
 
 
 @cython.final
@@ -33,17 +38,23 @@ cdef class State:
 
     cdef Segments segments
     cdef Transitions transitions
-    cdef double[:, :, ::1] weights
+    cdef double[:, :, ::1] weights, trend
     cdef unsigned char[:, ::1] active
     cdef int[::1] dwell
     cdef double[::1] drift
+    cdef double[:, ::1] modes, course
+    cdef double[::1] centre, wander_sd, day_variance
+    cdef double wander_trials
 
+    cdef Design design
+    cdef float[::1] offset
+    cdef double[::1] day_link, weight_prior
     cdef double[:, ::1] links
     cdef double[:, :, ::1] noise, quadratic
     cdef double[::1] evidence, residual
     cdef readonly long long[:, ::1] tally
 
-    cdef void refresh_links(self) noexcept nogil
+    cdef void refresh_priors(self) noexcept nogil
 
     cdef inline const double *link(self, int gap) noexcept nogil:
         """The precision of the weights' step to a session `gap` later."""

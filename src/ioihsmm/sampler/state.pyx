@@ -2,17 +2,22 @@
 
 cimport cython
 from cpython.pycapsule cimport PyCapsule_GetPointer
+from libc.math cimport log
+
+from .vector cimport LOWER
 
 import numpy as np
 
 from ..model.draw import Draw
+from ..model.wander import N_SHAPES, Wander
 
 
 @cython.final
 cdef class State:
     """The unknowns, which mirror `Draw`, and the generator that moves them.
 
-    weights[label, session] counts only where active[label, session]. Step 1 leaves, for step 2,
+    weights[label, session] counts only where active[label, session], and so does `trend`, which
+    without wander is the same array. The `design` has the wander as its `offset`. Step 1 leaves, for step 2,
     each label's `quadratic`, `evidence`, `residual` and `noise` (see `Path`). tally[move] counts
     proposals and acceptances. Nothing else outlives a sweep, so a draw and the generator's state
     resume a chain exactly.
@@ -25,18 +30,34 @@ cdef class State:
         self.rng = <bitgen_t *>PyCapsule_GetPointer(self.bit_generator.capsule, "BitGenerator")
         self.segments = Segments(inputs.n_trials)
         self.transitions = Transitions(inputs)
-        self.weights, self.noise = np.zeros((2, *shape))
+        self.weights = np.zeros(shape)
+        self.trend = np.zeros(shape) if inputs.wander else self.weights
+        self.noise = np.zeros((*shape[:2], inputs.n_noises))
         self.active = np.zeros(shape[:2], np.uint8)
         self.dwell = np.zeros(inputs.n_labels, np.intc)
-        self.drift = np.full(inputs.n_regressors, inputs.drift_variance)
+        self.drift = np.array(inputs.drift_variance)
+        self.modes = np.zeros((len(inputs.knots.span) if inputs.wander else 0, shape[2]))
+        self.centre, self.weight_prior = np.zeros(shape[2]), np.zeros(inputs.packed)
+        self.course = np.zeros((N_SHAPES, shape[2]))
+        self.wander_sd, self.day_variance, self.day_link = np.ones((3, shape[2]))
+        self.offset = np.zeros(inputs.design.stride, np.float32)
+        self.design = inputs.design
+        self.design.offset = &self.offset[0]
         self.evidence, self.residual = np.zeros((2, inputs.n_labels))
         self.quadratic = np.zeros((*shape[:2], inputs.packed))
         self.links = np.zeros((inputs.max_gap, inputs.n_regressors))
         self.tally = np.zeros((len(Move), 2), np.longlong)
 
-    cdef void refresh_links(self) noexcept nogil:
-        """Derive the steps' precisions from the drift."""
-        cdef int gap, d
+    cdef void refresh_priors(self) noexcept nogil:
+        """Derive the quadratic of a state's first weights, and the precisions of all later steps."""
+        cdef int gap, d, size = self.inputs.n_regressors
+        cdef double precision
+        self.weight_prior[0] = 0
+        for d in range(size):
+            precision = self.weight_prior[1 + size + LOWER(d, d)] = 1 / self.inputs.first_variance[d]
+            self.weight_prior[1 + d] = precision * self.centre[d]
+            self.weight_prior[0] += (log(precision) - precision * self.centre[d] ** 2) / 2
+            self.day_link[d] = 1 / self.day_variance[d]
         for gap in range(self.inputs.max_gap):
             for d in range(self.inputs.n_regressors):
                 self.links[gap, d] = 1 / self.step_variance(gap + 1, d)
@@ -51,6 +72,7 @@ cdef class State:
             and np.isin(starts, bounds).all()
             and (bounds.min(), bounds.max()) == (0, self.inputs.n_trials)
             and 0 <= labels.min() <= labels.max() < self.inputs.n_labels
+            and (draw.wander is not None) == self.inputs.wander
             and 0 <= draw.dwell.min() <= draw.dwell.max() < self.inputs.n_points
         ):
             raise ValueError("expected a draw for this animal and this model")
@@ -68,22 +90,36 @@ cdef class State:
         active[labels, sessions] = 1
         np.asarray(self.weights)[:] = draw.weights
         np.asarray(self.dwell)[:] = draw.dwell
-        if self.inputs.infer_drift:
-            np.asarray(self.drift)[:] = draw.drift
+        for d in self.inputs.inferred:
+            self.drift[d] = draw.drift[d]
         np.asarray(self.transitions.log_popularity)[:] = draw.log_popularity
         self.transitions.alpha, self.transitions.gamma = draw.alpha, draw.gamma
+        if wander := draw.wander:
+            np.asarray(self.trend)[:], np.asarray(self.modes)[:] = wander.trend, wander.modes
+            np.asarray(self.centre)[:] = wander.centre
+            np.asarray(self.course)[:], np.asarray(self.wander_sd)[:] = wander.course, wander.sd
+            np.asarray(self.day_variance)[:], self.wander_trials = wander.day_variance, wander.trials
 
-    def draw(self, dtype=np.float64):
-        """A copy of the unknowns, with weights of this type."""
+    def draw(self):
+        """A copy of the unknowns."""
         n = self.segments.n
         active = np.asarray(self.active).astype(bool)[:, :, None]
         return Draw(
             bounds=np.array(self.segments.start[:n + 1]),
             labels=np.array(self.segments.label[:n]),
-            weights=np.where(active, np.asarray(self.weights), np.nan).astype(dtype),
+            weights=np.where(active, np.asarray(self.weights), np.nan),
             dwell=np.array(self.dwell),
             log_popularity=np.array(self.transitions.log_popularity),
             alpha=self.transitions.alpha,
             gamma=self.transitions.gamma,
             drift=np.array(self.drift),
+            wander=Wander(
+                trend=np.where(active, np.asarray(self.trend), np.nan),
+                centre=np.array(self.centre),
+                modes=np.array(self.modes),
+                course=np.array(self.course),
+                sd=np.array(self.wander_sd),
+                trials=self.wander_trials,
+                day_variance=np.array(self.day_variance),
+            ) if self.inputs.wander else None,
         )

@@ -14,13 +14,14 @@ from .segments cimport Segments
 from .sessions cimport SessionStep
 from .split cimport shift, split_or_merge
 from .state cimport State
+from .wander cimport WanderStep
 from .weights cimport WeightStep
 
 import numpy as np
 
 from .samples import QUANTITIES
 
-STEPS = ("weights", "collapsed", "sessions", "concentrations")
+STEPS = ("weights", "collapsed", "sessions", "concentrations", "wander")
 
 
 @cython.final
@@ -30,6 +31,7 @@ cdef class Sweeper:
     cdef readonly State state
     cdef ChainInputs inputs
     cdef WeightStep weights
+    cdef WanderStep wander
     cdef Judge judge
     cdef JointMove joint
     cdef SessionStep sessions
@@ -39,10 +41,12 @@ cdef class Sweeper:
     cdef int[::1] occupancy
 
     def __init__(self, State state, plan):
-        quadratics = Quadratics(state.inputs)
+        quadratics = Quadratics(state)
         path = Path(state, quadratics)
         self.state, self.inputs = state, state.inputs
-        self.weights = WeightStep(state, path, plan.reflected)
+        self.weights = WeightStep(state, path, plan)
+        if self.inputs.wander:
+            self.wander = WanderStep(state, quadratics, plan)
         self.judge = Judge(state, path, Path(state, quadratics), plan.reach)
         self.joint = JointMove(self.judge, quadratics)
         self.sessions = SessionStep(state)
@@ -62,12 +66,16 @@ cdef class Sweeper:
         cdef int step
         with nogil:
             for sweep in range(done + 1, stop + 1):
-                for step in range(4):
+                for step in range(5):
                     self._step(step)
                 if sweep % stride == 0:
                     self._measure(self.state.segments, &rows[row, 0])
                     row += 1
         return trace
+
+    def settle(self):
+        """Take a chain's first weights, which must be 0, to their peak."""
+        self.weights.settle()
 
     def step(self, name):
         """One of `STEPS`, which must be taken in their order."""
@@ -98,8 +106,10 @@ cdef class Sweeper:
                 self.sessions.run(self.cuts)
             if self.window:
                 move_boundaries(self.state, self.state.segments, self.window)
-        else:
+        elif step == 3:
             self.concentrations.run()
+        elif self.inputs.wander:
+            self.wander.run()
 
     cdef void _measure(self, Segments segments, double *row) noexcept nogil:
         cdef int i, k, size, largest = 0, second = 0, fifths = 0, tenths = 0, states = 0
@@ -109,7 +119,7 @@ cdef class Sweeper:
         for i in range(segments.n):
             self.occupancy[segments.label[i]] += segments.length(i)
             log_likelihood += self.inputs.vector.log_likelihood(
-                &self.inputs.design, &segments.start[i], 1,
+                &self.state.design, &segments.start[i], 1,
                 &self.state.weights[segments.label[i], segments.session[i], 0],
             )
         for k in range(self.inputs.n_labels):

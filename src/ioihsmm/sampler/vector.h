@@ -18,12 +18,23 @@
 enum { LEAVE, LOG_STAY, SHAPE, CHAIN_ROWS = SHAPE + STAGES };
 
 /* Regressors times the choice (-1, +1, or 0 if there is none), as (regressors, stride). A trial's
- * likelihood is then logistic(w . x), and one without a choice gives 1/2 under every state. */
+ * likelihood is then logistic(w . x + offset), and one without a choice gives 1/2 under every state. */
 typedef struct {
     const float *x;
+    const float *offset;
     long stride;
     int regressors;
 } Design;
+
+/* Weights that are straight between knots. Interval i holds trials edges[i] to edges[i + 1] - 1, and
+ * a trial lies share[trial] of the way from its knot i to i + 1. `values` is (regressors, width). */
+typedef struct {
+    const int *edges;
+    int intervals;
+    const float *share;
+    const float *values;
+    int width;
+} Polyline;
 
 /* `ranges` is n pairs of (first trial, one past the last). `width` is the padded label count. */
 typedef struct {
@@ -34,13 +45,23 @@ typedef struct {
     /* The same, and its second-order expansion around w as a quadratic. */
     double (*expand)(const Design *, const int *ranges, int n, const double *w, double *out);
 
+    /* out[trial] is w . x under these weights. It may spoil up to WIDEST floats past the last. */
+    void (*interpolate)(const Design *, const Polyline *, float *out);
+
+    /* The log-likelihood under these weights, and in `out` its slope in each of their values. */
+    double (*slopes)(const Design *, const Polyline *, float *out);
+
+    /* out (rows, width) is a (rows, stride), up to its column n, times b (n, width). */
+    void (*multiply)(int rows, const float *a, int stride, int n, const float *b, int width,
+                     float *out);
+
     double (*evaluate)(int size, const double *quadratic, const double *w);
 
     /* The log integral of exp(a + b + c). Here and below, factors of 2 pi are left out. */
     double (*integrate)(int size, const double *a, const double *b, const double *c);
 
     /* Integrates w out of exp(a + b) times a step to the next weights, whose precision is `link`.
-     * `out` is the quadratic in those. Without a link, returns the log integral. `factor`, if
+     * `out`, if given, is the quadratic in those. Without a link, returns the log integral. `factor`, if
      * given, describes the Gaussian of w given the next weights, and starts with its peak. */
     double (*eliminate)(int size, const double *a, const double *b, const double *link,
                         double *factor, double *out);

@@ -6,13 +6,24 @@ cdef extern from "vector.h" nogil:
 
     ctypedef struct Design:
         const float *x
+        const float *offset
         long stride
         int regressors
+
+    ctypedef struct Polyline:
+        const int *edges
+        int intervals
+        const float *share
+        const float *values
+        int width
 
     ctypedef struct Vector:
         const char *name
         double log_likelihood(const Design *, const int *, int, const double *) nogil
         double expand(const Design *, const int *, int, const double *, double *) nogil
+        void interpolate(const Design *, const Polyline *, float *) nogil
+        double slopes(const Design *, const Polyline *, float *) nogil
+        void multiply(int, const float *, int, int, const float *, int, float *) nogil
         double evaluate(int, const double *, const double *) nogil
         double integrate(int, const double *, const double *, const double *) nogil
         double eliminate(

@@ -51,6 +51,7 @@ INLINE double NAME(eliminate_sized)(const int size, const double *a, const doubl
     NAME(complete)(size, q);
     for (int i = 0; factor && i < PACKED(size); i++) factor[i] = q[i];
     if (!link) return NAME(mass)(size, q, NULL);
+    if (!out) return 0;
 
     /* With U = inverse(L) diag(link), the next weights get h = U' y / D, J = link - U' U / D. */
     UNROLLED for (int i = 0; i < size; i++) {

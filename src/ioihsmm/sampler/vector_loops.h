@@ -9,9 +9,11 @@
 /* Keeps single-precision sums over collinear regressors positive definite. */
 #define RIDGE 1e-5
 
-INLINE floats NAME(logits)(const float *x, long stride, int regressors, const float *w) {
-    floats z = AT(x) * w[0];
-    for (int d = 1; d < regressors; d++) z += AT(x + d * stride) * w[d];
+#include "vector_knots.h"
+
+INLINE floats NAME(logits)(const Design *design, int t, int regressors, const float *w) {
+    floats z = AT(design->offset + t);
+    for (int d = 0; d < regressors; d++) z += AT(design->x + d * design->stride + t) * w[d];
     return z;
 }
 
@@ -33,7 +35,7 @@ INLINE double NAME(sums)(const int regressors, const int order, const Design *de
         for (int t = ranges[2 * i]; t < end; t += LANES) {
             const float *x = design->x + t;
             ints inside = NAME(first)(end - t);
-            floats z = ONLY(inside, NAME(logits)(x, stride, regressors, w));
+            floats z = ONLY(inside, NAME(logits)(design, t, regressors, w));
             floats e = ONLY(inside, NAME(exp)(NAME(minus_abs)(z)));
             linear += z + NAME(minus_abs)(z);
             product *= 1.0f + e;
@@ -84,24 +86,23 @@ static TARGET void NAME(log_ratios)(const Design *design, int start, int n, cons
     float above[regressors], below[regressors];
     for (int d = 0; d < regressors; d++) above[d] = (float)w[d], below[d] = (float)v[d];
     for (int t = 0; t < n; t += LANES) {
-        const float *x = design->x + start + t;
-        floats a = NAME(logits)(x, design->stride, regressors, above), low_a = NAME(minus_abs)(a);
-        floats b = NAME(logits)(x, design->stride, regressors, below), low_b = NAME(minus_abs)(b);
+        floats a = NAME(logits)(design, start + t, regressors, above), low_a = NAME(minus_abs)(a);
+        floats b = NAME(logits)(design, start + t, regressors, below), low_b = NAME(minus_abs)(b);
         floats ratio = (1.0f + NAME(exp)(low_b)) / (1.0f + NAME(exp)(low_a));
         AT(out + t) = 0.5f * ((a + low_a) - (b + low_b)) + NAME(log)(ratio);
     }
 }
 
 /* Here the lanes are labels, not trials, so a block needs no sum across lanes. */
-INLINE floats NAME(block)(const Design *design, int start, int end, const float *w, int width,
-                          const int regressors) {
+INLINE floats NAME(block)(const int regressors, const Design *design, int start, int end,
+                          const float *w, int width) {
     floats total = ALL(0);
     for (; start < end; start += RUN) {
         const int stop = start + RUN < end ? start + RUN : end;
         floats linear = ALL(0), product = ALL(1);
         for (int t = start; t < stop; t++) {
-            floats z = AT(w) * design->x[t];
-            for (int d = 1; d < regressors; d++)
+            floats z = ALL(design->offset[t]);
+            for (int d = 0; d < regressors; d++)
                 z += AT(w + d * width) * design->x[d * design->stride + t];
             linear += z + NAME(minus_abs)(z);
             product += product * NAME(exp)(NAME(minus_abs)(z));
@@ -117,9 +118,7 @@ static TARGET void NAME(blocks)(const Design *design, const int *cuts, int n, co
     for (int i = 0; i < n; i++, out += width) {
         floats best = ALL(LOG_ZERO);
         for (int k = 0; k < labels; k += LANES) {
-            floats total = regressors == 4
-                ? NAME(block)(design, cuts[i], cuts[i + 1], w + k, width, 4)
-                : NAME(block)(design, cuts[i], cuts[i + 1], w + k, width, regressors);
+            floats total = BY_SIZE(regressors, NAME(block), design, cuts[i], cuts[i + 1], w + k, width);
             AT(out + k) = total;
             best = NAME(max)(best, NAME(choose)(NAME(first)(labels - k), total, best));
         }
@@ -229,7 +228,8 @@ static TARGET double NAME(exponentiate)(float *scores, int n) {
 }
 
 static const Vector NAME(loops) = {
-    TEXT(SET), NAME(log_likelihood), NAME(expand), NAME(evaluate), NAME(integrate),
+    TEXT(SET), NAME(log_likelihood), NAME(expand),
+    NAME(interpolate), NAME(slopes), NAME(multiply), NAME(evaluate), NAME(integrate),
     NAME(eliminate), NAME(colour), NAME(whiten), NAME(log_ratios), NAME(blocks),
     NAME(segment_message), NAME(stage_message), NAME(transition_message),
     NAME(affine), NAME(add), NAME(exponentiate),

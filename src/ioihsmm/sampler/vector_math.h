@@ -6,9 +6,12 @@ typedef int ints __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 
 #define INLINE static inline __attribute__((always_inline)) TARGET
 #define UNROLLED _Pragma("GCC unroll 6")
-/* Calls with a constant size for the default regressors, and for those with one more. */
+/* Calls with a constant size for the default regressors of each preset and kind of task. */
 #define BY_SIZE(size, call, ...)                                                                  \
-    (size == 4 ? call(4, __VA_ARGS__) : size == 5 ? call(5, __VA_ARGS__) : call(size, __VA_ARGS__))
+    (size == 6   ? call(6, __VA_ARGS__)                                                           \
+     : size == 5 ? call(5, __VA_ARGS__)                                                           \
+     : size == 4 ? call(4, __VA_ARGS__)                                                           \
+                 : call(size, __VA_ARGS__))
 #define AT(pointer) (*(floats *)(pointer))
 #define ALL(value) ((float)(value) - (floats){0})
 #define ONLY(mask, value) ((floats)((mask) & (ints)(value)))

@@ -10,7 +10,7 @@ from .diagnostics import DiagnosticSettings
 from .figures import FigureSettings
 from .model import ModelSettings
 from .neural import NeuralSettings
-from .regressors import WITHOUT_STIMULUS, RegressorSettings
+from .regressors import OF_THE_PAPER, WITHOUT_STIMULUS, RegressorSettings
 from .sampler import SamplerSettings
 from .section import Section
 from .validation import ValidationSettings
@@ -23,8 +23,8 @@ class Settings(Section):
     seed: int = Field(0, ge=0, lt=2**63)
     """Fixes every random number. Streams are keyed by subject and chain."""
     data: DataSettings = DataSettings()
-    regressors: RegressorSettings = Field(RegressorSettings(), validate_default=True)
     model: ModelSettings = ModelSettings()
+    regressors: RegressorSettings = Field(RegressorSettings(), validate_default=True)
     sampler: SamplerSettings = SamplerSettings()
     diagnostics: DiagnosticSettings = DiagnosticSettings()
     analysis: AnalysisSettings = AnalysisSettings()
@@ -38,10 +38,13 @@ class Settings(Section):
     def _suited_to_the_task(
         cls, regressors: RegressorSettings, info: ValidationInfo
     ) -> RegressorSettings:
-        data = info.data.get("data")
-        if data is None or data.columns.has_stimulus or "use" in regressors.model_fields_set:
+        data, model = info.data.get("data"), info.data.get("model")
+        if data is None or model is None or "use" in regressors.model_fields_set:
             return regressors
-        return regressors.model_copy(update={"use": WITHOUT_STIMULUS})
+        use = OF_THE_PAPER if model.preset == "paper" else regressors.use
+        given = dict(regressors, use=use if data.columns.has_stimulus else WITHOUT_STIMULUS)
+        # Still unset, so that it follows another preset too.
+        return RegressorSettings.model_construct(regressors.model_fields_set, **given)
 
     @model_validator(mode="after")
     def _variants_can_be_used(self) -> Self:

@@ -30,7 +30,7 @@ def load_settings(
             f"Expected settings as a YAML file's path or a dict, found {type(source).__name__}."
         )
     try:
-        return Settings.model_validate(_merged(_merged({}, source or {}), overrides or {}))
+        return Settings.model_validate(merged(merged({}, source or {}), overrides or {}))
     except ValidationError as error:
         # A union reports once for each of its members: keep one line for each key.
         problems = dict(map(_explain, error.errors()))
@@ -93,22 +93,22 @@ for _kind in ("bool", "int", "float", "timestamp", "value"):
     _Loader.add_constructor(f"tag:yaml.org,2002:{_kind}", _Loader.construct_as_written)
 
 
-def _merged(
+def merged(
     base: Mapping[str, Any], changes: Mapping[str, Any], path: tuple[str, ...] = ()
 ) -> dict[str, Any]:
     """`base` with `changes` laid over it, section by section. An empty section changes nothing."""
     groups = dict(sections())
-    merged = dict(base)
+    result = dict(base)
     for key, value in changes.items():
         if (*path, key) not in groups or not isinstance(value, Mapping | None):
-            merged[key] = value
+            result[key] = value
         else:
             below = base.get(key)
             below = below.model_dump() if isinstance(below, BaseModel) else below
-            merged[key] = _merged(
+            result[key] = merged(
                 below if isinstance(below, Mapping) else {}, value or {}, (*path, key)
             )
-    return merged
+    return result
 
 
 def _explain(error: Any) -> tuple[str, str]:

@@ -9,9 +9,9 @@ from .section import Section
 
 MAX_LABELS = 64
 Preset = Literal["paper", "flexible"]
-FLEXIBLE = {"concentration_shape": 10.0, "concentration_rate": 2.0}
-FLEXIBLE_DURATIONS = {"shapes": (1, 2, 4), "max_mean": 4000.0}
-"""Where `flexible` differs from the defaults, which are `paper`."""
+PAPER = {"wander": False, "concentration_shape": 2.0, "concentration_rate": 40.0}
+PAPER_DURATIONS = {"shapes": (), "max_mean": None}
+"""Where `paper` differs from the defaults, which are `flexible`."""
 _SHAPE_RANGE = {"min_shape", "max_shape"}
 
 
@@ -24,12 +24,18 @@ class DurationSettings(Section):
     """Smallest negative-binomial shape r, whose prior is uniform."""
     max_shape: int = Field(704, ge=1, le=100_000)
     """Largest negative-binomial shape r."""
-    shapes: tuple[Annotated[int, Field(ge=1, le=100_000)], ...] = ()
-    """Equally likely shapes, in place of that range. Under `flexible`, 1, 2 and 4."""
+    shapes: tuple[Annotated[int, Field(ge=1, le=100_000)], ...] = (1, 2, 4)
+    """Equally likely shapes, in place of that range. None under `paper`, or if you set the range."""
     min_mean: float = Field(20.0, ge=0, le=4000)
     """Floor on a state's mean duration, in trials; 0 is the published prior."""
-    max_mean: float | None = Field(None, gt=2, le=100_000)
-    """Makes the mean duration log-uniform from `min_mean` up to this. Under `flexible`, 4000."""
+    max_mean: float | None = Field(4000.0, gt=2, le=100_000)
+    """Makes the mean duration log-uniform from `min_mean` up to this. Empty under `paper`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _own_range(cls, given: Any) -> Any:
+        ranged = isinstance(given, Mapping) and _SHAPE_RANGE & given.keys()
+        return {"shapes": (), **given} if ranged else given
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -43,19 +49,23 @@ class DurationSettings(Section):
 class ModelSettings(Section):
     """The priors of the model."""
 
-    preset: Preset = "paper"
-    """The priors on transitions and durations: the `paper`'s, or `flexible` ones, under which real
-    animals converge. A key that you set outranks the preset."""
+    preset: Preset = "flexible"
+    """`flexible` tells a switch from drift, and real animals converge under it. `paper` is the
+    published model, with its four regressors. A key that you set outranks the preset."""
+    wander: bool = True
+    """Add to the states' weights a slow wander within each session, a course that all sessions
+    share, and a day effect. Without them, smooth change is cut into states. False under `paper`."""
     labels: int = Field(15, ge=1, le=MAX_LABELS)
     """Most states that an animal can have: the truncation of the Dirichlet process."""
-    concentration_shape: float = Field(2.0, gt=0)
-    """Shape of the Gamma prior on both concentrations, alpha and gamma. Under `flexible`, 10."""
-    concentration_rate: float = Field(40.0, gt=0)
-    """Rate of the Gamma prior on both concentrations. Under `flexible`, 2."""
+    concentration_shape: float = Field(10.0, gt=0)
+    """Shape of the Gamma prior on both concentrations, alpha and gamma. Under `paper`, 2."""
+    concentration_rate: float = Field(2.0, gt=0)
+    """Rate of the Gamma prior on both concentrations. Under `paper`, 40."""
     first_state_concentration: float = Field(3.0, gt=0)
     """Total Dirichlet concentration of the state in which a session starts."""
     initial_variance: float = Field(8.0, gt=0)
-    """Prior variance of each weight in a state's first session."""
+    """Prior variance of each weight in a state's first session. With `wander`, that of the centre
+    around which all of the animal's states start."""
     drift_variance: float = Field(0.04, ge=0)
     """Variance of a weight's step from one session to the next; 0 turns drift off."""
     max_gap: int = Field(2, ge=1)
@@ -65,21 +75,37 @@ class ModelSettings(Section):
     It changes what counts as a state: the mouse KS014 goes from 9 states to 3. The target
     `sensitivity` shows what it does to your findings."""
     drift_spread: float = Field(1.5, gt=0, le=3)
-    """Prior standard deviation of the log drift variance, with `infer_drift`."""
+    """Prior standard deviation of the log drift variance, with `infer_drift`, and for the
+    regressors of `lag_share`."""
+    state_variance: float = Field(3.5, gt=0)
+    """With `wander`, the prior variance of a state's first weights around that centre."""
+    wander_sd: float = Field(0.4, gt=0, le=10)
+    """With `wander`, the scale of the half-normal prior on how far a weight wanders in 100 trials."""
+    course_sd: float = Field(0.25, gt=0, le=10)
+    """With `wander`, the prior standard deviation of a weight's course over the session."""
+    day_variance: float = Field(0.008, gt=0, le=100)
+    """With `wander`, the prior median of the variance of a day effect."""
+    day_spread: float = Field(0.8, gt=0, le=3)
+    """With `wander`, the prior standard deviation of the log of that variance."""
+    drift_leeway: float = Field(0.4, ge=0, le=3)
+    """With `wander`, the prior standard deviation of each regressor's log drift variance. It is
+    small, so that drift can follow a restless animal but cannot explain a jump away."""
+    lag_share: float = Field(0.03, gt=0, le=1)
+    """With `wander`, the share of each prior variance that the weights of single earlier trials
+    get: `choice_1`, `feedback` and further lags. So they cost nothing where they are not used."""
     durations: DurationSettings = DurationSettings()
 
     @model_validator(mode="before")
     @classmethod
     def _apply_preset(cls, given: Any) -> Any:
-        if not (isinstance(given, Mapping) and given.get("preset") == "flexible"):
+        if not (isinstance(given, Mapping) and given.get("preset") == "paper"):
             return given
         durations = given.get("durations", {})
         if isinstance(durations, DurationSettings):
             durations = durations.model_dump(exclude_unset=True)
         if isinstance(durations, Mapping):
-            own_range = {"shapes": ()} if _SHAPE_RANGE & durations.keys() else {}
-            durations = {**FLEXIBLE_DURATIONS, **own_range, **durations}
-        return {**FLEXIBLE, **given, "durations": durations}
+            durations = {**PAPER_DURATIONS, **durations}
+        return {**PAPER, **given, "durations": durations}
 
     def changes(self) -> dict[str, Any]:
         """The keys that differ from the preset's, nested as in a configuration."""
@@ -92,7 +118,9 @@ class ModelSettings(Section):
     @property
     def name(self) -> str:
         """The preset as figures and reports name it."""
-        return f"{self.preset} (modified)" if self.changes() else self.preset
+        changes = self.changes()
+        wander = {None: "", True: " with wander", False: " without wander"}
+        return self.preset + wander[changes.pop("wander", None)] + " (modified)" * bool(changes)
 
     @model_validator(mode="after")
     def _drift_to_infer(self) -> Self:

@@ -6,16 +6,18 @@ from .section import Section, recorded_if_set
 from .text import Text, Texts
 
 MAX_REGRESSORS = 32
+OF_THE_PAPER = ("right", "left", "history", "bias")
 WITHOUT_STIMULUS = ("rewarded_trace", "history", "choice_1", "feedback", "bias")
 
 
 class RegressorSettings(Section):
     """What a state's choices may depend on."""
 
-    use: Texts = ("right", "left", "history", "bias")
+    use: Texts = ("right", "left", "history", "choice_1", "feedback", "bias")
     """Any of `right`, `left`, `history`, `bias`, `feedback`, `choice_1`, `choice_2`…,
     `feedback_2`…, `stimulus`, `rewarded_trace`, `unrewarded_trace`, columns of your table,
-    `column=value`, and products `a:b`. For a task without a stimulus the default is
+    `column=value`, and products `a:b`. Under the preset `paper` the default is
+    `[right, left, history, bias]`, and for a task without a stimulus it is
     `[rewarded_trace, history, choice_1, feedback, bias]`."""
     reference: dict[Text, Text] = recorded_if_set({})
     """For a column of conditions, the value that others are compared with: `{drug: saline}`."""

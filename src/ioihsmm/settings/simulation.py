@@ -27,6 +27,8 @@ class SimulationSettings(Section):
     """Mean number of trials of a session."""
     non_learners: float = Field(0.15, ge=0, le=1)
     """Probability that a mouse never learns the task."""
+    wander: bool | None = recorded_if_set(None)
+    """Whether the mice's weights wander as real ones do. By default, as `model.wander` is."""
     reaction_times: bool = recorded_if_set(False)
     """Add a column `reaction_time`: longer late in a session, in errors and when disengaged."""
     drug: DrugSettings = recorded_if_set(DrugSettings())

@@ -74,8 +74,8 @@ class CrossvalSettings(Section):
     """Further models, as `{name: settings}`: ours with other `regressors` or another `model`."""
     scheme: Literal["interleaved", "forecast"] = recorded_if_set("interleaved")
     """Hold out trials all over training, or `forecast` whole sessions from the earlier ones."""
-    hide_from_history: bool = recorded_if_set(False)
-    """Count a held-out choice as no response in later trials' regressors: a fairer score."""
+    hide_from_history: bool = True
+    """Count a held-out choice as no response in later trials' regressors, which else leak it."""
     folds: int = Field(10, ge=2, le=100)
     """Folds, the same for every model. In a forecast, the most sessions to predict."""
     block_trials: int = Field(1, ge=1)

@@ -33,8 +33,11 @@ def prior_settings(settings: Settings) -> dict[str, Settings]:
         "more_drift": {"model": {"drift_variance": drift * 4}},
     }
     priors = {name: standard[name] for name in options.standard} | options.priors
-    budget = {"sampler": {"max_sweeps": min(options.max_sweeps, settings.sampler.max_sweeps)}}
-    varied = _varied(settings, priors, "validation.sensitivity.priors", _PRIOR, budget)
+    shared = {
+        "sampler": {"max_sweeps": min(options.max_sweeps, settings.sampler.max_sweeps)},
+        "regressors": {"use": settings.regressors.use},  # which would else follow the preset
+    }
+    varied = _varied(settings, priors, "validation.sensitivity.priors", _PRIOR, shared)
     own = settings.model.model_dump()
     return {n: s for n, s in varied.items() if n in options.priors or s.model.model_dump() != own}
 

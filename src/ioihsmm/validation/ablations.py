@@ -17,6 +17,7 @@ def with_ablations(settings: Settings) -> Settings:
     """
     changes: dict[str, dict] = {
         "without_drift": {"model": {"drift_variance": 0, "infer_drift": False}},
+        "without_wander": {"model": {"wander": False}},
         "one_state": {"model": {"labels": 1}},
         "geometric_durations": {"model": {"durations": {"family": "geometric"}}},
     }

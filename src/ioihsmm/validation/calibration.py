@@ -22,9 +22,9 @@ def tally_animal(name: str, lengths: list[int], sweeps: int, settings: Settings)
     """
     rng = stream(settings.seed, name, "calibration")
     design = random_design(name, lengths, _STIMULI, rng)
-    draw = draw_prior(design.session_starts, len(STANDARD.use), settings.model, rng)
+    draw = draw_prior(design.session_starts, STANDARD.use, settings.model, rng)
     state = draw.trial_labels().astype(np.int64) + 1
-    truth = replay(design, state, draw.weights.astype(np.float64), STANDARD, rng)
+    truth = replay(design, state, draw.weights, STANDARD, rng, draw.added(design.session_starts))
     posterior = fit_blind(truth.animal, settings, sweeps)
 
     stated = posterior.probabilities[:, :-1].ravel()

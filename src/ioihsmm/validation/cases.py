@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.simulate import STANDARD, Simulated, random_design, replay
+from ..model.simulate import STANDARD, Simulated, random_design, replay, usual_wander
 from ..settings import Settings
 from ..support.streams import stream
 
@@ -49,8 +49,10 @@ def simulate_case(name: str, settings: Settings) -> Simulated:
         case _:
             state = _succession(WELL_SEPARATED[case], size.sessions, size.trials, rng)
             weights = _drifting(rng.permutation(_STRATEGIES[: WELL_SEPARATED[case]]), state, rng)
-    design = random_design(name, [size.trials] * size.sessions, _STIMULI, rng)
-    return replay(design, state.ravel() + 1, weights, STANDARD, rng)
+    lengths = [size.trials] * size.sessions
+    design = random_design(name, lengths, _STIMULI, rng)
+    added = usual_wander(lengths, settings.model.wander, rng)
+    return replay(design, state.ravel() + 1, weights, STANDARD, rng, added)
 
 
 def _succession(states: int, sessions: int, trials: int, rng: np.random.Generator) -> NDArray:

@@ -5,6 +5,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
+from ..support.wording import counted, listed
+
 OURS = "ioihsmm"
 AGAINST_OURS = {"difference": "against_ioihsmm", "low": "against_low", "high": "against_high"}
 """The columns with each model's difference from ours, by their like for the reference."""
@@ -38,6 +40,7 @@ def as_shown(differences: pd.DataFrame) -> pd.DataFrame:
 
 def _against(scores: pd.DataFrame, reference: str) -> pd.DataFrame:
     baseline = scores[scores["model"] == reference].set_index(["subject", "fold"])["log_likelihood"]
+    scores = scores.assign(unconverged=scores.get("unconverged", False))  # format 1 has no verdict
     paired = scores.join(baseline.rename("baseline"), on=["subject", "fold"])
     rows = [
         {
@@ -47,6 +50,7 @@ def _against(scores: pd.DataFrame, reference: str) -> pd.DataFrame:
             "trials": folds["trials"].sum(),
             "score": folds["log_likelihood"].sum() / folds["trials"].sum(),
             **_difference(folds["log_likelihood"] - folds["baseline"], folds["trials"]),
+            "unconverged_folds": folds["unconverged"].eq(True).sum(),
         }
         for (subject, model), folds in paired.groupby(["subject", "model"], sort=False)
     ]
@@ -57,6 +61,7 @@ def _against(scores: pd.DataFrame, reference: str) -> pd.DataFrame:
             "trials": animals["trials"].sum(),
             "score": animals["score"].mean(),
             **_difference(animals["difference"], animals["animals"]),
+            "unconverged_folds": animals["unconverged_folds"].sum(),
         }
         for model, animals in pd.DataFrame(rows).groupby("model", sort=False)
         if len(animals) > 1
@@ -79,7 +84,18 @@ def describe(differences: pd.DataFrame) -> str:
             lines.append(
                 f"  {row.model:{width}}{row.score:8.4f}{against * (row.model != row.reference)}"
             )
-    return "\n".join(lines)
+    return "\n".join(filter(None, [*lines, unconverged_note(differences)]))
+
+
+def unconverged_note(differences: pd.DataFrame) -> str:
+    """Which models' scores rest on chains that failed their verdict; empty if none do."""
+    failed = differences.dropna(subset="subject").query("unconverged_folds > 0")
+    parts = [
+        f"{model} in {counted(rows['unconverged_folds'].sum(), 'fold')} ({listed([*rows['subject']])})"
+        for model, rows in failed.groupby("model", sort=False)
+    ]
+    note = "Their scores may be too low: raise validation.crossval.sweeps."
+    return f"Chains NOT converged: {'; '.join(parts)}. {note}" * bool(parts)
 
 
 def ratio_interval(totals: ArrayLike, counts: ArrayLike) -> tuple[float, float, float]:

@@ -12,6 +12,7 @@ from scipy.special import log_expit, logsumexp
 from ..data.animal import Animal
 from ..data.regressors import build_animal
 from ..errors import InputError
+from ..posterior.findings import most_rhat
 from ..settings import Settings
 from ..settings.variants import variant_settings
 from ..support.progress import Report
@@ -27,23 +28,31 @@ class Entrant(NamedTuple):
     settings: Settings
 
 
-Scorer = Callable[[Entrant, NDArray[np.bool_]], NDArray[np.float64]]
+class Scored(NamedTuple):
+    """For each trial, the log of the mean probability of its choice, and its `Prediction.rhat`."""
+
+    scores: NDArray[np.float64]
+    rhat: NDArray[np.float64]
+
+
+Scorer = Callable[[Entrant, NDArray[np.bool_]], Scored]
 """`fold_scores`, or a function that remembers what that gave."""
 
 
-def fold_scores(entrant: Entrant, held_out: NDArray[np.bool_]) -> NDArray[np.float64]:
-    """(held-out trials,) log of the mean probability of each choice."""
+def fold_scores(entrant: Entrant, held_out: NDArray[np.bool_]) -> Scored:
+    """Those of the held-out trials."""
     model, animal, settings = entrant
     if settings.validation.crossval.scheme == "forecast":
         session = int(animal.session_index[held_out.argmax()])
         past, later = sessions_of(animal, 0, session), sessions_of(animal, session, session + 1)
-        logits = MODELS[model].forecast(past, later, settings)[:, later.choice != 0]
+        logits, rhat = MODELS[model].forecast(past, later, settings)
+        logits = logits[:, later.choice != 0]
     else:
-        logits = MODELS[model].logits(hidden(animal, held_out, settings), held_out, settings)
+        logits, rhat = MODELS[model].logits(hidden(animal, held_out, settings), held_out, settings)
     scores = logsumexp(log_expit(animal.choice[held_out] * logits), axis=0) - np.log(len(logits))
     if np.isnan(scores).any():  # which would pass for trials that were not held out
         raise ArithmeticError(f"{model} has no prediction of some choices of {animal.subject}")
-    return scores
+    return Scored(scores, np.full(len(scores), rhat))
 
 
 def crossvalidate(
@@ -85,8 +94,8 @@ def trial_scores(
     scorer: Scorer = fold_scores,
     progress: Report | None = None,
     folds: Collection[int] | None = None,
-) -> dict[str, NDArray[np.float64]]:
-    """By model, (trials,) log of the mean probability of each held-out choice; NaN without one.
+) -> dict[str, Scored]:
+    """By model, those of all trials; NaN for one that is not held out.
 
     Args:
         models: Names of `entrants`.
@@ -96,27 +105,27 @@ def trial_scores(
     fold, known = assign_folds(animal, settings), entrants(animal, settings)
     chosen = [k for k in np.unique(fold[fold >= 0]) if folds is None or k in folds]
     jobs = [(model, fold == k) for model in models for k in chosen]
-    scores = {model: np.full(len(fold), np.nan) for model in models}
+    scores = {model: np.full((2, len(fold)), np.nan) for model in models}
     pool = ThreadPoolExecutor(cores)
     try:
         futures = [pool.submit(scorer, known[model], rows) for model, rows in jobs]
         for done, (model, held_out) in enumerate(jobs):
             if progress:
                 progress(done, len(jobs))
-            scores[model][held_out] = futures[done].result()
+            scores[model][:, held_out] = futures[done].result()
     finally:
         pool.shutdown(cancel_futures=True)
-    return scores
+    return {model: Scored(*both) for model, both in scores.items()}
 
 
-def score_table(
-    animal: Animal, scores: Mapping[str, NDArray[np.float64]], settings: Settings
-) -> pd.DataFrame:
-    """Each model's `trial_scores`, summed by fold."""
+def score_table(animal: Animal, scores: Mapping[str, Scored], settings: Settings) -> pd.DataFrame:
+    """Each model's `trial_scores`, summed by fold, with the verdict on any chains."""
     fold = assign_folds(animal, settings)
     rows = [
-        (animal.subject, model, k, np.sum(fold == k), values[fold == k].sum())
-        for model, values in scores.items()
+        (animal.subject, model, k, np.sum(fold == k), values[fold == k].sum(), rhat[fold == k][0])
+        for model, (values, rhat) in scores.items()
         for k in np.unique(fold[~np.isnan(values)])
     ]
-    return pd.DataFrame(rows, columns=["subject", "model", "fold", "trials", "log_likelihood"])
+    columns = ["subject", "model", "fold", "trials", "log_likelihood", "rhat"]
+    table = pd.DataFrame(rows, columns=columns)
+    return table.assign(unconverged=table["rhat"] > most_rhat(settings.sampler))

@@ -13,6 +13,7 @@ from ..model.draw import Draw
 from ..settings.model import ModelSettings
 from .beliefs import Outlook
 from .future import Futures
+from .sway import Sway
 
 PARTICLES = 2048
 _MOST_NUMBERS = 20_000_000  # in all particles' covariances, so many regressors mean fewer particles
@@ -33,7 +34,7 @@ def forecast(
     rng: np.random.Generator,
     matches: NDArray[np.int64] | None = None,
 ) -> Forecast:
-    """A particle filter over draws and state sequences, in which the weights are integrated out.
+    """A particle filter over draws, state sequences and wander, with the trends integrated out.
 
     Args:
         session_starts: Of the sessions that `draws` describe.
@@ -44,7 +45,10 @@ def forecast(
         matches = np.zeros((len(draws), model.labels), np.int64)
     n = min(PARTICLES, _MOST_NUMBERS // (model.labels * len(later.regressors) ** 2))
     particles, choice = np.arange(n), later.choice
-    futures = Futures(draws, particles * len(draws) // n, session_starts, model, rng)
+    origin = particles * len(draws) // n
+    futures = Futures(draws, origin, session_starts, later.regressors, model, rng)
+    wanders = [draw.wander for draw in draws if draw.wander]
+    sway = Sway(wanders, session_starts, rng) if wanders else None
     share = np.full(n, 1 / n)
     found = Forecast(np.empty(len(choice)), np.empty((len(choice), model.labels + 1)))
     for start, stop in pairwise(later.session_starts):
@@ -56,7 +60,11 @@ def forecast(
             found.probabilities[t] = np.bincount(state, share, found.probabilities.shape[1])
             now = particles, futures.label
             mean, covariance = futures.mean[now], futures.covariance[now]
-            outlook = Outlook.of(mean, covariance, later.x[t])
+            expected = mean
+            if sway:
+                sway.move_to(t - start, futures.origin)
+                expected = mean + futures.day[now] + sway.added
+            outlook = Outlook.of(expected, covariance, later.x[t])
             right, left = (share * expit(s * outlook.logit.clip(-50, 50)) for s in (1, -1))
             found.logits[t] = np.log(right.sum() / left.sum())
             if not choice[t]:
@@ -66,6 +74,7 @@ def forecast(
             share = right / right.sum() if choice[t] > 0 else left / left.sum()
             if share @ share > 2 / n:  # systematic resampling, once half the particles count
                 chosen = np.searchsorted(share.cumsum(), (particles + rng.random()) / n)
-                futures.keep(chosen.clip(max=n - 1))
+                for part in filter(None, (futures, sway)):
+                    part.keep(chosen.clip(max=n - 1))
                 share = np.full(n, 1 / n)
     return found

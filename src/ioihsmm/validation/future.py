@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from ..model.draw import Draw
 from ..model.durations import duration_grid
+from ..model.weights import weight_prior
 from ..settings.model import ModelSettings
 
 _NEVER = -1
@@ -15,13 +16,14 @@ _NEVER = -1
 class Futures:
     """Many continuations side by side. Call `open_session`, and `advance` between its trials.
 
-    States are drawn. Weights are not: each future holds a Gaussian over each label's.
+    States and day effects are drawn. Trends are not: each future holds a Gaussian over each label's.
 
     Attributes:
         origin: (futures,) the position of the draw from which each goes on.
         label: (futures,) on the present trial.
-        mean: (futures, labels, regressors) of each label's weights when it was last entered.
+        mean: (futures, labels, regressors) of each label's trend when it was last entered.
         covariance: (futures, labels, regressors, regressors).
+        day: (futures, labels, regressors) each label's day effect in this session.
     """
 
     def __init__(
@@ -29,23 +31,27 @@ class Futures:
         draws: Sequence[Draw],
         origin: NDArray[np.int64],
         session_starts: NDArray[np.int64],
+        regressors: Sequence[str],
         model: ModelSettings,
         rng: np.random.Generator,
     ) -> None:
         self._model, self._rng, self._grid = model, rng, duration_grid(model.durations)
         self._session = len(session_starts) - 2
         ends = zip(*(_end_of(draw, session_starts, model) for draw in draws), strict=True)
-        self._last, self.mean, self._dwell, self._drift, self._urns = (
+        self._last, self.mean, self._dwell, self._drift, self._day_sd, self._urns = (
             np.array(part)[origin] for part in ends
         )
         unused = (self._last == _NEVER)[..., None, None]
-        self.covariance = unused * model.initial_variance * np.eye(self.mean.shape[2])
+        self.covariance = unused * np.diag(weight_prior(model, regressors).first_variance)
+        self.day = np.zeros_like(self.mean)
         self.origin = origin
         self.label, self._age = np.zeros_like(origin), np.zeros_like(origin)
 
     def open_session(self, trials: int) -> None:
         """Go to the first trial of a further session, which is this long."""
         self._session += 1
+        if self._model.wander:
+            self.day = self._rng.normal(0, self._day_sd[:, None], self.day.shape)
         self._log_staying = np.diff(self._grid.log_survival(trials + 1), axis=0)
         self._enter(np.arange(len(self.label)), self._model.labels)
 
@@ -61,8 +67,8 @@ class Futures:
 
     def keep(self, chosen: NDArray[np.int64]) -> None:
         """Go on with these futures, which may repeat."""
-        public = ("origin", "label", "mean", "covariance")
-        for name in (*public, "_age", "_last", "_dwell", "_drift", "_urns"):
+        public = ("origin", "label", "mean", "covariance", "day")
+        for name in (*public, "_age", "_last", "_dwell", "_drift", "_day_sd", "_urns"):
             setattr(self, name, getattr(self, name)[chosen])
 
     def draw_weights(self) -> NDArray[np.float64]:
@@ -73,7 +79,7 @@ class Futures:
             self._rng.normal(self.mean[entered], spread),
             0,
         )
-        return self.mean.copy()
+        return self.mean + self.day
 
     def _enter(self, futures: NDArray[np.int64], source: NDArray[np.int64] | int) -> None:
         """Start a segment in these futures, with a label from the urn `source`."""
@@ -92,7 +98,7 @@ class Futures:
 
 
 def _end_of(draw: Draw, session_starts: NDArray[np.int64], model: ModelSettings) -> tuple:
-    """By label its last session, its weights there and its dwell; the drift; and the urns.
+    """By label its last session, its trend there and its dwell; the drift, the days' SD; the urns.
 
     Transition rows and π0 are integrated out, so each is a Pólya urn: (labels + 1, labels) in
     logs, a row for what follows each label, and last the one for a session's first.
@@ -100,7 +106,10 @@ def _end_of(draw: Draw, session_starts: NDArray[np.int64], model: ModelSettings)
     n, labels = model.labels, draw.labels
     last = np.full(n, _NEVER)
     np.maximum.at(last, labels, draw.segment_sessions(session_starts))
-    weights = np.where(last[:, None] == _NEVER, 0.0, draw.weights[np.arange(n), last])
+    trend, centre, day_sd = draw.weights, 0 * draw.drift, 0 * draw.drift
+    if wander := draw.wander:
+        trend, centre, day_sd = wander.trend, wander.centre, np.sqrt(wander.day_variance)
+    weights = np.where(last[:, None] == _NEVER, centre, trend[np.arange(n), last])
 
     prior = np.tile(np.log(draw.alpha) + draw.log_popularity, (n + 1, 1))
     prior[n] = np.log(model.first_state_concentration / n)
@@ -110,4 +119,4 @@ def _end_of(draw: Draw, session_starts: NDArray[np.int64], model: ModelSettings)
     np.add.at(counts, (source, labels), 1)
     with np.errstate(divide="ignore"):
         urns = np.logaddexp(prior, np.log(counts))
-    return last, weights.astype(np.float64), draw.dwell, draw.drift, urns
+    return last, weights.astype(np.float64), draw.dwell, draw.drift, day_sd, urns

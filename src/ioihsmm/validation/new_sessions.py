@@ -14,6 +14,7 @@ from ..data.sessions import session_order
 from ..errors import InputError, InputWarning
 from ..model.draw import Draw
 from ..model.simulate import play_session
+from ..model.wander import Knots
 from ..posterior.posterior import Posterior
 from ..support.streams import stream
 from ..support.wording import listed
@@ -43,14 +44,16 @@ def simulate_sessions(posterior: Posterior, design: Animal, rng: np.random.Gener
     animal, settings = posterior.animal, posterior.settings
     index = int(rng.integers(len(posterior.matches)))
     draw = posterior.samples.pooled[index]
-    future = Futures([draw], np.zeros(1, np.int64), animal.session_starts, settings.model, rng)
+    future = Futures(
+        [draw], np.zeros(1, np.int64), animal.session_starts, animal.regressors, settings.model, rng
+    )
     fitted, parts = _positions(animal), []
     for session, (start, stop) in enumerate(pairwise(design.session_starts)):
         position = fitted.get(design.sessions[session].casefold())
         if position is None:
-            labels, weights = _go_on(future, stop - start)
+            labels, weights = _go_on(draw, future, stop - start, rng)
         else:
-            labels, weights = fitted_session(draw, animal, position, stop - start)
+            labels, weights = _played_again(draw, animal, position, stop - start)
         played = play_session(design, session, weights[:, None], settings.regressors, rng, animal)
         parts.append((labels, *played))
     labels, choice, reward = (np.concatenate(part).ravel() for part in zip(*parts, strict=True))
@@ -59,24 +62,27 @@ def simulate_sessions(posterior: Posterior, design: Animal, rng: np.random.Gener
     return replace(design, trials=design.trials.assign(choice=choice, reward=reward, state=state))
 
 
-def fitted_session(
-    draw: Draw, animal: Animal, session: int, trials: int
-) -> tuple[NDArray[np.integer], NDArray[np.floating]]:
+def _played_again(draw: Draw, animal: Animal, session: int, trials: int) -> tuple[NDArray, NDArray]:
     """A draw's labels (trials,) and weights (trials, regressors), stretched over so many trials."""
-    start, stop = animal.session_starts[session : session + 2]
-    labels = np.repeat(draw.labels, np.diff(draw.bounds.clip(start, stop)))
-    labels = labels[np.arange(trials) * len(labels) // trials]
-    return labels, draw.weights[labels, session]
+    labels, weights = draw.in_session(animal.session_starts, session)
+    rows = np.arange(trials) * len(labels) // trials
+    return labels[rows], weights[rows]
 
 
-def _go_on(future: Futures, trials: int) -> tuple[NDArray[np.integer], NDArray[np.floating]]:
-    """As `fitted_session`, for the next session of a single future."""
+def _go_on(
+    draw: Draw, future: Futures, trials: int, rng: np.random.Generator
+) -> tuple[NDArray, NDArray]:
+    """The same for the next session of its single `future`."""
     future.open_session(trials)
     labels = np.repeat(future.label, trials)
     for t in range(1, trials):
         future.advance()
         labels[t] = future.label[0]
-    return labels, future.draw_weights()[0, labels]
+    weights = future.draw_weights()[0, labels]
+    if wander := draw.wander:
+        knots = Knots([trials], [1])
+        weights += knots.at_trials(knots.draw_modes(wander.sd, wander.trials, rng), wander.course)
+    return labels, weights
 
 
 def _positions(animal: Animal) -> dict[str, int]:

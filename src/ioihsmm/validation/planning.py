@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.stats import binomtest
 
-from ..model.simulate import STANDARD, Simulated, random_design, replay
+from ..model.simulate import STANDARD, Simulated, random_design, replay, usual_wander
 from ..posterior.partitions import adjusted_rand
 from ..settings import Settings
 from ..support.streams import stream
@@ -66,7 +66,7 @@ def separation(side: NDArray[np.int64], state: NDArray[np.int64]) -> float:
 
 
 def simulate_change(size: float, replicate: int, settings: Settings) -> Simulated:
-    """An animal whose weights drift as the model's do, and jump once, near the study's middle."""
+    """An animal whose weights change as the model's do, and jump once, near the middle."""
     plan = settings.validation.planning
     name = f"{plan.change}_{size:g}_{replicate + 1}"
     rng = stream(settings.seed, name, "planning")
@@ -76,4 +76,5 @@ def simulate_change(size: float, replicate: int, settings: Settings) -> Simulate
     drift = steps.cumsum(axis=0)
     before = _BEFORE + drift - drift[plan.sessions // 2]
     after = before + size * _DIRECTIONS[plan.change]
-    return replay(design, state, np.stack([before, after]), STANDARD, rng)
+    added = usual_wander([plan.trials] * plan.sessions, settings.model.wander, rng)
+    return replay(design, state, np.stack([before, after]), STANDARD, rng, added)

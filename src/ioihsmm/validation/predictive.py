@@ -13,7 +13,6 @@ from ..posterior.posterior import Posterior
 from ..posterior.psychometrics import stimulus_levels
 from ..settings import Settings
 from ..support.streams import stream
-from .new_sessions import fitted_session
 
 
 def check_predictions(posterior: Posterior, settings: Settings) -> pd.DataFrame:
@@ -33,7 +32,7 @@ def check_predictions(posterior: Posterior, settings: Settings) -> pd.DataFrame:
     tables = []
     for session, name in enumerate(animal.sessions):
         start, stop = animal.session_starts[session : session + 2]
-        weights = np.stack([fitted_session(d, animal, session, stop - start)[1] for d in draws], 1)
+        weights = np.stack([d.in_session(animal.session_starts, session)[1] for d in draws], 1)
         choice, reward = play_session(animal, session, weights, posterior.settings.regressors, rng)
         choice = np.column_stack([animal.choice[start:stop], choice])
         correct = np.column_stack([rewards[start:stop], reward])

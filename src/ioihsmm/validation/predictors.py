@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..data.animal import Animal
 from ..model.draw import Draw
+from ..posterior.diagnostics import rhat_and_ess
 from ..posterior.sampling import sample
 from ..settings import Settings
 from ..settings.load import load_settings
@@ -24,33 +25,47 @@ from .rivals.selection import Split, fit_dynamic, fit_static
 Mask = NDArray[np.bool_]
 
 
+class Prediction(NamedTuple):
+    """Log-odds of a rightward choice (draws, trials), and the R-hat of any chains behind them."""
+
+    logits: NDArray[np.float64]
+    rhat: float = np.nan
+
+
 @dataclass(frozen=True)
 class Predictor:
-    """A model to be scored. Both functions give (draws, trials) log-odds of a rightward choice.
+    """A model to be scored.
 
     Attributes:
         logits: For the held-out trials of an animal that lacks their responses.
         forecast: For each trial of the one session that follows an animal's, from earlier choices.
     """
 
-    logits: Callable[[Animal, Mask, Settings], NDArray[np.float64]]
-    forecast: Callable[[Animal, Animal, Settings], NDArray[np.float64]]
+    logits: Callable[[Animal, Mask, Settings], Prediction]
+    forecast: Callable[[Animal, Animal, Settings], Prediction]
 
 
-def _draws(animal: Animal, settings: Settings) -> list[Draw]:
+def _draws(animal: Animal, settings: Settings) -> tuple[list[Draw], float]:
+    """With the R-hat of their log-likelihood: other states that fit as well predict as well."""
     chains = settings.validation.crossval.model_dump(include={"chains", "sweeps"})
-    return sample(animal, load_settings(settings, {"sampler": chains})).pooled
+    samples = sample(animal, load_settings(settings, {"sampler": chains}))
+    trace = samples.traces["log_likelihood"]
+    if len(trace) == 1:  # its halves stand in for two chains
+        trace = trace[:, trace.shape[1] % 2 :].reshape(2, -1)
+    return samples.pooled, float(rhat_and_ess(trace[None])[0][0])
 
 
-def _ioihsmm(animal: Animal, held_out: Mask, settings: Settings) -> NDArray:
-    draws = _draws(animal, settings)
-    return np.array([draw.logits(animal.x, animal.session_starts)[held_out] for draw in draws])
+def _ioihsmm(animal: Animal, held_out: Mask, settings: Settings) -> Prediction:
+    draws, rhat = _draws(animal, settings)
+    logits = [draw.logits(animal.x, animal.session_starts)[held_out] for draw in draws]
+    return Prediction(np.array(logits), rhat)
 
 
-def _ioihsmm_forecast(past: Animal, later: Animal, settings: Settings) -> NDArray:
+def _ioihsmm_forecast(past: Animal, later: Animal, settings: Settings) -> Prediction:
     rng = stream(settings.seed, past.subject, "forecast")
-    draws = _draws(past, settings)
-    return forecast(draws, past.session_starts, later, settings.model, rng).logits[None]
+    draws, rhat = _draws(past, settings)
+    found = forecast(draws, past.session_starts, later, settings.model, rng)
+    return Prediction(found.logits[None], rhat)
 
 
 def _psytrack(animal: Animal, held_out: Mask, settings: Settings) -> NDArray:
@@ -115,10 +130,13 @@ def _glm_hmm_opening(past: Animal, settings: Settings, dynamic: bool) -> Opening
 
 
 def _rival(logits: Callable, opening: Callable[..., Opening], **bound: bool) -> Predictor:
-    def forecast(past: Animal, later: Animal, settings: Settings) -> NDArray:
-        return opening(past, settings, **bound).forecast(later.x, later.choice)[None]
+    def interleaved(animal: Animal, held_out: Mask, settings: Settings) -> Prediction:
+        return Prediction(logits(animal, held_out, settings, **bound))
 
-    return Predictor(partial(logits, **bound), forecast)
+    def forecast(past: Animal, later: Animal, settings: Settings) -> Prediction:
+        return Prediction(opening(past, settings, **bound).forecast(later.x, later.choice)[None])
+
+    return Predictor(interleaved, forecast)
 
 
 # The settings that each one reads are listed in `results.identity.DEPENDS`.

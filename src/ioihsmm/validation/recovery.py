@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from ..data.animal import Animal
-from ..model.simulate import Simulated, replay
+from ..model.simulate import Simulated, replay, state_means
 from ..posterior.partitions import adjusted_rand
 from ..posterior.posterior import Posterior
 from ..posterior.sampling import sample
@@ -38,11 +38,16 @@ def recover_case(name: str, settings: Settings, cores: int = 1) -> Recovery:
 
 
 def recover_replay(posterior: Posterior, settings: Settings, cores: int = 1) -> Recovery:
-    """Recover a fit's own states and mean weights, played again on the animal's own stimuli."""
+    """Recover a fit's own states and mean weights, played again on the animal's own stimuli.
+
+    Around those weights it wanders as in one draw, since the mean of all would be too smooth.
+    """
     animal, regressors = posterior.animal, posterior.settings.regressors
     weights = np.ma.masked_invalid(posterior.weights).mean(axis=0).filled(np.nan)
     rng = stream(settings.seed, animal.subject, "replay")
-    truth = replay(animal, posterior.state, weights, regressors, rng)
+    added = posterior.samples.pooled[-1].added(animal.session_starts)
+    weights = weights - state_means(animal, posterior.state, weights, added)
+    truth = replay(animal, posterior.state, weights, regressors, rng, added)
     return _recover("replay", truth, settings.model_copy(update={"regressors": regressors}), cores)
 
 

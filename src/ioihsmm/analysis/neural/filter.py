@@ -45,7 +45,8 @@ def forward_filter(
 def filtered_probabilities(posterior: Posterior, n_draws: int) -> NDArray[np.float64]:
     """(trials, K + 1) as `posterior.probabilities`, but filtered under each of some draws.
 
-    A draw's parameters in a session are those of the labels that have weights in it.
+    A draw's parameters in a session are those of the labels that have weights in it, and its
+    wander.
     """
     longest = int(np.diff(posterior.animal.session_starts).max())
     log_survival = duration_grid(posterior.settings.model.durations).log_survival(longest + 1)
@@ -78,7 +79,9 @@ def _summed(posterior: Posterior, indices: list[int], log_survival: NDArray) -> 
             if len(labels) == 1:
                 total[start:stop] += columns
                 continue
-            logits = animal.x[start:stop] @ draw.weights[labels, session].T
+            x, (own, in_force) = animal.x[start:stop], draw.in_session(starts, session)
+            added = np.vecdot(x, in_force - draw.weights[own, session])
+            logits = x @ draw.weights[labels, session].T + added[:, None]
             # No response is coded 0, which is equally likely in every state.
             likelihood = expit((choice[start:stop, None] * logits).clip(min=-100))
             lasting = log_survival[1 : stop - start + 2, draw.dwell[labels]].T.astype(float)

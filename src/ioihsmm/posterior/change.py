@@ -1,0 +1,47 @@
+"""How much of an animal's change is by switches, and how much is gradual."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..data.animal import Animal
+from ..model.draw import Draw
+from .partitions import spread
+
+DRAWS = 400
+
+
+def switch_counts(animal: Animal, draws: Sequence[Draw]) -> NDArray[np.int64]:
+    """(draws, sessions) the switches within each session."""
+    return np.array([np.diff(np.searchsorted(d.bounds, animal.session_starts)) - 1 for d in draws])
+
+
+def switch_share(animal: Animal, draw: Draw) -> float:
+    """The share of the weights' variation over training that their jumps make.
+
+    The path of the weights is the running sum of its jumps, wherever one state follows another
+    within a session or overnight, plus a gradual rest. The share is the variance of the first over
+    that of both, measured in the log-odds that they give on the animal's own trials.
+    """
+    edges, segment, weights = draw.pieces(animal.session_starts)
+    own = draw.weights[draw.labels, draw.segment_sessions(animal.session_starts)]
+    jumps = np.diff(own, axis=0, prepend=own[:1]) * (np.diff(draw.labels, prepend=-1) != 0)[:, None]
+    sudden, metric = jumps.cumsum(axis=0)[segment], animal.x.T @ animal.x
+
+    def variance(path: NDArray) -> float:
+        return float(np.sum(np.cov(path.T, fweights=np.diff(edges), bias=True) * metric))
+
+    by_jumps = variance(sudden)
+    return by_jumps and by_jumps / (by_jumps + variance(weights - sudden))
+
+
+def change_summary(animal: Animal, draws: Sequence[Draw]) -> dict[str, Any]:
+    """The keys `mean_switches` and `switch_share` of the diagnostics."""
+    shares = [switch_share(animal, draw) for draw in spread(draws, DRAWS)]
+    ends = np.round([np.mean(shares), *np.quantile(shares, [0.025, 0.975])], 4).tolist()
+    return {
+        "mean_switches": round(switch_counts(animal, draws).sum(axis=1).mean(), 3),
+        "switch_share": dict(zip(("mean", "low", "high"), ends, strict=True)),
+    }
