@@ -17,6 +17,7 @@ from threadpoolctl import threadpool_limits
 from ioihsmm.analysis.psychometrics import summaries
 from ioihsmm.data.read import read_animals
 from ioihsmm.model.cohort import simulate_mouse
+from ioihsmm.model.simulate import STANDARD
 from ioihsmm.posterior.findings import judge
 from ioihsmm.posterior.psychometrics import Psychometrics
 from ioihsmm.posterior.sampling import sample
@@ -44,7 +45,9 @@ def coverage(count, settings):
     for number in range(count):
         mouse = simulate_mouse(f"sim_{number}", settings)
         animal, index = mouse.animal, mouse.animal.session_index
-        by_trial = quantities(animal, mouse.weights[mouse.state - 1, index], settings)
+        true = pd.DataFrame(mouse.trial_weights, columns=STANDARD.use)
+        true = true.reindex(columns=animal.regressors, fill_value=0.0)
+        by_trial = quantities(animal, true.to_numpy(), settings)
         fitted, glm = curves(animal, settings), regressions(animal, True, settings)
         for name, truth in by_trial.groupby(index).mean().items():
             low, high = fitted[f"{name}_low"], fitted[f"{name}_high"]

@@ -25,11 +25,7 @@ SESSIONS, TRIALS = 20, 500
 def against_truth(seed, models, folds):
     """Each model's held-out nats per trial less those of the true parameters, and its CPU time."""
     mouse, truth = simulate(SESSIONS, TRIALS, seed)
-    crossval = {
-        "hide_from_history": True,
-        "variants": {"flexible": {"model": {"preset": "flexible"}}},
-    }
-    animal, settings = mouse.animal, load_settings({"validation": {"crossval": crossval}})
+    animal, settings = mouse.animal, load_settings()
     best = []
     for fold in folds:
         rows = assign_folds(animal, settings) == fold
@@ -85,7 +81,7 @@ def against_dynamax(iterations):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["truth", "dynamax"])
-    parser.add_argument("--models", nargs="+", default=["glm_hmm", "flexible", "ioihsmm"])
+    parser.add_argument("--models", nargs="+", default=["glm_hmm", "ioihsmm"])
     parser.add_argument("--animals", type=int, default=5)
     parser.add_argument("--folds", type=int, default=10, help="score this many of the ten")
     parser.add_argument("--iterations", type=int, default=40, help="of dynamax's EM")

@@ -13,7 +13,8 @@ from scipy.special import expit
 from ioihsmm.data.regressors import build_animal
 from ioihsmm.model.cohort import reaction_times
 from ioihsmm.model.draw import Draw
-from ioihsmm.model.simulate import Simulated, trial_table
+from ioihsmm.model.simulate import STANDARD, Simulated, trial_table
+from ioihsmm.posterior.change import change_summary
 from ioihsmm.posterior.matching import match_labels, matched_posterior
 from ioihsmm.posterior.partitions import first_appearance
 from ioihsmm.posterior.posterior import Posterior
@@ -61,7 +62,7 @@ def mouse(number: int, planted: bool, settings: Settings) -> Simulated:
     side = rng.choice([-1, 1], len(time))
     stimulus = side * strengths[rng.integers(np.where(session > onsets[1], 5, 2))] + 0.0
     trials = trial_table([TRIALS] * sessions, stimulus, side, 1.0)
-    x = build_animal("", trials, settings.regressors).x  # `history` has no weight
+    x = build_animal("", trials, STANDARD).x  # `history` has no weight
     choice = np.where(np.vecdot(weights[state, session], x) > rng.logistic(size=len(x)), 1, -1)
     choice *= rng.random(len(x)) > 0.03 * position
     trials = trials.assign(choice=choice, reward=1.0 * (choice == side))
@@ -71,7 +72,9 @@ def mouse(number: int, planted: bool, settings: Settings) -> Simulated:
         reaction_time=reaction_times(trials, planted & (state == TIRED), rng),
     )
     animal = build_animal(f"m{number}", trials, settings.regressors, simulated=True)
-    return Simulated(animal, state + 1, weights)
+    columns = [animal.regressors.index(name) for name in STANDARD.use]
+    weights = weights @ np.eye(len(animal.regressors))[columns]
+    return Simulated(animal, state + 1, weights, weights[state, session])
 
 
 def given_states(truth: Simulated, settings: Settings, draws: int = 100) -> Posterior:
@@ -89,11 +92,12 @@ def given_states(truth: Simulated, settings: Settings, draws: int = 100) -> Post
         else:
             weights[:, state - 1, sessions] = truth.weights[state - 1, sessions]
     bounds = np.union1d(np.flatnonzero(np.diff(truth.state)) + 1, animal.session_starts)
-    unused = np.zeros(0)
-    first = Draw(bounds, truth.state[bounds[:-1]] - 1, weights[0], unused, unused, 0, 0, unused)
+    unused, drift = np.zeros(0), np.full(len(animal.regressors), settings.model.drift_variance)
+    first = Draw(bounds, truth.state[bounds[:-1]] - 1, weights[0], unused, unused, 0, 0, drift)
     drawn = [replace(first, weights=each) for each in weights]
     diagnostics = {
         "converged": True,
+        **change_summary(animal, drawn),
         "findings": {finding: {"converged": True} for finding in FINDINGS},
         "quantities": {
             name: {"rhat": 1, "ess_bulk": draws} for name in (*OCCUPANCY, "log_likelihood")

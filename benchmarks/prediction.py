@@ -1,7 +1,8 @@
-"""Both presets against PsyTrack and the two GLM-HMMs, on the 24 panel mice and six rats.
+"""Our model against PsyTrack and the two GLM-HMMs, on the 24 panel mice and six rats.
 
-Held-out choices are hidden from the history. `ioihsmm` is the preset `paper`. Each finished fold
-is kept in --out with its CPU time, so a run can be stopped and continued, and models added later.
+All have the default regressors. `without_wander` and `paper` are our model with the paper's four
+(for the rats, without `feedback`), and `one_state` has one label. Each finished fold is kept in
+--out with its CPU time, so a run can be stopped and continued, and models added later.
 After a change to a model, delete its folder there.
 """
 
@@ -16,20 +17,25 @@ from threadpoolctl import threadpool_limits
 
 from ioihsmm.data.read import read_animals
 from ioihsmm.settings.load import load_settings
+from ioihsmm.settings.regressors import OF_THE_PAPER
 from ioihsmm.support.files import atomic, write_table
 from ioihsmm.validation.comparison import compare, ratio_interval
-from ioihsmm.validation.crossval import score_table, trial_scores
+from ioihsmm.validation.crossval import Scored, score_table, trial_scores
 from ioihsmm.validation.folds import assign_folds
 
-MODELS = ("flexible", "ioihsmm", "psytrack", "dynamic_glm_hmm", "glm_hmm")
+MODELS = ("ioihsmm", "without_wander", "psytrack", "dynamic_glm_hmm", "glm_hmm")
+FEWER = {"mice": OF_THE_PAPER, "rats": ("stimulus", "choice_1", "history", "bias")}
 
 
 def cohorts(crossval):
     """Each animal, with its species and settings."""
-    variants = {"flexible": {"model": {"preset": "flexible"}}}
-    changes = {"model": {"preset": "paper"}}
-    changes["validation"] = {"crossval": {**crossval, "variants": variants}}
-    for species in ("mice", "rats"):
+    for species, use in FEWER.items():
+        variants = {
+            "without_wander": {"model": {"wander": False}, "regressors": {"use": use}},
+            "paper": {"model": {"preset": "paper"}, "regressors": {"use": use}},
+            "one_state": {"model": {"labels": 1}},
+        }
+        changes = {"validation": {"crossval": {**crossval, "variants": variants}}}
         table, config, _, names = cohort(species)
         settings = load_settings(config, {**changes, "data": {"subjects": names}})
         for animal in read_animals(table, settings):
@@ -37,20 +43,20 @@ def cohorts(crossval):
 
 
 def held_out(animal, model, folds, settings, cache):
-    """(trials,) scores on these folds, and the CPU seconds that they took."""
+    """The `Scored` of these folds, and the CPU seconds that they took."""
     crossval = settings.validation.crossval
-    chains = f"{crossval.chains}x{crossval.sweeps}" * (model in ("flexible", "ioihsmm"))
-    scores, seconds = np.full(len(animal.x), np.nan), 0.0
+    chains = f"{crossval.chains}x{crossval.sweeps}" * (model in ("ioihsmm", *crossval.variants))
+    scores, seconds = np.full((2, len(animal.x)), np.nan), 0.0
     for fold in folds:
         path = cache / crossval.scheme / (model + chains) / f"{animal.subject}_{fold}.npz"
         if not path.exists():
             start = time.process_time()
-            found = trial_scores(animal, [model], settings, folds=[fold])[model].scores
+            found = trial_scores(animal, [model], settings, folds=[fold])[model]
             with atomic(path) as temporary:
                 np.savez_compressed(temporary, scores=found, seconds=time.process_time() - start)
         with np.load(path) as kept:
             scores, seconds = np.fmin(scores, kept["scores"]), seconds + kept["seconds"]
-    return scores, seconds
+    return Scored(*scores), seconds
 
 
 def breakdown(animal, gain):
@@ -88,7 +94,7 @@ def pool_breakdown(animals):
 
 def measure(arguments):
     """Each fold's scores, and the first model's gains by kind of trial."""
-    crossval = {"hide_from_history": True, "chains": arguments.chains, "sweeps": arguments.sweeps}
+    crossval = {"chains": arguments.chains, "sweeps": arguments.sweeps}
     if arguments.last_session:
         crossval["scheme"] = "forecast"
     tables, gains, (ours, *rivals) = [], [], arguments.models
@@ -103,7 +109,8 @@ def measure(arguments):
             table = score_table(animal, {model: scores[model]}, settings)
             tables.append(table.assign(**keys, seconds=seconds / len(folds)))
         gains += [
-            breakdown(animal, scores[ours] - scores[r]).assign(**keys, rival=r) for r in rivals
+            breakdown(animal, scores[ours].scores - scores[r].scores).assign(**keys, rival=r)
+            for r in rivals
         ]
     return pd.concat(tables, ignore_index=True), pd.concat(gains, ignore_index=True)
 
@@ -117,9 +124,9 @@ def summary(scores, reference):
             each.dropna(subset="subject").groupby("model")["difference"].agg(lambda d: sum(d > 0))
         )
         means = each[each["subject"].isna()].set_index("model")
-        means = means[["animals", "score", "difference", "low", "high"]].assign(
-            ahead=ahead, seconds=rows.groupby("model")["seconds"].mean(), species=name
-        )
+        means = means[
+            ["animals", "score", "difference", "low", "high", "unconverged_folds"]
+        ].assign(ahead=ahead, seconds=rows.groupby("model")["seconds"].mean(), species=name)
         tables.append(means.reset_index())
     return pd.concat(tables, ignore_index=True)
 

@@ -22,12 +22,12 @@ from ioihsmm.sampler.sweep import STEPS, Sweeper
 from ioihsmm.settings.load import load_settings
 
 
-def one_chain(x, choice, starts, model, sweeps):
+def one_chain(x, choice, starts, regressors, model, sweeps):
     """Seconds per sweep and step, occupancy ESS per sweep, and the process's peak memory."""
     from arviz_stats.base import array_stats
 
-    inputs, rng = ChainInputs(x, choice, starts, model), np.random.default_rng(0)
-    start = dispersed_start(1, starts, x.shape[1], model, rng)
+    inputs, rng = ChainInputs(x, choice, starts, regressors, model), np.random.default_rng(0)
+    start = dispersed_start(1, starts, regressors, model, rng)
     plan = Plan().for_sessions(len(starts) - 1)
     chain = Chain(inputs, plan, Record(start, rng.bit_generator.state))
     chain.advance(sweeps // 2)
@@ -67,7 +67,9 @@ def scaling(animal, settings, sweeps):
     rows = {}
     for name, data in cases.items():
         with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-            seconds, ess, row = fresh.submit(one_chain, *data, settings.model, sweeps).result()
+            seconds, ess, row = fresh.submit(
+                one_chain, *data, animal.regressors, settings.model, sweeps
+            ).result()
         cost = seconds["sweep"] / yardstick()
         rows[name] = {f"{step} ms": 1000 * value for step, value in seconds.items()} | row
         rows[name] |= {"yardsticks": cost, "one chain's ESS per 1,000": 1000 * ess / cost}

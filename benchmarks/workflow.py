@@ -39,7 +39,7 @@ def overhead(arguments):
 
 def extension(arguments):
     """24,000 sweeps after 20,000, against 24,000 at once."""
-    options = ["--preset", "flexible", "--cores", arguments.cores]
+    options = ["--cores", arguments.cores]
     options += ["--config", arguments.config] if arguments.config else []
     seconds = []
     for name, sweeps in ("extended", 20_000), ("extended", 24_000), ("fresh", 24_000):

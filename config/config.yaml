@@ -5,9 +5,6 @@ data:
   source: simulated
   simulation: {animals: 6, sessions: 10, trials: 400}
 
-model:
-  preset: flexible
-
 sampler:
   first_sweeps: 2000
   max_sweeps: 4500

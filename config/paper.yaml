@@ -17,10 +17,16 @@ figures:
   subject: KS014  # the authors' example, in figures 1 and 2; a cap keeps it
 
 regressors:
-  use: [right, left, history, feedback, bias]
+  use: [right, left, history, feedback, bias]  # the paper's five
 
-# Under the paper's own priors on transitions and durations few mice converge, so their states
-# would depend on the seed: docs/convergence.md. For those priors, say `preset: paper`, and for the
-# authors' lack of a floor on durations add `durations: {min_mean: 0}`.
+# This is the paper's kind of model, in which only a new state can change behaviour within a
+# session, since its figures and claims are about such states. So it has no wander. Some of those
+# states are smooth change cut into pieces: for the states that are really there, take out
+# `wander: false` and the regressors, and see docs/panel.md for what that changes.
+#
+# The priors on transitions and durations are those of `flexible`. Under the paper's own, few mice
+# converge, so their states would depend on the seed: docs/convergence.md. For those priors, say
+# `preset: paper`, and for the authors' lack of a floor on durations add `durations: {min_mean: 0}`.
 model:
   preset: flexible
+  wander: false

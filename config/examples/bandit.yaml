@@ -15,9 +15,3 @@ data:
 
 analysis:
   stage_sessions: 3  # these mice take the better side on 69% of trials, with a lucky day now and then
-
-model:
-  preset: flexible
-
-validation:
-  crossval: {hide_from_history: true}  # a held-out choice leaves no trace in later trials

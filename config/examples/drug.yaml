@@ -15,9 +15,6 @@ data:
     reaction_times: true
     drug: {every: 2, lapses: 0.25, bias: 0.5}
 
-model:
-  preset: flexible
-
 regressors:
   # What the drug does within a state. Without it here, it can only act by changing the state.
   use: [right, left, history, bias, drug]

@@ -15,9 +15,3 @@ data:
     reward: trial_correct
   full_strength: 100
   choice: {left: -1, right: 1}
-
-model:
-  preset: flexible
-
-validation:
-  crossval: {hide_from_history: true}  # a held-out choice leaves no trace in later trials

@@ -10,9 +10,3 @@ data:
     choice: animal_response
     reward: [rewarded_historyL, rewarded_historyR]
   choice: {left: 0, right: 1, none: 2}
-
-model:
-  preset: flexible
-
-validation:
-  crossval: {hide_from_history: true}  # a held-out choice leaves no trace in later trials

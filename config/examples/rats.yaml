@@ -17,14 +17,7 @@ data:
 
 regressors:
   # At one strength, `right` and `left` add up to `bias`, so the signed stimulus replaces them.
-  # Some rats alternate sides, which takes the last choice on its own.
-  use: [stimulus, choice_1, history, bias]
+  use: [stimulus, history, choice_1, feedback, bias]
 
 analysis:
   stage_sessions: 2  # a few rats have one lucky session at the very start
-
-model:
-  preset: flexible
-
-validation:
-  crossval: {hide_from_history: true}  # a held-out choice leaves no trace in later trials

@@ -16,9 +16,3 @@ data:
 
 regressors:
   use: [stimulus, history, bias]
-
-model:
-  preset: flexible
-
-validation:
-  crossval: {hide_from_history: true}  # a held-out choice leaves no trace in later trials

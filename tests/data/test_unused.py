@@ -250,8 +250,9 @@ def test_rewards_that_are_withheld(name, coded, read, refusal):
     read(frame.assign(**{name: coded(correct)}), use=["feedback"])
     frame[name] = coded(correct & (COUNT % 4 > 0))
     assert f"data.columns.reward to {name!r}" in refusal(frame, use=["feedback"])
+    assert f"data.columns.reward to {name!r}" in refusal(frame)
     with pytest.warns(InputWarning, match="data.columns.reward"):
-        read(frame)
+        read(frame, use=["bias"])
     read(frame, use=["feedback"], columns={"reward": False})
 
 
@@ -268,7 +269,7 @@ def test_rewards_of_any_name_that_go_closely_with_correct_choices(against, read,
     frame = table(runs(1, 2, 3, 4))
     frame["Belohnung"] = ((frame["stimulus"] > 0) == (frame["choice"] == "R")) != against
     assert "data.columns.reward to 'Belohnung'" in refusal(frame, use=["feedback"])
-    read(frame)
+    read(frame, use=["bias"])
 
 
 def test_a_count_that_goes_with_correct_choices_is_no_reward(read):

@@ -36,10 +36,13 @@ def test_only_learners_end_well_and_reach_zero_contrast(learns):
 
 
 def test_the_choices_follow_the_truth():
-    mouse = simulate_mouse("sim_02", cohort_settings())
+    mouse = simulate_mouse(
+        "sim_02", load_settings({"regressors": {"use": ["right", "left", "history", "bias"]}})
+    )
+    assert np.ptp(mouse.trial_weights[:100], axis=0).min() > 0
     animal, responded = mouse.animal, mouse.animal.choice != 0
     x = animal.x[responded]
-    p = expit(np.vecdot(x, mouse.weights[mouse.state - 1, animal.session_index][responded]))
+    p = expit(np.vecdot(x, mouse.trial_weights[responded]))
     score = ((animal.choice[responded] > 0) - p) @ x
     assert (np.abs(score) < 3.5 * np.sqrt((p * (1 - p)) @ x**2)).all()
 
@@ -50,7 +53,7 @@ def test_the_smallest_cohort_has_trials():
 
 
 def test_a_drug_study_plants_its_effects_on_drug_days_alone():
-    size = {"sessions": 6, "trials": 100}
+    size = {"sessions": 6, "trials": 100, "wander": False}
     drug = {"every": 2, "lapses": 0.25, "bias": 1.5}
     plain, study = (
         simulate_mouse("m", cohort_settings(**size, **more))

@@ -5,9 +5,9 @@ import pytest
 from scipy.stats import nbinom
 
 from ioihsmm.model.durations import duration_grid
-from ioihsmm.settings.model import DurationSettings
+from ioihsmm.settings.model import DurationSettings, ModelSettings
 
-PUBLISHED = DurationSettings(min_mean=0)
+PUBLISHED = ModelSettings(preset="paper", durations={"min_mean": 0}).durations
 
 
 def test_a_censored_segment_takes_the_probability_of_lasting_that_long():

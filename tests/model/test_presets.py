@@ -40,7 +40,11 @@ def test_flexible_has_three_shapes_and_log_uniform_means():
     assert (flexible.concentration_shape, flexible.concentration_rate) == (10, 2)
     grid = duration_grid(flexible.durations)
     assert grid.shapes.tolist() == [1, 2, 4]
-    np.testing.assert_allclose(grid.means + 1, np.geomspace(20, 4000, 40))
+    np.testing.assert_allclose(grid.means + 1, np.geomspace(50, 4000, 40))
+    assert model(wander=False).durations.min_mean == model(preset="paper").durations.min_mean == 20
+    assert load_settings(load_settings(), {"model": {"wander": "false"}}).model == model(
+        wander=False
+    )
     np.testing.assert_allclose(np.exp(grid.log_prior), 1 / 120)
 
 

@@ -42,7 +42,9 @@ def test_its_sd_is_that_of_the_change_over_a_hundred_trials(trials):
 def test_the_last_trial_is_held_only_with_wander_and_a_stimulus():
     def held(regressors, **model):
         prior = weight_prior(ModelSettings(**model), regressors)
-        return [name for name, own in zip(regressors, prior.drift_variance, strict=True) if own < 0.04]
+        return [
+            name for name, own in zip(regressors, prior.drift_variance, strict=True) if own < 0.04
+        ]
 
     usual = ["right", "left", "history", "choice_1", "feedback", "bias"]
     assert held(usual) == ["choice_1", "feedback"]

@@ -1,4 +1,4 @@
-"""Simulated learners that share no code with the product: without any switch, and with planted ones.
+"""Simulated learners that share no code with the product: without switches, and with planted ones.
 
 An animal's log-odds of choosing right are `slope × stimulus + bias + repeat × last choice`, plus
 whatever its kind adds. The stimulus saturates otherwise than in the product's regressors.

@@ -8,11 +8,15 @@ from ioihsmm.analysis.population import analyse_animal, population_tables
 from ioihsmm.data.regressors import build_animal
 from ioihsmm.model.draw import Draw
 from ioihsmm.model.simulate import trial_table
+from ioihsmm.posterior.change import change_summary
 from ioihsmm.posterior.matching import match_labels, matched_posterior
 from ioihsmm.posterior.partitions import first_appearance
 from ioihsmm.sampler.samples import QUANTITIES, Samples
 from ioihsmm.settings import Settings
 from ioihsmm.settings.sampler import FINDINGS
+
+PAPER = Settings(model={"preset": "paper"})
+"""The draws have no wander, and the four regressors."""
 
 
 def accuracy(left, right):
@@ -48,7 +52,8 @@ def posterior_of(animal, draws, converged=True, settings=None):
     state = np.repeat(first_appearance(draws[0].labels) + 1, np.diff(draws[0].bounds))
     samples, matches = Samples({}, [draws], 0, 0, 0, {}), match_labels(draws, draws[0])
     p_right, verdict = np.full(len(state), 0.5), verdicts(converged)
-    settings = settings or Settings()
+    verdict |= change_summary(animal, draws)
+    settings = settings or PAPER
     return matched_posterior(animal, settings, samples, state, p_right, matches, verdict)
 
 
@@ -60,7 +65,7 @@ def fit(sessions, *other_draws, subject="m1", converged=True, silent=(), setting
     responds = ~np.repeat(np.isin(np.arange(len(lengths)) + 1, silent), lengths)
     trials = trial_table(lengths, side, side * responds, 1.0)
     trials = trials.assign(**{name: np.resize(v, len(side)) for name, v in columns.items()})
-    animal = build_animal(subject, trials, (settings or Settings()).regressors, simulated=True)
+    animal = build_animal(subject, trials, (settings or PAPER).regressors, simulated=True)
     return posterior_of(animal, [draw_of(d) for d in (sessions, *other_draws)], converged, settings)
 
 

@@ -41,8 +41,11 @@ def draw(labels, starts, weights=None, n_labels=15, n_weights=4):
 
 
 def posterior(frame, chains, converged=True, **config):
-    """`chains` holds, for each chain, each draw's labels or its (labels, weights)."""
-    settings = load_settings(config)
+    """`chains` holds, for each chain, each draw's labels or its (labels, weights).
+
+    The draws have no wander, so the preset is by default `paper`, with its four regressors.
+    """
+    settings = load_settings({"model": {"preset": "paper"}}, config)
     (animal,) = read_animals(frame, settings)
     pairs = [[each if isinstance(each, tuple) else (each, None) for each in c] for c in chains]
     starts, size = animal.session_starts, len(animal.regressors)

@@ -38,7 +38,7 @@ def test_a_curve_averages_each_draws_states_over_the_sessions_trials_whatever_th
 
 def test_the_curves_of_a_fit_cover_a_simulated_mouses_own(small_fit, small_mouse):
     index, curves = small_mouse.animal.session_index, ioihsmm.Fit(small_fit).curves
-    truth = pd.DataFrame(small_mouse.weights[small_mouse.state - 1, index]).groupby(index).mean()
+    truth = pd.DataFrame(np.insert(small_mouse.trial_weights, [3, 3], 0, 1)).groupby(index).mean()
     low, high = (curves.filter(regex=f"^weight_.*_{end}$").to_numpy() for end in ("low", "high"))
     assert ((low <= truth) & (truth <= high)).mean(axis=None) > 0.85
     assert np.median(high - low) < 5.5  # half the prior's interval

@@ -66,8 +66,14 @@ def test_the_default_session_has_most_states_in_the_overviews_colours(fit):
     assert to_rgb(lines["State 2"].get_color()) == tuple(row.get_facecolor()[0, :3])
 
 
+def test_a_session_shows_each_weight_as_the_table_has_it(fit):
+    figure, weights = fit.plot_session(2), fit.weights[100:200]
+    for axes, name in zip(figure.axes[2:-1], fit.settings["regressors"]["use"], strict=True):
+        np.testing.assert_array_equal(axes.lines[-1].get_ydata(), weights[f"weight_{name}"])
+
+
 def test_any_trials_can_be_shown_with_their_responses(fit):
-    dots = fit.plot_session(3, trials=(11, 40)).axes[2]
+    dots = fit.plot_session(3, trials=(11, 40)).axes[-1]
     shown = TABLE[210:240]
     right = next(line for line in dots.lines if line.get_label() == "Right")
     assert right.get_xdata().tolist() == (shown.index[shown["choice"] == "right"] - 199).tolist()
@@ -77,7 +83,15 @@ def test_any_trials_can_be_shown_with_their_responses(fit):
 
 def test_each_figure_names_the_preset_and_carries_the_verdict_of_its_own_finding():
     chains = [[(THREE, WEIGHTS)] * 8] * 2
-    fit = ioihsmm.Fit(posterior(TABLE, chains, converged=False, model={"preset": "flexible"}))
+    fit = ioihsmm.Fit(
+        posterior(
+            TABLE,
+            chains,
+            converged=False,
+            model={"preset": "flexible"},
+            regressors={"use": ["right", "left", "history", "bias"]},
+        )
+    )
     for figure, start in (
         (fit.plot_overview(), "States NOT converged"),
         (fit.plot_psychometrics(), "States NOT converged"),

@@ -113,5 +113,10 @@ def test_the_number_of_states_is_a_mean_that_leaves_slivers_out():
     [("paper", False, True), ("paper", True, False), ("flexible", False, False)],
 )
 def test_a_failed_paper_fit_says_to_try_flexible(preset, converged, advised):
-    advice = fit(chain(3), converged=converged, model={"preset": preset}).diagnostics["advice"]
+    advice = fit(
+        chain(3),
+        converged=converged,
+        model={"preset": preset},
+        regressors={"use": ["right", "left", "history", "bias"]},
+    ).diagnostics["advice"]
     assert ("--preset flexible" in advice.get("preset", "")) == advised

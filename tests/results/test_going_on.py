@@ -34,10 +34,10 @@ def fit(tmp_path, monkeypatch):
     ran, advance = [], Chain.advance
     monkeypatch.setattr(Chain, "advance", lambda self, n: (ran.append(n), advance(self, n)))
 
-    def fit(out="out", seed=0, progress=False, **sampler):
+    def fit(out="out", seed=0, progress=False, preset=None, **sampler):
         ran.clear()
         config = {"seed": seed, "sampler": {"chains": 2, "first_sweeps": 20} | sampler}
-        ioihsmm.fit(TABLE, config, out=tmp_path / out, cores=1, progress=progress)
+        ioihsmm.fit(TABLE, config, out=tmp_path / out, cores=1, preset=preset, progress=progress)
         return sum(ran) / 2
 
     return fit
@@ -112,7 +112,7 @@ def test_the_advice_to_try_flexible_comes_at_the_first_failed_verdict(fit, capsy
         advance(chain, sweeps)
 
     monkeypatch.setattr(Chain, "advance", listen)
-    fit(max_sweeps=50, progress=True, **NEVER)
+    fit(max_sweeps=50, progress=True, preset="paper", **NEVER)
     assert said_at == [20]
 
 

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -38,7 +39,7 @@ def test_loading_gives_back_every_draw(small_fit, saved):
     for name in ("state", "probabilities", "p_right", "weights"):
         np.testing.assert_array_equal(getattr(loaded, name), getattr(small_fit, name))
     for before, after in zip(small_fit.samples.pooled, loaded.samples.pooled, strict=True):
-        np.testing.assert_equal(vars(after), vars(before))
+        np.testing.assert_equal(asdict(after), asdict(before))
 
 
 def test_arviz_finds_the_same_rhat_in_the_file(small_fit, saved):
@@ -59,9 +60,10 @@ def test_there_is_a_stored_fit_in_the_format_that_is_written(saved):
 @pytest.mark.parametrize("folder", STORED, ids=lambda folder: folder.name)
 def test_a_stored_fit_opens_with_the_tables_that_it_was_saved_with(folder):
     fit = ioihsmm.load(folder)
-    for name in ("trials", "states"):
-        then = read_table(folder / f"{name}.csv")
-        pd.testing.assert_frame_equal(getattr(fit, name)[list(then)], then, check_dtype=False)
+    for path in folder.glob("*.csv"):
+        then, now = read_table(path), getattr(fit, path.stem)
+        digits = {"atol": 2e-4} if path.stem == "weights" else {}  # it is rounded to four
+        pd.testing.assert_frame_equal(now[list(then)], then, check_dtype=False, **digits)
     assert "sim_01 (simulated)" in repr(fit)
     assert fit.plot_overview().axes
 

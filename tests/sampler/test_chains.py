@@ -78,6 +78,9 @@ def test_a_damaged_checkpoint_is_made_again(tmp_path, kept):
 
 def test_the_starts_are_dispersed():
     rng, starts = np.random.default_rng(0), np.arange(0, 5001, 500)
-    draws = [dispersed_start(number, starts, ANIMAL.regressors, SETTINGS.model, rng) for number in range(3)]
+    draws = [
+        dispersed_start(number, starts, ANIMAL.regressors, SETTINGS.model, rng)
+        for number in range(3)
+    ]
     one, by_session, many = ((len(set(draw.labels)), len(draw.labels)) for draw in draws)
     assert one == (1, 10) and by_session == (10, 10) and many > (12, 40)

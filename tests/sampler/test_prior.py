@@ -77,7 +77,9 @@ def features(draw, model):
 def assert_follows_prior(draws, starts, model, rng):
     draws = list(draws)
     chain, size = [features(draw, model) for draw in draws], len(draws[0].drift)
-    prior = np.array([features(draw_prior(starts, names(size), model, rng), model) for _ in range(4000)])
+    prior = np.array(
+        [features(draw_prior(starts, names(size), model, rng), model) for _ in range(4000)]
+    )
     error = prior.std(axis=0) / np.sqrt(len(prior))
     assert standard_scores(chain, prior.mean(axis=0), error).max() < TOLERANCE
 
@@ -94,11 +96,15 @@ def assert_follows_prior(draws, starts, model, rng):
 def test_without_responses_the_chain_draws_from_the_prior(model, starts, plan):
     rng = np.random.default_rng(1)
     x, choice = rng.normal(size=(starts[-1], 2)), np.zeros(starts[-1])
-    sweeper = sweeper_at(draw_prior(starts, names(2), model, rng), x, choice, starts, model, plan, rng)
+    sweeper = sweeper_at(
+        draw_prior(starts, names(2), model, rng), x, choice, starts, model, plan, rng
+    )
     assert_follows_prior(visits(sweeper, 5000, stride=3), starts, model, rng)
 
 
-@pytest.mark.parametrize(("model", "regressors"), [(BRISK, 2), (STAGED, 4), (WANDERING, 6)], ids=["2", "4", "wander"])
+@pytest.mark.parametrize(
+    ("model", "regressors"), [(BRISK, 2), (STAGED, 4), (WANDERING, 6)], ids=["2", "4", "wander"]
+)
 def test_simulating_the_choices_between_sweeps_keeps_the_prior(model, regressors):
     """Geweke (2004)."""
     rng = np.random.default_rng(2)
@@ -110,4 +116,6 @@ def test_simulating_the_choices_between_sweeps_keeps_the_prior(model, regressors
             (draw,) = visits(sweeper_at(draw, x, choice, SHORT, model, PLAN, rng), 1, stride=3)
             yield draw
 
-    assert_follows_prior(alternate(draw_prior(SHORT, names(regressors), model, rng)), SHORT, model, rng)
+    assert_follows_prior(
+        alternate(draw_prior(SHORT, names(regressors), model, rng)), SHORT, model, rng
+    )

@@ -65,7 +65,7 @@ def posterior_means(n=400_000):
 @pytest.mark.parametrize("instruction_set", [instruction_sets()[0], "baseline"])
 def test_wander_course_and_scales_follow_their_posterior(instruction_set):
     """The steps are so long that many fail, or the test of a leap would hardly matter."""
-    rng, plan = np.random.default_rng(1), only(wanders=1, courses=1, step=1.1, leaps=2, drifts=0.3)
+    rng, plan = np.random.default_rng(1), only(wanders=1, days=1, step=0.7, leaps=3, drifts=0.3)
     start = draw_prior(STARTS, names(2), MODEL, rng)
     sweeper = sweeper_at(start, X, CHOICE, STARTS, MODEL, plan, rng, instruction_set)
     sweeper.run(0, 200)
@@ -78,6 +78,6 @@ def test_wander_course_and_scales_follow_their_posterior(instruction_set):
         np.array([draw.drift for draw in draws]),
     )
     assert standard_scores(chain, *posterior_means()).max() < TOLERANCE
-    for move in (Move.WANDER, Move.COURSE):
+    for move in (Move.WANDER, Move.TIME, Move.DAYS):
         proposed, accepted = np.asarray(sweeper.state.tally)[move]
         assert 0.3 < accepted / proposed < 0.9

@@ -44,7 +44,10 @@ def test_rerunning_it_samples_nothing_and_adds_what_is_new(released):
 def test_its_fits_keep_their_model_and_never_pass_for_the_default(released):
     folder = released.out / "fits" / "m1"
     fit, saved = ioihsmm.load(folder), SavedFit.at(folder)
-    assert (fit.settings["model"]["preset"], fit.settings["model"]["wander"]) == (released.preset, False)
+    assert (fit.settings["model"]["preset"], fit.settings["model"]["wander"]) == (
+        released.preset,
+        False,
+    )
     assert not fit.settings["validation"]["crossval"]["hide_from_history"]
     assert fit.posterior.settings.model.name != Settings().model.name
     assert len(fit.weights) == len(fit.trials) and fit.sessions["p_switch"].between(0, 1).all()

@@ -10,6 +10,7 @@ from ioihsmm.data.read import read_animals
 from ioihsmm.data.regressors import build_animal
 from ioihsmm.errors import InputError
 from ioihsmm.model.simulate import STANDARD, random_design, replay, trial_table
+from ioihsmm.posterior.sampling import sample
 from ioihsmm.results.folds import KeptFolds
 from ioihsmm.results.shelf import Shelf
 from ioihsmm.settings.load import load_settings
@@ -17,8 +18,8 @@ from ioihsmm.settings.variants import variant_settings
 from ioihsmm.validation.ablations import with_ablations
 from ioihsmm.validation.comparison import compare, describe
 from ioihsmm.validation.crossval import crossvalidate, trial_scores
-from ioihsmm.validation.folds import assign_folds
-from ioihsmm.validation.predictors import MODELS, Predictor
+from ioihsmm.validation.folds import assign_folds, hidden
+from ioihsmm.validation.predictors import MODELS, Prediction, Predictor
 
 
 def quick(**crossval):
@@ -28,11 +29,11 @@ def quick(**crossval):
 
 @pytest.fixture(scope="module")
 def switcher():
-    """Leftward for the first half of each session, and rightward for the second."""
+    """Leftward for one half of each session, and rightward for the other."""
     rng = np.random.default_rng(0)
     design = random_design("a", [200] * 3, [-1, -0.25, 0.25, 1], rng)
     weights = np.repeat([[[2, -2, 0, -2.0]], [[2, -2, 0, 2.0]]], 3, axis=1)
-    return replay(design, np.tile(np.repeat([1, 2], 100), 3), weights, STANDARD, rng).animal
+    return replay(design, np.repeat([1, 2, 2, 1, 1, 2], 100), weights, STANDARD, rng).animal
 
 
 def animal_of(choice):
@@ -59,15 +60,23 @@ def test_no_model_sees_a_held_out_choice(switcher, model):
         p = np.exp(trial_scores(animal, [model], settings, folds=[0])[model].scores)
         return np.where(choice > 0, p, 1 - p)[held_out]
 
-    left_in, hidden = p_right(False, hide=False), p_right(False, hide=True)
+    left_in, unseen = p_right(False, hide=False), p_right(False, hide=True)
     np.testing.assert_allclose(p_right(held_out, hide=False), left_in, atol=1e-6)
-    np.testing.assert_allclose(p_right(held_out, hide=True), hidden, atol=1e-6)
-    assert not np.allclose(hidden, left_in)
+    np.testing.assert_allclose(p_right(held_out, hide=True), unseen, atol=1e-6)
+    assert not np.allclose(unseen, left_in)
     assert not np.allclose(p_right(odd, hide=False), left_in)
 
 
+def test_a_regressor_that_hiding_silences_plays_no_part(small_mouse):
+    animal, rows = small_mouse.animal, assign_folds(small_mouse.animal, quick()) == 0
+    silent = ~hidden(animal, rows, quick()).x.any(axis=0)
+    assert np.array(animal.regressors)[silent].tolist() == ["choice_1", "feedback"]
+
+
 def test_the_score_is_the_log_of_the_mean_probability(monkeypatch):
-    two_draws = Predictor(lambda _, held, __: np.outer([0, 3], np.ones(held.sum())), None)
+    two_draws = Predictor(
+        lambda _, held, __: Prediction(np.outer([0, 3], np.ones(held.sum()))), None
+    )
     monkeypatch.setitem(MODELS, "ioihsmm", two_draws)
     scores = trial_scores(animal_of([1, -1, 0]), ["ioihsmm"], quick())["ioihsmm"].scores
     p = (0.5 + expit(3)) / 2
@@ -76,11 +85,34 @@ def test_the_score_is_the_log_of_the_mean_probability(monkeypatch):
 
 def test_states_predict_sudden_switches_best_whatever_the_cores(switcher):
     scores = crossvalidate(switcher, quick())
-    assert list(scores) == ["subject", "model", "fold", "trials", "log_likelihood"]
+    assert list(scores) == [
+        "subject",
+        "model",
+        "fold",
+        "trials",
+        "log_likelihood",
+        "rhat",
+        "unconverged",
+    ]
+    assert scores["rhat"].notna().tolist() == [True] * 2 + [False] * 6
     assert scores["trials"].tolist() == [300] * 8
     total = scores.groupby("model")["log_likelihood"].sum()
     assert total["ioihsmm"] > total["psytrack"] > total["session_glm"]
     pd.testing.assert_frame_equal(crossvalidate(switcher, quick(), cores=2), scores)
+
+
+def test_chains_that_disagree_are_reported(switcher, monkeypatch):
+    def disagreeing(animal, settings):
+        samples = sample(animal, settings)
+        samples.traces["log_likelihood"][0] += 100 * (animal.choice[0] == 0)  # in the first fold
+        return samples
+
+    monkeypatch.setattr("ioihsmm.validation.predictors.sample", disagreeing)
+    scores = crossvalidate(switcher, quick(chains=2, sweeps=1000, models=["ioihsmm", "static_glm"]))
+    assert scores["unconverged"].tolist() == [True, False, False, False]
+    assert compare(scores)["unconverged_folds"].tolist() == [1, 0]
+    assert "NOT converged: ioihsmm in 1 fold ('a')" in describe(compare(scores))
+    assert "NOT" not in describe(compare(scores.query("fold == 1")))
 
 
 def test_the_cache_is_used_only_for_the_same_data_and_settings(switcher, tmp_path):
@@ -97,18 +129,22 @@ def test_the_cache_is_used_only_for_the_same_data_and_settings(switcher, tmp_pat
     assert new_folds(validation={"crossval": {"sweeps": 21}}) == {"ioihsmm"}
     assert new_folds(validation={"crossval": {"session_steps": False}}) == {"psytrack"}
     assert new_folds(validation={"crossval": {"block_trials": 5}}) == both
-    assert new_folds(validation={"crossval": {"hide_from_history": True}}) == both
+    assert new_folds(validation={"crossval": {"hide_from_history": False}}) == both
     assert new_folds(validation={"crossval": {"scheme": "forecast"}}) == both
     assert new_folds(replace(switcher, x=switcher.x / 2)) == both
 
 
 def test_the_regressions_score_as_known_on_ks014(real_data, pytestconfig):
     config = pytestconfig.rootpath / "config" / "examples" / "ibl_mice.yaml"
-    settings = load_settings(config, {"validation": {"crossval": {"hide_from_history": False}}})
+    as_published = {
+        "model": {"preset": "paper"},
+        "validation": {"crossval": {"hide_from_history": False}},
+    }
+    settings = load_settings(config, as_published)
     (animal,) = read_animals(real_data / "ibl" / "KS014_train.csv", settings)
     scores = trial_scores(animal, ["static_glm", "session_glm"], settings)
-    assert scores["static_glm"].mean() == pytest.approx(-0.5491, abs=1e-4)
-    assert scores["session_glm"].mean() == pytest.approx(-0.4728, abs=1e-4)
+    assert scores["static_glm"].scores.mean() == pytest.approx(-0.5491, abs=1e-4)
+    assert scores["session_glm"].scores.mean() == pytest.approx(-0.4728, abs=1e-4)
 
 
 def test_differences_are_paired_by_fold_and_animals_count_alike():
@@ -131,7 +167,7 @@ def test_the_ablation_that_hurts_is_the_part_that_the_animal_needs(switcher):
     ]
     assert set(loss.index) == {
         "ioihsmm", "without_drift", "one_state", "geometric_durations", "without_history",
-        "with_feedback",
+        "without_feedback", "without_wander",
     }  # fmt: skip
     assert loss["one_state"] < -0.04
     assert loss.drop("one_state").abs().max() < 0.03
@@ -152,10 +188,10 @@ def test_ablations_take_lagged_regressors_along_and_skip_what_changes_nothing():
 
 
 def test_one_state_without_drift_predicts_as_one_regression(small_mouse):
-    one_state = {"model": {"labels": 1, "drift_variance": 0}}
-    settings = load_settings(quick(chains=4, sweeps=3000), one_state)
+    one_state = {"model": {"labels": 1, "drift_variance": 0, "wander": False}}
+    settings = load_settings(quick(chains=4, sweeps=1000), one_state)
     scores = trial_scores(small_mouse.animal, ["ioihsmm", "static_glm"], settings)
-    assert np.nanmean(np.abs(scores["ioihsmm"] - scores["static_glm"])) < 0.01
+    assert np.nanmean(np.abs(scores["ioihsmm"].scores - scores["static_glm"].scores)) < 0.01
 
 
 def test_a_variant_scores_as_a_run_with_its_settings_would(switcher):

@@ -124,5 +124,5 @@ def test_models_that_go_on_learning_forecast_a_new_strategy(turncoat):
     found = trial_scores(
         turncoat, ["ioihsmm", "session_glm", "static_glm"], forecasting(), folds=[1]
     )
-    ours, by_session, static = (scores[230:].mean() for scores in found.values())
+    ours, by_session, static = (scores[230:].mean() for scores, _ in found.values())
     assert min(ours, by_session) > -0.45 > -1 > static

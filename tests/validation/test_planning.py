@@ -19,7 +19,9 @@ def test_the_animal_has_the_users_design_and_one_change(change, jump):
     assert truth.animal.session_starts.tolist() == list(range(0, 601, 100))
     assert set(truth.animal.trials["stimulus"]) == {-1, 0.25, 1}
     assert np.count_nonzero(np.diff(truth.state)) == 1
-    np.testing.assert_allclose(truth.weights[1] - truth.weights[0], [jump] * 6)
+    steps = np.diff(truth.trial_weights, axis=0)
+    np.testing.assert_allclose(steps[np.diff(truth.state) != 0], [jump], atol=0.05)
+    assert 0 < np.abs(steps[:99]).max() < 0.05  # it wanders
 
 
 @pytest.mark.parametrize(
@@ -40,6 +42,6 @@ def test_a_large_change_is_detectable_and_a_tiny_one_is_not():
 
 def test_planning_follows_the_preset():
     settings = planned(sizes=[4], replicates=2, sweeps=60)
-    flexible = plan_study(load_settings(settings, {"model": {"preset": "flexible"}}))
-    assert flexible["power"].tolist() == [0, 1]
-    assert not flexible["adjusted_rand"].equals(plan_study(settings)["adjusted_rand"])
+    paper = plan_study(load_settings(settings, {"model": {"preset": "paper"}}))
+    assert paper["power"].tolist() == [0, 1]
+    assert not paper["adjusted_rand"].equals(plan_study(settings)["adjusted_rand"])

@@ -61,14 +61,14 @@ def test_a_drifting_state_stays_one(preset):
 
 def test_a_fit_that_is_off_by_a_known_amount_scores_so(small_fit, monkeypatch):
     shape = small_fit.weights.shape[1:]
-    truth = Simulated(small_fit.animal, small_fit.state, np.zeros(shape))
-    # Draws span ±1, and one of the four weights is 2 too high.
-    draws = np.linspace(-1, 1, 41)[:, None, None, None] + np.zeros(shape) + [2, 0, 0, 0]
+    truth = Simulated(small_fit.animal, small_fit.state, np.zeros(shape), None)
+    # Draws span ±1, and one of the six weights is 2 too high.
+    draws = np.linspace(-1, 1, 41)[:, None, None, None] + np.zeros(shape) + [2, 0, 0, 0, 0, 0]
     monkeypatch.setattr(recovery, "simulate_case", lambda *_: truth)
     monkeypatch.setattr(recovery, "fit_blind", lambda *_: replace(small_fit, weights=draws))
     row = recover_case("five_states_1", sized()).scores.iloc[0]
     assert row[["adjusted_rand", "coverage", "weight_error"]].tolist() == pytest.approx(
-        [1, 0.75, 1]
+        [1, 5 / 6, 2 / np.sqrt(6)]
     )
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from oracle.learners import jumping_learner, planted_learner, smooth_learner
+from oracle.learners import ALIKE, jumping_learner, planted_learner, smooth_learner
 
 import ioihsmm
 from ioihsmm.posterior.partitions import adjusted_rand
@@ -25,7 +25,7 @@ def test_a_learner_without_switches_gets_none(kind):
 def test_without_wander_sway_is_cut_into_states():
     four = {"use": ["right", "left", "history", "bias"]}
     found = fit(smooth_learner("sway"), model={"wander": False}, regressors=four).diagnostics
-    assert found["mean_states"] > 1.5 and found["mean_switches"] > 5
+    assert found["mean_states"] > 1.5 and found["mean_switches"] > 2
 
 
 @pytest.mark.parametrize("within", [True, False], ids=["within", "between"])
@@ -42,7 +42,8 @@ def test_the_weights_of_each_trial_show_a_step_and_a_course():
     table = jumping_learner("once", 3, sessions=6)
     found = fit(table)
     session = found.weights.query("session == '4'")
-    assert 1.8 < session["weight_bias"][-250:].mean() - session["weight_bias"][:250].mean() < 3.5
+    step = session["weight_bias"][-250:].mean() - session["weight_bias"][:250].mean()
+    assert step == pytest.approx(3, abs=1)  # its posterior SD is about 0.4
     assert found.sessions["p_switch"].round().tolist() == [0, 0, 0, 1, 0, 0]
 
     found = fit(smooth_learner("tires", sessions=8))
@@ -57,5 +58,7 @@ def test_the_weights_of_each_trial_show_a_step_and_a_course():
 @pytest.mark.parametrize("model", [{}, {"wander": False}, {"drift_variance": 0}], ids=str)
 def test_one_label_converges_on_an_animal_that_needs_several(model):
     """Its weights then lie far from each session's best, where the cached expansions mislead."""
-    found = fit(planted_learner(False, False), 4, 500, model={"labels": 1, **model})
+    found = fit(
+        planted_learner(False, False, strategies=ALIKE), 4, 1000, model={"labels": 1, **model}
+    )
     assert found.converged

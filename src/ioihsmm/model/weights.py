@@ -18,7 +18,7 @@ _LAGGED = re.compile(r"choice_\d+|feedback(_\d+)?")
 class WeightPrior(NamedTuple):
     """Each (regressors,): the setting of that name in `ModelSettings`, as it holds for each.
 
-    `first_variance` is that of a state's first weights around the centre, which is 0 without wander.
+    `first_variance` is that of a state's first weights around the centre: 0, without wander.
     `drift_spread` is 0 where the drift is not inferred.
     """
 

@@ -18,9 +18,7 @@ LEFT, SPAN, GAP = 0.62, 5.1, 0.16
 HEIGHTS = {"performance": 1.1, "bias": 0.9, "weights": 1.8}
 """The above are inches."""
 _LABELS = {"performance": "Performance", "bias": "Bias, P(right)", "weights": "Weight (log-odds)"}
-WEIGHT_LINES = list(
-    product(("-", (0, (4, 1.5)), (0, (1, 1)), (0, (4, 1, 1, 1)), "-."), PALETTE[:7])
-)
+_LINES = list(product(("-", (0, (4, 1.5)), (0, (1, 1)), (0, (4, 1, 1, 1)), "-."), PALETTE[:7]))
 _BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
 
 
@@ -117,7 +115,7 @@ def _draw(axes: Axes, curves: pd.DataFrame, quantity: str) -> None:
 
 def _draw_weights(axes: Axes, curves: pd.DataFrame) -> None:
     flags = curves.filter(regex="^uninformed_")
-    for (flag, hidden), (dashes, colour) in zip(flags.items(), WEIGHT_LINES, strict=False):
+    for (flag, hidden), (dashes, colour) in zip(flags.items(), _LINES, strict=False):
         name = flag.removeprefix("uninformed_")
         label = shortened(name, 18) + "\n(uninformed)" * bool(hidden.all())
         values = _ends(curves, f"weight_{name}").mask(hidden, axis=0)

@@ -11,12 +11,13 @@ from matplotlib.ticker import MaxNLocator
 
 from .animal import HEADING, OTHER, Heading, StimulusScale, label_y, place, shortened
 from .colours import ink_on
-from .curves import WEIGHT_LINES
-from .style import ALERT, FAINT, GREY, styled
+from .style import ALERT, FAINT, GREY, INK, styled
 
 LEFT, SPAN = 0.72, 5.4
-STRIP, LINES, WEIGHTS, GAP = 0.14, 1.3, 1.5, 0.14
+STRIP, LINES, WEIGHT, GAP = 0.14, 1.3, 0.36, 0.14
 """The above are inches."""
+LEAST_SPAN = 1.0
+"""Log-odds that the panel of a weight spans at least, so that a steady one looks steady."""
 MIN_PROBABILITY = 0.05
 """A state that never gets more probable than this has no line of its own."""
 _RESPONSES = {"right": ("#1b7837", 1), "left": ("#9d4eb0", -1)}
@@ -39,19 +40,22 @@ def plot_session(
     top, height = HEADING + 0.06 + 0.12 * disputed, 0.8
     if scale:
         height = 1.3 if scale.continuum else np.clip(0.15 * len(scale.levels), 0.7, 1.8)
-    tall = max(WEIGHTS, 0.135 * len(regressors))
+    tall = WEIGHT * len(regressors)
     figure = heading.figure(
         top + STRIP + LINES + tall + height + 2.5 * GAP + 0.42, f"session {shortened(session, 36)}"
     )
     strip = place(figure, LEFT, top, SPAN, STRIP)
     lines = place(figure, LEFT, top + STRIP + GAP / 2, SPAN, LINES)
-    weights = place(figure, LEFT, top + STRIP + LINES + 1.5 * GAP, SPAN, tall)
+    weights = [
+        place(figure, LEFT, top + STRIP + LINES + 1.5 * GAP + row * WEIGHT, SPAN, WEIGHT - 0.05)
+        for row in range(len(regressors))
+    ]
     dots = place(figure, LEFT, top + STRIP + LINES + tall + 2.5 * GAP, SPAN, height)
     _draw_estimate(strip, excerpt, looks)
     _draw_probabilities(lines, excerpt, looks)
     _draw_weights(weights, excerpt, regressors)
     lowest = _draw_responses(dots, excerpt, scale) if scale else _draw_outcomes(dots, excerpt)
-    for axes in (strip, lines, weights, dots):
+    for axes in (strip, lines, *weights, dots):
         axes.set_xlim(first - 0.5, last + 0.5)
     dots.xaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
     dots.ticklabel_format(axis="x", style="plain", useOffset=False)
@@ -61,11 +65,11 @@ def plot_session(
     figure.text(0.08, level, warning, size=7, color=ALERT, transform=figure.dpi_scale_trans)
     return figure, heading.caption(
         f"trials {first} to {last} of session {session}",
-        "Top: the point estimate of the state. Below it: each state's posterior probability on each "
-        "trial, in the overview's colours; other is all the rest, including states that stay "
+        "Top: the point estimate of the state. Below it: each state's posterior probability on "
+        "each trial, in the overview's colours; other is all the rest, including states that stay "
         f"under {MIN_PROBABILITY:g} here.",
-        "Third: the weights in force, with 95% intervals. A switch is a step in them, and any "
-        "wander is smooth.",
+        "Then each weight in force, on its own scale, with its 95% interval. A switch is a step in "
+        "them, and any wander is smooth.",
         f"Bottom: {lowest}.",
         f"Over all of the animal's training: {share_of_change}",
         warning,
@@ -116,20 +120,22 @@ def _draw_probabilities(axes: Axes, excerpt: pd.DataFrame, looks: pd.DataFrame) 
     )
 
 
-def _draw_weights(axes: Axes, excerpt: pd.DataFrame, regressors: Sequence[str]) -> None:
-    trial, lines = excerpt["trial"], []
-    axes.axhline(0, color=FAINT, lw=0.6, zorder=0)
-    for name, (dashes, colour) in zip(regressors, WEIGHT_LINES, strict=False):
+def _draw_weights(panels: list[Axes], excerpt: pd.DataFrame, regressors: Sequence[str]) -> None:
+    trial = excerpt["trial"]
+    for axes, name in zip(panels, regressors, strict=True):
         mean, low, high = (excerpt[f"weight_{name}{end}"] for end in ("", "_low", "_high"))
-        axes.fill_between(trial, low, high, color=colour, alpha=0.12, lw=0)
-        lines += axes.plot(trial, mean, c=colour, ls=dashes, lw=1, marker="o" * (len(trial) == 1))
-    axes.set_xticks([])
-    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    label_y(axes, "Weight (log-odds)", 0.46)
-    names = [shortened(name, 12) for name in regressors]
-    axes.legend(
-        lines, names, loc="upper left", bbox_to_anchor=(1.02, 1), borderaxespad=0, labelspacing=0.25
-    )
+        axes.fill_between(trial, low, high, color=FAINT, lw=0)
+        axes.axhline(0, color=GREY, lw=0.4, ls=":")
+        axes.plot(trial, mean, c=INK, lw=0.9, marker="o" * (len(trial) == 1))
+        margin = max(LEAST_SPAN - (high.max() - low.min()), 0.1) / 2
+        axes.set(xticks=[], ylim=(low.min() - margin, high.max() + margin))
+        ticks = MaxNLocator(3, steps=[1, 2, 5, 10]).tick_values(*axes.get_ylim())
+        place_on_axis = (ticks - axes.get_ylim()[0]) / np.ptp(axes.get_ylim())
+        axes.set_yticks(ticks[abs(place_on_axis - 0.5) < 0.42])  # clear of the next panel's
+        axes.tick_params(labelsize=6)
+        axes.spines["bottom"].set_visible(False)
+        axes.text(1.02, 0.5, shortened(name, 15), va="center", size=7, transform=axes.transAxes)
+    label_y(panels[len(panels) // 2], "Weight" + " (log-odds)" * (len(panels) > 2), 0.46)
 
 
 def _draw_responses(axes: Axes, excerpt: pd.DataFrame, scale: StimulusScale) -> str:

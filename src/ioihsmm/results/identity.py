@@ -125,8 +125,8 @@ DEPENDS = {
 def key(kind: str, settings: Settings, *inputs: Any, revision: int | None = None) -> str:
     """The identity of a result of one of `DEPENDS`, given the hashes of its `inputs`.
 
-    Only settings that differ from the first release's defaults enter, so that a new setting outdates
-    nothing. A default that changes must therefore leave its old value in `FIRST_DEFAULTS`.
+    Only settings that differ from the first release's defaults enter, so that a new setting
+    outdates nothing. A default that changes must leave its old value in `FIRST_DEFAULTS`.
     `revision` is that of a stored result.
     """
     dependence = DEPENDS[kind]

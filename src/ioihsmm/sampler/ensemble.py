@@ -14,7 +14,7 @@ from ..settings import Settings
 from ..support.streams import stream
 from .chain import Chain, Record
 from .inputs import ChainInputs
-from .plan import Plan
+from .plan import ONE_LABEL, Plan
 from .samples import QUANTITIES, Samples
 from .starts import dispersed_start
 from .state import Move
@@ -49,7 +49,8 @@ class Ensemble:
             animal.x, choice, animal.session_starts, animal.regressors, settings.model
         )
         self._warmup, self._checkpoints = settings.sampler.warmup, checkpoints
-        self._plan = Plan().for_sessions(len(animal.session_starts) - 1)
+        plan = ONE_LABEL if settings.model.labels == 1 else Plan()
+        self._plan = plan.for_sessions(len(animal.session_starts) - 1)
         self._chains: dict[int, Chain] = {}
         for number in numbers:
             rng = stream(settings.seed, animal.subject, "chain", number)

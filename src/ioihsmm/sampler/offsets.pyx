@@ -57,7 +57,7 @@ cdef class Offsets:
     ) noexcept nogil:
         """A session's log-likelihood under these amplitudes, each (rows, regressors).
 
-        Its slopes in the modes go to `of_modes`. Those in the course are added to any `of_course`.
+        Its slopes in the modes go to `of_modes`. Those in the course are added to `of_course`.
         """
         cdef int k, d, size = self.inputs.n_regressors, n = self.modes_of(session)
         cdef int width = _padded(n + self.n_shapes)
@@ -70,7 +70,7 @@ cdef class Offsets:
         for d in range(size):
             for k in range(n):
                 of_modes[k * size + d] = self.amplitudes[d * width + k]
-            for k in range(self.n_shapes if of_course else 0):
+            for k in range(self.n_shapes):
                 of_course[k * size + d] += self.amplitudes[d * width + n + k]
         return total
 

@@ -19,8 +19,8 @@ class Plan:
         reflected: The chance that step 1 reflects a state's weights, in place of a slice step.
         newton: The chance that it first proposes them from the expansions at the present ones.
         drifts: The chance that it then moves a drift variance, per unit of their priors' spreads.
-        wanders: The chance that step 5 moves the sessions' wander and the scales.
-        courses: The chance that it then moves the course too.
+        wanders: The chance that a sweep has step 5.
+        days: Its moves of a day effect's variance.
         step, leaps: The length and the number of its leapfrog steps.
         relabels, swaps, roles, splits, shifts: Collapsed moves of each kind. `roles` are swaps
             within a role, and `splits` includes merges.
@@ -34,9 +34,9 @@ class Plan:
     newton: float = 0.1
     drifts: float = 0.1
     wanders: float = 0.4
-    courses: float = 0.4
-    step: float = 0.55
-    leaps: int = 3
+    days: int = 3
+    step: float = 0.3
+    leaps: int = 9
     relabels: int = 50
     swaps: int = 200
     roles: int = 120
@@ -51,3 +51,7 @@ class Plan:
         """This plan for an animal with so many sessions."""
         times = {move: min(count / PLANNED_SESSIONS, most) for move, most in MOST_TIMES.items()}
         return replace(self, **{move: ceil(n * getattr(self, move)) for move, n in times.items()})
+
+
+ONE_LABEL = Plan(newton=1, drifts=0.3, wanders=1)
+"""With no labels to move, the weights and the wander get all the time."""

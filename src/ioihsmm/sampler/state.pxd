@@ -26,8 +26,8 @@ cpdef enum Move:
     SESSION
     CONCENTRATIONS
     WANDER
-    COURSE
-    SCALES
+    TIME
+    DAYS
 
 
 @cython.final

@@ -14,15 +14,16 @@ cdef class WanderStep:
     cdef Quadratics quadratics
     cdef Offsets offsets
     cdef Scales scales
-    cdef double wanders, courses, step
-    cdef int leaps
-    cdef double[::1] position, precision, mass, momentum, slope
-    cdef double[:, ::1] mode_information, course_information, modes, of_modes
+    cdef double wanders, step
+    cdef int leaps, days, of_course, of_sd
+    cdef double[:, ::1] information, position, mean, precision, mobility, momentum, slope, modes
+    cdef double[::1] sizes
 
     cdef void run(self) noexcept nogil
-    cdef void _move_session(self, int session) noexcept nogil
-    cdef double _move_shared(self) noexcept nogil
+    cdef void _prepare(self) noexcept nogil
+    cdef double _leap(self) noexcept nogil
+    cdef double _energy(self) noexcept nogil
+    cdef void _push(self, double push, double step) noexcept nogil
+    cdef double _weigh(self) noexcept nogil
     cdef void _move_time(self, double present) noexcept nogil
-    cdef bint _leap(self, int session, int n, double *log_likelihood) noexcept nogil
-    cdef double _weigh(self, int session) noexcept nogil
-    cdef double _weigh_all(self, const double *course, double *of_course) noexcept nogil
+    cdef double _weigh_modes(self, const double *course) noexcept nogil

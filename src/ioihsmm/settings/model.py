@@ -1,9 +1,10 @@
 """Settings that define the model."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, TypeAdapter, ValidationError, model_validator
 
 from .section import Section
 
@@ -12,6 +13,7 @@ Preset = Literal["paper", "flexible"]
 PAPER = {"wander": False, "concentration_shape": 2.0, "concentration_rate": 40.0}
 PAPER_DURATIONS = {"shapes": (), "max_mean": None}
 """Where `paper` differs from the defaults, which are `flexible`."""
+MIN_MEAN_WITHOUT_WANDER = 20.0
 _SHAPE_RANGE = {"min_shape", "max_shape"}
 
 
@@ -25,9 +27,10 @@ class DurationSettings(Section):
     max_shape: int = Field(704, ge=1, le=100_000)
     """Largest negative-binomial shape r."""
     shapes: tuple[Annotated[int, Field(ge=1, le=100_000)], ...] = (1, 2, 4)
-    """Equally likely shapes, in place of that range. None under `paper`, or if you set the range."""
-    min_mean: float = Field(20.0, ge=0, le=4000)
-    """Floor on a state's mean duration, in trials; 0 is the published prior."""
+    """Equally likely shapes, in place of that range. Empty under `paper`, or if you set one."""
+    min_mean: float = Field(50.0, ge=0, le=4000)
+    """Floor on a state's mean duration, in trials. It is 20 without `wander`, and 0 gives the
+    published prior."""
     max_mean: float | None = Field(4000.0, gt=2, le=100_000)
     """Makes the mean duration log-uniform from `min_mean` up to this. Empty under `paper`."""
 
@@ -80,7 +83,7 @@ class ModelSettings(Section):
     state_variance: float = Field(3.5, gt=0)
     """With `wander`, the prior variance of a state's first weights around that centre."""
     wander_sd: float = Field(0.4, gt=0, le=10)
-    """With `wander`, the scale of the half-normal prior on how far a weight wanders in 100 trials."""
+    """With `wander`, the half-normal prior's scale for how far a weight wanders in 100 trials."""
     course_sd: float = Field(0.25, gt=0, le=10)
     """With `wander`, the prior standard deviation of a weight's course over the session."""
     day_variance: float = Field(0.008, gt=0, le=100)
@@ -98,19 +101,25 @@ class ModelSettings(Section):
     @model_validator(mode="before")
     @classmethod
     def _apply_preset(cls, given: Any) -> Any:
-        if not (isinstance(given, Mapping) and given.get("preset") == "paper"):
+        if not isinstance(given, Mapping):
             return given
+        paper = given.get("preset") == "paper"
+        given, usual = ({**PAPER, **given}, PAPER_DURATIONS) if paper else (given, {})
+        with suppress(ValidationError):  # which the field itself reports
+            if not TypeAdapter(bool).validate_python(given.get("wander", True)):
+                usual = {**usual, "min_mean": MIN_MEAN_WITHOUT_WANDER}
         durations = given.get("durations", {})
         if isinstance(durations, DurationSettings):
             durations = durations.model_dump(exclude_unset=True)
-        if isinstance(durations, Mapping):
-            durations = {**PAPER_DURATIONS, **durations}
-        return {**PAPER, **given, "durations": durations}
+        if usual and isinstance(durations, Mapping):
+            return {**given, "durations": {**usual, **durations}}
+        return given
 
     def changes(self) -> dict[str, Any]:
         """The keys that differ from the preset's, nested as in a configuration."""
         own, preset = self.model_dump(), ModelSettings(preset=self.preset).model_dump()
-        durations = _differing(own.pop("durations"), preset["durations"])
+        usual = ModelSettings(preset=self.preset, wander=self.wander).durations
+        durations = _differing(own.pop("durations"), usual.model_dump())
         if _SHAPE_RANGE & durations.keys():
             durations["shapes"] = self.durations.shapes
         return _differing(own, preset) | ({"durations": durations} if durations else {})

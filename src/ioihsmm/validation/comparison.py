@@ -91,7 +91,8 @@ def unconverged_note(differences: pd.DataFrame) -> str:
     """Which models' scores rest on chains that failed their verdict; empty if none do."""
     failed = differences.dropna(subset="subject").query("unconverged_folds > 0")
     parts = [
-        f"{model} in {counted(rows['unconverged_folds'].sum(), 'fold')} ({listed([*rows['subject']])})"
+        f"{model} in {counted(rows['unconverged_folds'].sum(), 'fold')} "
+        f"({listed([*rows['subject']])})"
         for model, rows in failed.groupby("model", sort=False)
     ]
     note = "Their scores may be too low: raise validation.crossval.sweeps."

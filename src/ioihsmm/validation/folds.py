@@ -50,10 +50,16 @@ def inner_folds(animal: Animal, settings: Settings) -> list[NDArray[np.bool_]]:
 
 
 def hidden(animal: Animal, rows: NDArray[np.bool_], settings: Settings) -> Animal:
-    """The animal without a response on `rows`; with `hide_from_history`, nor a memory of them."""
+    """The animal without a response on `rows`; with `hide_from_history`, nor a memory of them.
+
+    With two folds, that leaves `choice_1` at 0 on every response. A regressor that cannot be
+    learned is 0 on `rows` too, or the prediction would rest on its prior.
+    """
+    choice = animal.choice * ~rows
     if settings.validation.crossval.hide_from_history:
         animal = hidden_from_history(animal, rows, settings.regressors)
-    return replace(animal, trials=animal.trials.assign(choice=animal.choice * ~rows))
+        animal = replace(animal, x=animal.x * animal.x[choice != 0].any(axis=0))
+    return replace(animal, trials=animal.trials.assign(choice=choice))
 
 
 def sessions_of(animal: Animal, first: int, stop: int) -> Animal:

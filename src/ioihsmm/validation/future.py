@@ -16,7 +16,7 @@ _NEVER = -1
 class Futures:
     """Many continuations side by side. Call `open_session`, and `advance` between its trials.
 
-    States and day effects are drawn. Trends are not: each future holds a Gaussian over each label's.
+    States and day effects are drawn. Trends are not: a future holds a Gaussian over each label's.
 
     Attributes:
         origin: (futures,) the position of the draw from which each goes on.

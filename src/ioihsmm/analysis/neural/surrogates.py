@@ -17,7 +17,7 @@ from .transitions import Transitions
 MOST_BATCHES = 50
 LEAST_SHARE = 0.5
 """Of the trials that a state has in the real session, how many it must have in a surrogate."""
-DURATIONS = DurationSettings(min_shape=1, max_shape=5, min_mean=0)
+DURATIONS = DurationSettings(min_shape=1, max_shape=5, min_mean=0, max_mean=None)
 """Looser than the model's prior, which makes a state with few segments last almost equally long
 each time. The real sequence would stand out among such surrogates whatever the signal."""
 
