@@ -29,11 +29,11 @@ def quick(**crossval):
 
 @pytest.fixture(scope="module")
 def switcher():
-    """Leftward for one half of each session, and rightward for the other."""
+    """Leftward for the first half of each session, and rightward for the second."""
     rng = np.random.default_rng(0)
     design = random_design("a", [200] * 3, [-1, -0.25, 0.25, 1], rng)
     weights = np.repeat([[[2, -2, 0, -2.0]], [[2, -2, 0, 2.0]]], 3, axis=1)
-    return replay(design, np.repeat([1, 2, 2, 1, 1, 2], 100), weights, STANDARD, rng).animal
+    return replay(design, np.tile(np.repeat([1, 2], 100), 3), weights, STANDARD, rng).animal
 
 
 def animal_of(choice):
@@ -162,13 +162,14 @@ def test_differences_are_paired_by_fold_and_animals_count_alike():
 
 
 def test_the_ablation_that_hurts_is_the_part_that_the_animal_needs(switcher):
-    loss = compare(crossvalidate(switcher, with_ablations(quick()))).set_index("model")[
-        "difference"
-    ]
+    """Without wander, which would stand in for most of a switch at the same place each day."""
+    settings = with_ablations(load_settings(quick(), {"model": {"wander": False}}))
+    loss = compare(crossvalidate(switcher, settings)).set_index("model")["difference"]
     assert set(loss.index) == {
         "ioihsmm", "without_drift", "one_state", "geometric_durations", "without_history",
-        "without_feedback", "without_wander",
+        "without_feedback",
     }  # fmt: skip
+    assert not variant_settings(with_ablations(quick()))["without_wander"].model.wander
     assert loss["one_state"] < -0.04
     assert loss.drop("one_state").abs().max() < 0.03
 

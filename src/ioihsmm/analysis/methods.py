@@ -48,6 +48,9 @@ def _model(subjects: pd.DataFrame, fitted: pd.DataFrame, settings: Settings) -> 
     )
     if unfitted := len(subjects) - len(fitted):
         yield f"{counted(unfitted, 'further animal')} could not be fitted."
+    first = f"N(0, {model.initial_variance:g})"
+    if model.wander:
+        first = f"N(c, {model.state_variance:g}), with the animal's centre c from {first},"
     drift, inferred = "did not drift", model.infer_drift or (model.wander and model.drift_leeway)
     if model.drift_variance:
         kind = "an inferred variance, a priori around" if inferred else "variance"
@@ -55,7 +58,7 @@ def _model(subjects: pd.DataFrame, fitted: pd.DataFrame, settings: Settings) -> 
     yield (
         f"Each of up to {model.labels} states was a logistic regression of the choice on the "
         f"regressors {joined(settings.regressors.use)}, whose weights started from "
-        f"N(0, {model.initial_variance:g}) and {drift}. Both concentrations of the transitions had "
+        f"{first} and {drift}. Both concentrations of the transitions had "
         f"a Gamma prior (shape {model.concentration_shape:g}, rate {model.concentration_rate:g}), "
         f"and durations were {_durations(model.durations)}. Trials without a response kept their "
         "place but added no likelihood."

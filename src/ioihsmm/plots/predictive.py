@@ -122,7 +122,7 @@ def plot_flagged(
         f"Predictive checks of every animal, a row each. {_FLAG} Red marks the "
         f"{counted(len(flags.drop_duplicates(['subject', 'session'])), 'flagged session')} of "
         f"{len(sessions)}, by statistic. Flags on the lag-1 correlation suggest a missing "
-        f"regressor for the previous choice or its feedback. {verdict}."
+        f"regressor for earlier choices or their feedback. {verdict}."
     )
     return figure, caption
 

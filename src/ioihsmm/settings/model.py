@@ -74,9 +74,9 @@ class ModelSettings(Section):
     max_gap: int = Field(2, ge=1)
     """A state that was absent for longer drifts as if only this many sessions had passed."""
     infer_drift: bool = False
-    """Infer a drift variance per regressor, under a log-normal prior around `drift_variance`.
-    It changes what counts as a state: the mouse KS014 goes from 9 states to 3. The target
-    `sensitivity` shows what it does to your findings."""
+    """Infer each regressor's drift variance freely, under a log-normal prior around
+    `drift_variance`. Drift then explains many jumps, so it changes what counts as a state. The
+    target `sensitivity` shows what it does to your findings."""
     drift_spread: float = Field(1.5, gt=0, le=3)
     """Prior standard deviation of the log drift variance, with `infer_drift`, and for the
     regressors of `lag_share`."""
