@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from .api.functions import fit, load
     from .api.population import Population
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Comparison",
     "ConvergenceWarning",

@@ -43,8 +43,7 @@ def test_the_demos_short_chains_never_apply_to_other_data(tmp_path):
     assert choose_settings([], {}) == demo
     assert choose_settings([], {"seed": 3}).sampler == demo.sampler
     assert choose_settings([], {"data": {"table": "mine.csv"}}).sampler != demo.sampler
-    assert choose_settings([], {"data": {"table": "mine.csv"}}, {}).model.preset == "paper"
-    assert demo.model.preset == "flexible"
+    assert choose_settings([], {"data": {"table": "mine.csv"}}, {}).sampler.first_sweeps == 8000
     assert choose_settings([config], {}).sampler != demo.sampler
     assert choose_settings([config], {}).data.subjects == ("010",)
 

@@ -26,18 +26,22 @@ def test_each_animal_and_chain_is_a_job(finished):
 def test_a_run_says_each_thing_once_and_leaves_the_rest_to_a_log(finished):
     lines = [line for line in finished.said.splitlines() if " jobs done" not in line]
     assert len(lines) == len(set(lines)) < 15, finished.said
-    advice = "Try --preset flexible"
-    for part in ("007: NOT converged", "idle is not fitted", "'lab' is not compared", advice):
+    for part in ("007: NOT converged", "idle is not fitted", "'lab' is not compared"):
         assert sum(part in line for line in lines) == 1, part
-    assert advice in lines[0]  # at the first verdict, before any fit has ended
     assert f"The report is {finished.out / 'report.html'}" in lines
+
+
+def test_under_paper_the_advice_to_leave_it_comes_once_and_first(lab):
+    lab.configure(model={"preset": "paper"})
+    lines = [line for line in lab.run("fits").splitlines() if " jobs done" not in line]
+    assert [n for n, line in enumerate(lines) if "--preset flexible" in line] == [0]
 
 
 def test_every_analysis_has_a_record_tables_and_a_captioned_figure(finished):
     page = unescape((finished.out / "report.html").read_text())
     for part in PARTS.keys() - {CONVERGED}:
         record = json.loads((finished.out / part / "provenance.json").read_text())
-        assert record["format_version"] == 1 and record["settings"]["sampler"]["max_sweeps"] == 60
+        assert record["format_version"] == 2 and record["settings"]["sampler"]["max_sweeps"] == 60
         assert record["tables"] and record["figures"]
         assert all((finished.out / part / f"{name}.csv").exists() for name in record["tables"])
         for name in record["figures"]:
@@ -56,7 +60,7 @@ def test_an_animal_without_a_fit_is_listed_with_its_reason(finished):
 
 
 def test_each_animal_and_the_groups_are_judged_under_another_prior(finished):
-    findings = read_table(finished.out / "sensitivity/findings.csv").query("prior == 'flexible'")
+    findings = read_table(finished.out / "sensitivity/findings.csv").query("prior == 'paper'")
     assert findings.groupby("subject").size().to_dict() == {"007": 5, finished.ODD: 5}
     assert (findings["finding"] == "group_test").any()
 

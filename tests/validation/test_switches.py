@@ -38,6 +38,13 @@ def test_planted_states_are_found_beneath_sway(within):
     assert np.abs(found.sessions["switches"] - switches.to_numpy()).mean() < 0.5
 
 
+@pytest.mark.parametrize("number", [100, 101])
+def test_a_chain_that_starts_from_one_state_soon_finds_a_jump_overnight(number):
+    """Its drift grows to cover the jump, and parting eight sessions costs the labels' prior."""
+    found = fit(jumping_learner("overnight", 3, number), chains=1, sweeps=300)
+    assert found.diagnostics["mean_states"] > 1.9
+
+
 def test_the_weights_of_each_trial_show_a_step_and_a_course():
     table = jumping_learner("once", 3, sessions=6)
     found = fit(table)

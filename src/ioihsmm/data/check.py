@@ -167,6 +167,8 @@ def _redundant(animal: Animal) -> list[str]:
             advice = f"For stimuli of one strength, set regressors.use: [stimulus, {rest}]."
         elif {name, *partners} == {"right", "left", "bias"}:
             continue  # training starts with strong stimuli; weaker ones will need all three
+        elif {name, *partners} == {"choice_1", "feedback"}:
+            continue  # an animal that never errs
         messages.append(
             f"the regressor {name!r} is collinear with {others}, so only the prior tells their "
             f"weights apart. {advice}"

@@ -129,7 +129,7 @@ def _train(
     sessions: list[NDArray], weights: NDArray, added: NDArray, rng: np.random.Generator
 ) -> NDArray:
     """(trials, 3) the stimulus, choice and reward of each trial under the protocol."""
-    protocol, rows = TrainingProtocol(rng), []
+    protocol, rows, by_trial = TrainingProtocol(rng), [], iter(added)
     for session, states in enumerate(sessions):
         protocol.start_session()
         history = RunningHistory(STANDARD.use, STANDARD)
@@ -137,7 +137,7 @@ def _train(
             side, contrast = protocol.present()
             stimulus = side * contrast + 0.0  # never −0
             x = history.fill(stimulus_design(stimulus, STANDARD.use, STANDARD))
-            choice = 1 if (weights[state, session] + added[len(rows)]) @ x > rng.logistic() else -1
+            choice = 1 if (weights[state, session] + next(by_trial)) @ x > rng.logistic() else -1
             if rng.random() < NO_RESPONSE:
                 choice = 0
             protocol.record(choice)

@@ -134,7 +134,7 @@ def reward_chances(animal: Animal, like: Animal) -> NDArray[np.float64]:
 def replay(
     animal: Animal,
     state: NDArray[np.int64],
-    weights: NDArray[np.float64],
+    weights: NDArray[np.floating],
     settings: RegressorSettings,
     rng: np.random.Generator,
     added: NDArray[np.floating] | None = None,

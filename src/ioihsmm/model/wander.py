@@ -112,7 +112,7 @@ class Knots:
 
     def draw_modes(self, sd: ArrayLike, trials: float, rng: np.random.Generator) -> NDArray:
         """(modes, regressors) from the prior, for these values of `Wander`."""
-        return rng.normal(0, np.outer(np.sqrt(self.variances(trials)), sd))
+        return rng.normal(0, np.outer(np.sqrt(self.variances(trials)), np.asarray(sd)))
 
 
 def knots_of(session_starts: NDArray[np.int64]) -> Knots:

@@ -127,11 +127,11 @@ def _draw_weights(panels: list[Axes], excerpt: pd.DataFrame, regressors: Sequenc
         axes.fill_between(trial, low, high, color=FAINT, lw=0)
         axes.axhline(0, color=GREY, lw=0.4, ls=":")
         axes.plot(trial, mean, c=INK, lw=0.9, marker="o" * (len(trial) == 1))
-        margin = max(LEAST_SPAN - (high.max() - low.min()), 0.1) / 2
-        axes.set(xticks=[], ylim=(low.min() - margin, high.max() + margin))
-        ticks = MaxNLocator(3, steps=[1, 2, 5, 10]).tick_values(*axes.get_ylim())
-        place_on_axis = (ticks - axes.get_ylim()[0]) / np.ptp(axes.get_ylim())
-        axes.set_yticks(ticks[abs(place_on_axis - 0.5) < 0.42])  # clear of the next panel's
+        middle, span = (low.min() + high.max()) / 2, max(high.max() - low.min() + 0.1, LEAST_SPAN)
+        limits = middle - span / 2, middle + span / 2
+        ticks = np.array(MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(*limits))
+        clear = abs(ticks - middle) < 0.42 * span  # of the next panel's
+        axes.set(xticks=[], yticks=ticks[clear], ylim=limits)
         axes.tick_params(labelsize=6)
         axes.spines["bottom"].set_visible(False)
         axes.text(1.02, 0.5, shortened(name, 15), va="center", size=7, transform=axes.transAxes)

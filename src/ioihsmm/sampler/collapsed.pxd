@@ -28,7 +28,7 @@ cdef class Judge:
     cdef bint decide(self, double log_hastings) noexcept nogil
     cdef bint weigh_labels(self, double log_hastings, double reach) noexcept nogil
     cdef bint conclude(self, double log_hastings) noexcept nogil
-    cdef bint _weigh_evidence(self, int a, int b, double evidence) noexcept nogil
+    cdef bint _weigh_evidence(self, int a, int b, double evidence, int sessions) noexcept nogil
     cdef LabelSet _if_entry_changes(self, int label) noexcept nogil
     cdef double _propose_popularity(self, LabelSet chosen) noexcept nogil
     cdef bint _stage(self, double term, double reach) noexcept nogil

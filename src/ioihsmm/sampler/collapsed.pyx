@@ -13,6 +13,9 @@ import numpy as np
 # in accepted moves: a shorter reach loses such moves, and a longer one spares too little work.
 # A move that adds or removes segments changes the priors more, and so does any under a small α.
 cdef double EVIDENCE_REACH = 2.5, EVIDENCE_REACH_PER_SEGMENT = 3, DURATION_PER_SEGMENT = 2
+# Parting many sessions from the others costs the labels' prior up to log 2 for each of them.
+cdef double EVIDENCE_REACH_PER_SESSION = 2
+cdef int MOST_SESSIONS = 10
 cdef double LABELS_REACH = 3, LABELS_REACH_PER_SEGMENT = 2.5
 cdef double DURATIONS_REACH_PER_SEGMENT = 0.5
 # With γ / L below this, an unused label's popularity is too near 0 for a move to lead into it.
@@ -71,21 +74,25 @@ cdef class Judge:
             a, b,
             self.splices.replaced(a, since, until, self.path_a)
             + self.splices.replaced(b, since, until, self.path_b),
+            1,
         )
 
     cdef bint screen_swap(self, int a, int b, int first, int stop) noexcept nogil:
         """The same for a trade of labels in sessions first … stop − 1. It needs no `proposal`."""
         self.added, self.swapped_from, self.swapped_to = 0, first, stop
         return self._weigh_evidence(
-            a, b, self.splices.traded(a, b, first, stop) + self.splices.traded(b, a, first, stop)
+            a, b, self.splices.traded(a, b, first, stop) + self.splices.traded(b, a, first, stop),
+            stop - first,
         )
 
-    cdef bint _weigh_evidence(self, int a, int b, double evidence) noexcept nogil:
+    cdef bint _weigh_evidence(self, int a, int b, double evidence, int sessions) noexcept nogil:
         self.a, self.b, self.log_ratio, self.tested = a, b, 0, 0
         evidence -= self.state.evidence[a] + self.state.evidence[b]
         cdef double reach = DURATION_PER_SEGMENT * self.added + self.slack * (
             EVIDENCE_REACH + EVIDENCE_REACH_PER_SEGMENT * min(self.added, 2)
         )
+        sessions = min(sessions, self.state.inputs.n_sessions - sessions, MOST_SESSIONS)
+        reach += EVIDENCE_REACH_PER_SESSION * max(sessions - 1, 0)
         return self.state.count(EVIDENCE_STAGE, self._stage(evidence, reach))
 
     cdef bint decide(self, double log_hastings) noexcept nogil:

@@ -1,4 +1,4 @@
-"""The variance of the day effects, with the effects in proportion: the quick way where it is small."""
+"""The day effects' variance, with the effects in proportion: the quick way where it is small."""
 
 from libc.math cimport exp, log
 from libc.string cimport memcpy
@@ -20,7 +20,8 @@ cdef void stretch_days(State state, int moves) noexcept nogil:
         stretch = exp(step / 2)
         proposed = _log_likelihood(state, d, stretch)
         log_ratio = log(state.day_variance[d] / state.inputs.day_variance[d]) + step / 2
-        if state.count(DAYS, accept(state.rng, proposed - present - step * log_ratio / spread ** 2)):
+        log_ratio = proposed - present - step * log_ratio / spread ** 2
+        if state.count(DAYS, accept(state.rng, log_ratio)):
             present = proposed
             state.day_variance[d] *= stretch ** 2
             for label in range(state.inputs.n_labels):

@@ -24,4 +24,6 @@ cdef class Offsets:
         double *of_course
     ) noexcept nogil
     cdef void write(self) noexcept nogil
-    cdef Polyline _line(self, int session, const double *modes, const double *course) noexcept nogil
+    cdef Polyline _line(
+        self, int session, const double *modes, const double *course
+    ) noexcept nogil

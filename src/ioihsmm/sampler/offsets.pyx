@@ -84,7 +84,9 @@ cdef class Offsets:
             )
             self.inputs.vector.interpolate(&self.design, &line, &self.state.offset[0])
 
-    cdef Polyline _line(self, int session, const double *modes, const double *course) noexcept nogil:
+    cdef Polyline _line(
+        self, int session, const double *modes, const double *course
+    ) noexcept nogil:
         cdef int k, d, size = self.inputs.n_regressors, n = self.modes_of(session)
         cdef int width = _padded(n + 1)
         for d in range(size):

@@ -141,7 +141,9 @@ cdef class Path:
             following = &self.state.trend[label, self.session[i + 1], 0]
         for d in range(size if i else 0):
             self.step[1 + size + LOWER(d, d)] = self._link(i - 1)[d]
-            self.step[1 + d] = self._link(i - 1)[d] * self.state.trend[label, self.session[i - 1], d]
+            self.step[1 + d] = (
+                self._link(i - 1)[d] * self.state.trend[label, self.session[i - 1], d]
+            )
         self.inputs.vector.eliminate(
             size, &self.step[0] if i else &self.state.weight_prior[0], &self.quadratic[i, 0], link,
             &self.factor[i, 0], NULL,

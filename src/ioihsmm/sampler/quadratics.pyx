@@ -25,8 +25,8 @@ cdef class Quadratics:
 
     An expansion depends on its trials and the wander alone, never on the states' weights, so it
     serves in both directions of a move, and the cache cannot change a result. The search starts
-    from the session's *anchor*, the best weights for all its trials, under a weak prior around them.
-    information[session, regressor] is the curvature there.
+    from the session's *anchor*, the best weights for all its trials, under a weak prior around
+    them. information[session, regressor] is the curvature there.
     """
 
     def __init__(self, State state):

@@ -50,7 +50,8 @@ cdef class Scales:
 
     cdef void _move_time(self) noexcept nogil:
         cdef int k, d, size = self.inputs.n_regressors
-        cdef double squares, log_ratio = self.propose_time(min(2, 10 / sqrt(self.span.shape[0] * size)))
+        cdef double width = min(2, 10 / sqrt(self.span.shape[0] * size))
+        cdef double squares, log_ratio = self.propose_time(width)
         for k in range(self.span.shape[0]):
             squares = 0
             for d in range(size):

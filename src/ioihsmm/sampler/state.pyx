@@ -17,10 +17,10 @@ cdef class State:
     """The unknowns, which mirror `Draw`, and the generator that moves them.
 
     weights[label, session] counts only where active[label, session], and so does `trend`, which
-    without wander is the same array. The `design` has the wander as its `offset`. Step 1 leaves, for step 2,
-    each label's `quadratic`, `evidence`, `residual` and `noise` (see `Path`). tally[move] counts
-    proposals and acceptances. Nothing else outlives a sweep, so a draw and the generator's state
-    resume a chain exactly.
+    without wander is the same array. The `design` has the wander as its `offset`. Step 1 leaves,
+    for step 2, each label's `quadratic`, `evidence`, `residual` and `noise` (see `Path`).
+    tally[move] counts proposals and acceptances. Nothing else outlives a sweep, so a draw and the
+    generator's state resume a chain exactly.
     """
 
     def __init__(self, ChainInputs inputs, rng):
@@ -49,12 +49,13 @@ cdef class State:
         self.tally = np.zeros((len(Move), 2), np.longlong)
 
     cdef void refresh_priors(self) noexcept nogil:
-        """Derive the quadratic of a state's first weights, and the precisions of all later steps."""
+        """Derive the quadratic of a state's first weights, and the precisions of its steps."""
         cdef int gap, d, size = self.inputs.n_regressors
         cdef double precision
         self.weight_prior[0] = 0
         for d in range(size):
-            precision = self.weight_prior[1 + size + LOWER(d, d)] = 1 / self.inputs.first_variance[d]
+            precision = 1 / self.inputs.first_variance[d]
+            self.weight_prior[1 + size + LOWER(d, d)] = precision
             self.weight_prior[1 + d] = precision * self.centre[d]
             self.weight_prior[0] += (log(precision) - precision * self.centre[d] ** 2) / 2
             self.day_link[d] = 1 / self.day_variance[d]
@@ -98,7 +99,8 @@ cdef class State:
             np.asarray(self.trend)[:], np.asarray(self.modes)[:] = wander.trend, wander.modes
             np.asarray(self.centre)[:] = wander.centre
             np.asarray(self.course)[:], np.asarray(self.wander_sd)[:] = wander.course, wander.sd
-            np.asarray(self.day_variance)[:], self.wander_trials = wander.day_variance, wander.trials
+            np.asarray(self.day_variance)[:] = wander.day_variance
+            self.wander_trials = wander.trials
 
     def draw(self):
         """A copy of the unknowns."""

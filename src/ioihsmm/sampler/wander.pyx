@@ -41,8 +41,8 @@ cdef class WanderStep:
         )
         self.modes, self.sizes = np.zeros_like(state.modes), np.zeros(len(state.modes))
         finer = max(np.size(self.position) / PLANNED_UNKNOWNS, 1) ** 0.25
-        self.wanders, self.step, self.leaps = plan.wanders, plan.step / finer, round(plan.leaps * finer)
-        self.days = plan.days
+        self.step, self.leaps = plan.step / finer, round(plan.leaps * finer)
+        self.wanders, self.days = plan.wanders, plan.days
         self.offsets.write()
 
     cdef void run(self) noexcept nogil:
@@ -73,7 +73,8 @@ cdef class WanderStep:
                 self.position[k, d] = self.state.modes[k, d] / (sd * self.sizes[k])
                 self.precision[k, d] = 1
                 self.mobility[k, d] = 1 / (
-                    1 + (guess ** 2 + doubt ** 2) * self.scales.variances[k] * self.information[k, d]
+                    1
+                    + (guess ** 2 + doubt ** 2) * self.scales.variances[k] * self.information[k, d]
                 )
                 total += self.scales.variances[k] * self.information[k, d]
             for k in range(self.of_course, self.of_sd):
@@ -87,7 +88,7 @@ cdef class WanderStep:
             self.mobility[k, d] = 1 / (self.precision[k, d] + total)
 
     cdef double _leap(self) noexcept nogil:
-        """Leapfrog steps from `position`, and their test. Returns the log-likelihood that results."""
+        """Leapfrog steps from `position`, and their test. Returns the log-likelihood after it."""
         cdef double step = self.step * (0.6 + 0.6 * uniform(self.state.rng))
         cdef int k, d, leap, size = self.inputs.n_regressors
         for k in range(self.of_sd + 1):

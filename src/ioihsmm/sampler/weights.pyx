@@ -11,8 +11,8 @@ import numpy as np
 # Rounding can put even the present weights outside the slice; by then the bracket is 0 wide.
 cdef int MOST_SHRINKS = 100
 cdef double DRIFT_STEP = 1.5
-# Weights further from their mean than this many standard deviations of χ² are not reflected. A
-# chain's start would else land in the likelihood's flat tail, which it is slow to leave.
+# Weights further from their mean than this many standard deviations of χ² are not reflected. They
+# would else land in the likelihood's flat tail, which they are slow to leave.
 cdef double FURTHEST = 6
 cdef int SETTLING_STEPS = 10
 
@@ -49,7 +49,7 @@ cdef class WeightStep:
             self._move_drift()
 
     cdef void settle(self) noexcept nogil:
-        """For a chain's start: take each label's weights from 0 to their peak, by Newton's method."""
+        """At a chain's start, take each label's weights from 0 to their peak by Newton's method."""
         cdef int label, i, _step
         self.state.refresh_priors()
         for label in range(self.state.inputs.n_labels):
@@ -79,7 +79,9 @@ cdef class WeightStep:
         self.path.expand_here()
         log_ratio -= self.path.integrate()
         for i in range(self.path.n):
-            log_ratio -= self.path.row_residual(i, &self.state.weights[label, self.path.session[i], 0])
+            log_ratio -= self.path.row_residual(
+                i, &self.state.weights[label, self.path.session[i], 0]
+            )
         if self.state.count(NEWTON, accept(self.state.rng, log_ratio)):
             for i in range(self.path.n):
                 self.path.keep_row(label, i)

@@ -1,6 +1,6 @@
 """Every setting, defined once: validation and the reference page follow from these classes."""
 
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
@@ -42,7 +42,9 @@ class Settings(Section):
         if data is None or model is None or "use" in regressors.model_fields_set:
             return regressors
         use = OF_THE_PAPER if model.preset == "paper" else regressors.use
-        given = dict(regressors, use=use if data.columns.has_stimulus else WITHOUT_STIMULUS)
+        given: dict[str, Any] = dict(
+            regressors, use=use if data.columns.has_stimulus else WITHOUT_STIMULUS
+        )
         # Still unset, so that it follows another preset too.
         return RegressorSettings.model_construct(regressors.model_fields_set, **given)
 

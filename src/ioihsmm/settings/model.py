@@ -11,7 +11,7 @@ from .section import Section
 MAX_LABELS = 64
 Preset = Literal["paper", "flexible"]
 PAPER = {"wander": False, "concentration_shape": 2.0, "concentration_rate": 40.0}
-PAPER_DURATIONS = {"shapes": (), "max_mean": None}
+PAPER_DURATIONS: dict[str, Any] = {"shapes": (), "max_mean": None}
 """Where `paper` differs from the defaults, which are `flexible`."""
 MIN_MEAN_WITHOUT_WANDER = 20.0
 _SHAPE_RANGE = {"min_shape", "max_shape"}

@@ -73,8 +73,9 @@ def forecast(
             futures.mean[now], futures.covariance[now] = mean + moved, covariance + narrowed
             share = right / right.sum() if choice[t] > 0 else left / left.sum()
             if share @ share > 2 / n:  # systematic resampling, once half the particles count
-                chosen = np.searchsorted(share.cumsum(), (particles + rng.random()) / n)
-                for part in filter(None, (futures, sway)):
-                    part.keep(chosen.clip(max=n - 1))
+                chosen = np.searchsorted(share.cumsum()[:-1], (particles + rng.random()) / n)
+                futures.keep(chosen)
+                if sway:
+                    sway.keep(chosen)
                 share = np.full(n, 1 / n)
     return found
