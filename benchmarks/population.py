@@ -158,13 +158,11 @@ def within_animals(found: Parts, true: Parts, planted: bool) -> dict[str, float]
     return rows
 
 
-def cohorts(mice: tuple[int, int], repeats: int, sweeps: int, preset: str) -> None:
+def cohorts(mice: tuple[int, int], repeats: int, sweeps: int, config: str | None) -> None:
     """Draw cohorts of 24 from a pool of `mice` without the effects, and from one with them."""
     analysis = {"conditions": ["drug", "light"], "observe": ["reaction_time"]}
     sampler = {"chains": 2, "sweeps": sweeps or None}
-    settings = load_settings(
-        {"analysis": analysis, "sampler": sampler, "model": {"preset": preset}}
-    )
+    settings = load_settings(config, {"analysis": analysis, "sampler": sampler})
     columns = {}
     for planted, pool, n in zip((False, True), mice, (repeats, repeats // 4), strict=True):
         found, true = analysed(pool, planted, sweeps, settings)
@@ -193,9 +191,9 @@ if __name__ == "__main__":
     parser.add_argument(
         "--sweeps", type=int, default=0, help="0 fits the weights of the true states"
     )
-    parser.add_argument("--preset", default="flexible")
+    parser.add_argument("--config")
     arguments = parser.parse_args()
     if arguments.part == "measures":
         error_rates(arguments.repeats)
     else:
-        cohorts(arguments.mice, arguments.repeats, arguments.sweeps, arguments.preset)
+        cohorts(arguments.mice, arguments.repeats, arguments.sweeps, arguments.config)
