@@ -7,7 +7,8 @@ import pytest
 
 from ioihsmm.model.cohort import simulate_mouse
 from ioihsmm.posterior.diagnostics import diagnose
-from ioihsmm.posterior.sampling import sample, start_chain
+from ioihsmm.posterior.findings import reached
+from ioihsmm.posterior.sampling import sample, start_chain, stopping_lengths
 from ioihsmm.results.checkpoints import SavedChains
 from ioihsmm.sampler.samples import OCCUPANCY, QUANTITIES, Samples
 from ioihsmm.settings.load import load_settings
@@ -58,13 +59,14 @@ def sampled(folder=None, **sampler):
         for chain in range(2):
             start_chain(ANIMAL, settings, chain, SavedChains(folder))
     samples = sample(ANIMAL, settings, checkpoints=folder and SavedChains(folder))
-    return samples, diagnose(samples, settings.sampler)["converged"]
+    return samples, reached(ANIMAL, samples, settings)
 
 
 def test_chains_stop_at_the_first_length_that_passes(tmp_path):
     samples, converged = sampled()
     assert converged and samples.sweeps > 40
-    assert not sampled(max_sweeps=-(-samples.sweeps * 2 // 3))[1]
+    lengths = stopping_lengths(SamplerSettings(first_sweeps=40, max_sweeps=samples.sweeps))
+    assert not sampled(max_sweeps=[*lengths][-2])[1]
     np.testing.assert_equal(sampled(tmp_path)[0].traces, samples.traces)
 
 

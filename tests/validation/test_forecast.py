@@ -26,9 +26,10 @@ def forecasting(**crossval):
 @pytest.mark.parametrize(
     ("model", "trials", "n"),
     [
-        ({"preset": "flexible"}, (11, 22, 34), 1),
+        ({"wander": False}, (11, 22, 34), 1),
         # A few particles carry the change, and one run in twenty is far off.
         ({"preset": "paper"}, (0, 22), 12),
+        # With wander, whose course the filter takes for that of a session of the usual length.
         ({"labels": 1, "drift_variance": 1}, (0, 5, 14), 1),
     ],
 )

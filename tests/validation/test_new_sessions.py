@@ -10,7 +10,6 @@ pytestmark = pytest.mark.filterwarnings("ignore::ioihsmm.ConvergenceWarning")
 CONFIG = {
     "data": {"columns": {"choice": "lick", "reward": "water"}, "choice": {"left": 0, "right": 1}},
     "regressors": {"use": ["stimulus", "choice_1", "bias", "light", "light:choice_1"]},
-    "model": {"preset": "flexible"},
 }
 
 
@@ -31,7 +30,7 @@ def sessions(biases, first=1, seed=0):
 @pytest.fixture(scope="module")
 def fitted():
     """Leftward for the first half of each session, and unbiased for the second."""
-    return ioihsmm.fit(sessions([(-3, 0)] * 5), CONFIG, chains=2, sweeps=300, progress=False)
+    return ioihsmm.fit(sessions([(-3, 0)] * 5), CONFIG, chains=4, sweeps=600, progress=False)
 
 
 @pytest.fixture(scope="module")
@@ -98,7 +97,10 @@ def test_stimuli_alone_are_played_by_the_states_with_the_history_fed_back(fitted
 
 def test_simulated_weights_drift_from_session_to_session():
     table = pd.DataFrame({"session": 1, "stimulus": 0, "choice": np.resize(["left", "right"], 400)})
-    config = {"regressors": {"use": "bias"}, "model": {"labels": 1, "drift_variance": 0.09}}
+    config = {
+        "regressors": {"use": "bias"},
+        "model": {"labels": 1, "drift_variance": 0.09, "wander": False},
+    }
     fitted = ioihsmm.fit(table, config, chains=1, sweeps=40, progress=False)
     design = pd.DataFrame({"session": np.repeat(np.arange(2, 32), 500), "stimulus": 0})
     share = fitted.simulate(design, seed=0)["choice"].eq("right").groupby(design["session"]).mean()
