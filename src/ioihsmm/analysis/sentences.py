@@ -91,18 +91,16 @@ def _states(tables: Tables) -> Iterator[_Sentence]:
     spread = f" on average, from {states.min():.1f} to {states.max():.1f}" * (len(states) > 1)
     text = f"An animal had {states.mean():.1f} states{spread} (posterior means)."
     yield _Sentence("states", text, ("states",))
-    shares = tables["subjects"]["switch_share"]
-    spread = f" on average, from {shares.min():.0%} to {shares.max():.0%}" * (len(shares) > 1)
-    text = (
-        f"Switches of state made {shares.mean():.0%} of its change{spread}; the rest was gradual."
-    )
-    yield _Sentence("states", text, ("states",))
     means = tables["timeline_means"].query("quantity == 'states_in_use'")["mean_posterior"]
     thirds = [f"{third.mean():.1f}" for third in np.array_split(means.repeat(3).to_numpy(), 3)]
     text = (
         f"A session used {joined(thirds)} of them in the first, middle and last third of training."
     )
     yield _Sentence("states", text, ("states_in_use",))
+    shares = tables["subjects"]["switch_share"]
+    spread = f" on average, from {shares.min():.0%} to {shares.max():.0%}" * (len(shares) > 1)
+    text = f"Switches made {shares.mean():.0%} of an animal's change{spread}. The rest was gradual."
+    yield _Sentence("states", text, ("states",))
 
 
 def _disengagement(tables: Tables) -> Iterator[_Sentence]:
