@@ -12,8 +12,8 @@ from ioihsmm.analysis.neural.surrogates import simulate_surrogates
 from ioihsmm.analysis.neural.within_session import WithinSessionTest
 from ioihsmm.data.animal import Animal
 from ioihsmm.model.cohort import simulate_mouse
-from ioihsmm.results.fit_files import load_posterior
 from ioihsmm.settings import Settings
+from ioihsmm.store.fit_files import load_posterior
 from ioihsmm.support.streams import stream
 
 SURROGATES = 199

@@ -17,9 +17,9 @@ from ioihsmm.analysis.groups import group_effects, group_tests, trait_tests, wit
 from ioihsmm.analysis.inference import LEVEL, Shuffles
 from ioihsmm.analysis.measures import MEASURES, TIMES
 from ioihsmm.analysis.population import analyse_animal
-from ioihsmm.results.fitting import fit_animal
 from ioihsmm.settings import Settings
 from ioihsmm.settings.load import load_settings
+from ioihsmm.store.fitting import fit_animal
 from ioihsmm.support.streams import stream
 
 SHUFFLES = 999

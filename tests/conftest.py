@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from ioihsmm.model.cohort import simulate_mouse
-from ioihsmm.results.fitting import fit_animal
 from ioihsmm.settings.load import load_settings
+from ioihsmm.store.fitting import fit_animal
 
 SMALL = {
     "seed": 1,

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from ioihsmm.data.regressors import RunningHistory, stimulus_design
-from ioihsmm.results.trials import read_trials, write_trials
 from ioihsmm.settings.load import load_settings
+from ioihsmm.store.trials import read_trials, write_trials
 
 USE = ["right", "left", "stimulus", "bias", "history", "feedback", "choice_2", "feedback_3", "z"]
 SETTINGS = load_settings({"regressors": {"use": USE}})

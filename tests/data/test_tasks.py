@@ -7,8 +7,8 @@ import pytest
 from ioihsmm.cli.check import check
 from ioihsmm.data.check import input_warnings
 from ioihsmm.errors import InputWarning
-from ioihsmm.results.trials import read_trials, write_trials
 from ioihsmm.settings.load import load_settings
+from ioihsmm.store.trials import read_trials, write_trials
 
 BANDIT = "session,choice,reward,best\n1,R,1,R\n1,L,0,R\n1,,0,L\n1,L,1,\n"
 NONE = {"stimulus": False}

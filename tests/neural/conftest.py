@@ -1,7 +1,7 @@
 import pytest
 
-from ioihsmm.results.fitting import fit_animal
 from ioihsmm.settings.load import load_settings
+from ioihsmm.store.fitting import fit_animal
 
 
 @pytest.fixture(scope="session", params=["paper", "flexible"])

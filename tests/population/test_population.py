@@ -15,7 +15,7 @@ from ioihsmm.analysis.population import (
     TABLES,
     Unfitted,
 )
-from ioihsmm.results.fit_files import write_posterior
+from ioihsmm.store.fit_files import write_posterior
 
 
 @pytest.fixture(scope="module")

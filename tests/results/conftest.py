@@ -5,5 +5,5 @@ import pytest
 def no_figures(monkeypatch):
     """Save fits without their slowest part, where a test is about something else."""
     monkeypatch.setattr(
-        "ioihsmm.results.description.write_description", lambda posterior, folder: None
+        "ioihsmm.store.description.write_description", lambda posterior, folder: None
     )

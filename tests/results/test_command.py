@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 import ioihsmm
 from ioihsmm.cli import app
-from ioihsmm.results.fit_names import DESCRIPTION_FILES, POSTERIOR_FILES
+from ioihsmm.store.fit_names import DESCRIPTION_FILES, POSTERIOR_FILES
 
 
 def start(*arguments):

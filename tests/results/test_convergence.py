@@ -9,10 +9,10 @@ from ioihsmm.model.cohort import simulate_mouse
 from ioihsmm.posterior.diagnostics import diagnose
 from ioihsmm.posterior.findings import reached
 from ioihsmm.posterior.sampling import sample, start_chain, stopping_lengths
-from ioihsmm.results.checkpoints import SavedChains
 from ioihsmm.sampler.samples import OCCUPANCY, QUANTITIES, Samples
 from ioihsmm.settings.load import load_settings
 from ioihsmm.settings.sampler import SamplerSettings
+from ioihsmm.store.checkpoints import SavedChains
 
 NOISE = np.random.default_rng(0).normal(size=(4, 2000))
 APART = NOISE + np.array([[0], [0], [0], [2]])

@@ -10,7 +10,7 @@ from results.pages import assert_legible, texts
 import ioihsmm
 from ioihsmm.plots.colours import state_looks
 from ioihsmm.plots.style import new_figure, save_figure
-from ioihsmm.results.description import Description
+from ioihsmm.store.description import Description
 
 TABLE = table([100, 100, 100])
 THREE = runs((0, 130), (1, 40), (2, 130))

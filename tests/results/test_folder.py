@@ -5,9 +5,9 @@ import pytest
 from results.made import table
 
 import ioihsmm
-from ioihsmm.results import fitting
-from ioihsmm.results.fit_names import POSTERIOR_FILES
-from ioihsmm.results.folder import claimed
+from ioihsmm.store import fitting
+from ioihsmm.store.fit_names import POSTERIOR_FILES
+from ioihsmm.store.folder import claimed
 from ioihsmm.support.files import folder_name
 
 pytestmark = [
@@ -65,7 +65,7 @@ def test_a_full_disk_keeps_the_old_fit_and_the_new_draws(tmp_path, monkeypatch, 
     (tmp_path / "m" / "notes.txt").write_text("mine")
     before = contents(tmp_path / "m")
     with monkeypatch.context() as patch:
-        patch.setattr("ioihsmm.results.description.write_description", fail)
+        patch.setattr("ioihsmm.store.description.write_description", fail)
         with pytest.raises(OSError, match="No space"):
             fit(tmp_path, seed=1)
     assert contents(tmp_path / "m") == before

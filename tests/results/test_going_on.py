@@ -16,8 +16,8 @@ from typer.testing import CliRunner
 import ioihsmm
 from ioihsmm.cli import app
 from ioihsmm.posterior import summary
-from ioihsmm.results.folder import claimed
 from ioihsmm.sampler.chain import Chain
+from ioihsmm.store.folder import claimed
 
 pytestmark = [
     pytest.mark.usefixtures("no_figures"),
@@ -153,7 +153,7 @@ def test_the_lock_works_without_flock_and_ends_with_its_process(tmp_path, monkey
     monkeypatch.setattr(fcntl, "flock", unsupported)
     program = f"""if True:
         import fcntl, pathlib, sys
-        from ioihsmm.results.folder import claimed
+        from ioihsmm.store.folder import claimed
         def unsupported(*args): raise OSError({code}, "")
         fcntl.flock = unsupported
         with claimed(pathlib.Path(sys.argv[1])):

@@ -10,7 +10,7 @@ from scipy.special import expit
 import ioihsmm
 from ioihsmm.posterior.findings import reached
 from ioihsmm.posterior.usage import Usage
-from ioihsmm.results.description import Description
+from ioihsmm.store.description import Description
 
 RNG = np.random.default_rng(0)
 TABLE = pd.DataFrame(

@@ -9,8 +9,8 @@ import pytest
 import xarray as xr
 
 import ioihsmm
-from ioihsmm.results.fit_files import load_posterior, write_posterior
-from ioihsmm.results.fit_names import POSTERIOR_FILES
+from ioihsmm.store.fit_files import load_posterior, write_posterior
+from ioihsmm.store.fit_names import POSTERIOR_FILES
 from ioihsmm.support.files import read_table
 
 STORED = sorted((Path(__file__).parent / "stored").glob("format_*"))

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from ioihsmm.model.cohort import simulate_mouse
-from ioihsmm.results.checkpoints import SavedChains
-from ioihsmm.results.fitting import Fitting
-from ioihsmm.results.shelf import Shelf
 from ioihsmm.sampler import chain
 from ioihsmm.sampler.ensemble import Ensemble
 from ioihsmm.sampler.starts import dispersed_start
 from ioihsmm.settings.load import load_settings
+from ioihsmm.store.checkpoints import SavedChains
+from ioihsmm.store.fitting import Fitting
+from ioihsmm.store.shelf import Shelf
 
 SETTINGS = load_settings(
     {"data": {"simulation": {"sessions": 4, "trials": 100}}, "model": {"infer_drift": True}}

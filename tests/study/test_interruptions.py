@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 import ioihsmm
-from ioihsmm.results.folder import claimed
+from ioihsmm.store.folder import claimed
 from ioihsmm.study.launch import launch
 from ioihsmm.study.study import BUNDLE
 from ioihsmm.support.workers import JobError, call, dismiss

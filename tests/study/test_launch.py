@@ -13,7 +13,7 @@ from alyx.database import TRAINING, native_trials
 
 import ioihsmm
 from ioihsmm import InputError
-from ioihsmm.results.roster import Roster
+from ioihsmm.store.roster import Roster
 from ioihsmm.study.launch import DEMO, choose_settings, launch
 
 CHECKOUT = Path(__file__).parents[2]

@@ -5,11 +5,11 @@ import json
 import pytest
 
 import ioihsmm
-from ioihsmm.results.fit_names import DESCRIPTION_FILES
-from ioihsmm.results.identity import key
-from ioihsmm.results.saved_fit import SavedFit
 from ioihsmm.settings import Settings
 from ioihsmm.settings.load import load_settings
+from ioihsmm.store.fit_names import DESCRIPTION_FILES
+from ioihsmm.store.identity import key
+from ioihsmm.store.saved_fit import SavedFit
 from ioihsmm.support.files import read_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::ioihsmm.ConvergenceWarning")

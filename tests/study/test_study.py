@@ -10,8 +10,8 @@ from urllib.parse import unquote
 import pytest
 
 import ioihsmm
-from ioihsmm.results.kept import clear_kept, describe_kept
-from ioihsmm.results.layout import CONVERGED, PARTS
+from ioihsmm.store.kept import clear_kept, describe_kept
+from ioihsmm.store.layout import CONVERGED, PARTS
 from ioihsmm.study import analyses, cohort, report
 from ioihsmm.study.launch import launch
 from ioihsmm.support.files import folder_name, read_table, write_table
@@ -151,21 +151,6 @@ def test_a_changed_model_leaves_no_old_fit_even_without_snakemakes_records(moved
     assert (jobs["fit"], jobs["score"], jobs["recover_case"]) == (2, 4, 1)
     cohort.cohort(moved.study())
     assert not list(moved.out.glob("fits/*"))
-
-
-def test_results_are_repeated_without_unconverged_animals(moved, monkeypatch):
-    path = moved.out / "fits" / "007" / "diagnostics.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"converged": True}))
-    monkeypatch.setattr("ioihsmm.plots.population.FIGURES", ["figure3"])  # drawing is slow
-    study = moved.study()
-    analyses.population(study)
-    report.report(study)
-    included = {
-        part: set(read_table(moved.out / part / "subjects.csv").query("included")["subject"])
-        for part in ("population", CONVERGED)
-    }
-    assert included == {"population": {"007", moved.ODD}, CONVERGED: {"007"}}
-    assert "figures/converged/figure3.pdf" in (moved.out / "report.html").read_text()
 
 
 def test_a_run_ends_with_every_fitted_animal_whatever_its_name(finished):

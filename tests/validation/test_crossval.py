@@ -11,10 +11,10 @@ from ioihsmm.data.regressors import build_animal
 from ioihsmm.errors import InputError
 from ioihsmm.model.simulate import STANDARD, random_design, replay, trial_table
 from ioihsmm.posterior.sampling import sample
-from ioihsmm.results.folds import KeptFolds
-from ioihsmm.results.shelf import Shelf
 from ioihsmm.settings.load import load_settings
 from ioihsmm.settings.variants import variant_settings
+from ioihsmm.store.folds import KeptFolds
+from ioihsmm.store.shelf import Shelf
 from ioihsmm.validation.ablations import with_ablations
 from ioihsmm.validation.comparison import compare, describe
 from ioihsmm.validation.crossval import crossvalidate, trial_scores

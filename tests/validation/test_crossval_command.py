@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 import ioihsmm
 from ioihsmm.cli import app
 from ioihsmm.errors import InputError
-from ioihsmm.results.folder import claimed
+from ioihsmm.store.folder import claimed
 from ioihsmm.support.files import read_table
 from ioihsmm.validation.predictors import MODELS
 

@@ -17,7 +17,7 @@ rule figures:
 
 
 rule population:
-    """Figure 3, learning stages and groups; again without the animals that have not converged."""
+    """Figure 3, learning stages, groups and conditions."""
     input:
         each_animal(POSTERIOR),
         if_outdated("population"),

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ from .inference import Shuffles
 from .measures import MEASURES
 from .per_animal import AnimalAnalysis, analyse_animal
 from .sentences import summary
+from .subjects import read_numbers, read_subjects
 from .verdicts import with_verdict
 
 __all__ = ["TABLES", "AnimalAnalysis", "Unfitted", "analyse_animal", "population_tables"]
@@ -76,20 +78,21 @@ class Unfitted:
 def population_tables(
     animals: Iterable[AnimalAnalysis | Unfitted],
     settings: Settings,
-    members: pd.DataFrame | None = None,
-    numbers: pd.DataFrame | None = None,
+    table: pd.DataFrame | Path | str | None = None,
 ) -> dict[str, pd.DataFrame]:
     """Each of `TABLES`. One that has nothing to hold has no rows.
 
     Args:
         animals: In any order; those that were fitted come from `analyse_animal`.
         settings: Its `analysis` and `seed` are used.
-        members: The animals' groups, from `read_subjects`.
-        numbers: Their traits and the user's own measures, from `read_numbers`.
+        table: The table of subjects. It outranks `analysis.groups.table`.
     """
     ordered = natsorted(animals, lambda animal: (animal.subject, list(map(ord, animal.subject))))
     if twice := [name for name, n in Counter(a.subject for a in ordered).items() if n > 1]:
         raise InputError(f"Expected one fit per animal, found several of {twice[0]!r}.")
+    asked, names = settings.analysis.groups, [animal.subject for animal in ordered]
+    table = asked.table if table is None else table
+    members, numbers = read_subjects(table, asked, names), read_numbers(table, asked, names)
     subjects = _subjects(ordered, settings)
     tables = {name: pd.DataFrame(columns=["subject"]) for name in TABLES} | {"subjects": subjects}
     if members is not None:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from ..data.read import read_animals
-from ..results.crossval import score_animals
 from ..settings import Settings
 from ..settings.load import load_settings
+from ..store.crossval import score_animals
 from ..support.cores import usable_cores
 from ..validation.comparison import compare, describe
 from .functions import Config, check_animals, chosen_settings

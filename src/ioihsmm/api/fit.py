@@ -17,11 +17,11 @@ from ..errors import InputError
 from ..posterior.posterior import Posterior
 from ..posterior.tables import cooccupancy_table, joined_table, session_table, trial_table
 from ..posterior.verdict import mean_states, share_of_change, verdict
-from ..results.fitting import save_fit
-from ..results.folder import claimed
-from ..results.saved_fit import check_replaceable
-from ..results.shelf import Shelf
 from ..settings.load import load_settings
+from ..store.fitting import save_fit
+from ..store.folder import claimed
+from ..store.saved_fit import check_replaceable
+from ..store.shelf import Shelf
 from ..support.wording import counted
 
 if TYPE_CHECKING:
@@ -114,7 +114,7 @@ class Fit:
 
     def plot_overview(self, session: str | int | None = None) -> "Figure":
         """The states over all of training. `session` is marked as that of `plot_session`."""
-        from ..results.description import Description  # matplotlib is slow to import
+        from ..store.description import Description  # matplotlib is slow to import
 
         return Description(self.posterior, session).overview()[0]
 
@@ -122,7 +122,7 @@ class Fit:
         self, session: str | int | None = None, trials: tuple[int, int] | None = None
     ) -> "Figure":
         """One session's states and weights, named as in the table, from a first trial to a last."""
-        from ..results.description import Description
+        from ..store.description import Description
 
         return Description(self.posterior, session, trials).session()[0]
 
@@ -131,7 +131,7 @@ class Fit:
 
         With `ax` alone, that is the weights.
         """
-        from ..results.description import Description
+        from ..store.description import Description
 
         if quantity is None and ax is None:
             return Description(self.posterior).learning_curve()[0]
@@ -139,19 +139,19 @@ class Fit:
 
     def plot_psychometrics(self, *, ax: "Axes | None" = None) -> "Figure":
         """Every state's psychometric function in one panel; without a stimulus, `strategies`."""
-        from ..results.description import Description
+        from ..store.description import Description
 
         return Description(self.posterior).profiles(ax)
 
     def plot_conditions(self, *columns: str) -> "Figure":
         """Psychometric functions and performance with each of `conditions` on and off."""
-        from ..results.description import Description
+        from ..store.description import Description
 
         return Description(self._by(columns)).by_condition()[0]
 
     def plot_diagnostics(self) -> "Figure":
         """The chains' traces and ranks, co-occupancy, and where the chains disagree."""
-        from ..results.description import Description
+        from ..store.description import Description
 
         return Description(self.posterior).diagnostics()[0]
 

@@ -13,10 +13,10 @@ from ..data.check import input_warnings
 from ..data.read import read_animals
 from ..errors import ConvergenceWarning, InputError, InputWarning
 from ..posterior.excerpt import check_excerpts
-from ..results.fit_files import load_posterior
-from ..results.fitting import fit_animal, fit_each
 from ..settings import Settings
 from ..settings.load import load_settings
+from ..store.fit_files import load_posterior
+from ..store.fitting import fit_animal, fit_each
 from ..support.cores import usable_cores
 from .fit import Fit
 

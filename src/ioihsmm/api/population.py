@@ -9,12 +9,11 @@ import pandas as pd
 
 from ..analysis.methods import REFERENCES, methods
 from ..analysis.population import analyse_animal, population_tables
-from ..analysis.subjects import read_numbers, read_subjects
 from ..errors import ConvergenceWarning, InputError
 from ..posterior.usage import rethresholded
-from ..results.fit_files import load_posterior
 from ..settings import Settings
 from ..settings.load import load_settings
+from ..store.fit_files import load_posterior
 from ..support.wording import counted
 from .fit import Fit
 
@@ -52,11 +51,7 @@ class Population:
             self._fitted_with.append(rethresholded(posterior, settings))
         if not animals:
             raise InputError("Expected at least one fit, found none.")
-        asked = settings.analysis.groups
-        names = [animal.subject for animal in animals]
-        table = asked.table if groups is None else groups
-        members, numbers = read_subjects(table, asked, names), read_numbers(table, asked, names)
-        self.tables = population_tables(animals, settings, members, numbers)
+        self.tables = population_tables(animals, settings, groups)
         if not self.tables["subjects"]["converged"].all():
             warnings.warn(repr(self), ConvergenceWarning, stacklevel=2)
 
@@ -75,12 +70,7 @@ class Population:
 
     def summary(self) -> str:
         """What was found, in the sentences that open the workflow's report."""
-        return "\n".join(
-            row["text"]
-            + f" (Not converged for {row['unconverged_animals']}.)"
-            * (row["unconverged_animals"] > 0)
-            for _, row in self.tables["summary"].iterrows()
-        )
+        return "\n".join(self.tables["summary"]["text"])
 
     def methods(self) -> str:
         """A methods paragraph with the settings in force, and the references that it cites."""
@@ -105,8 +95,7 @@ class Population:
         if subjects["learned"].notna().any():
             summary += f": {subjects['learned'].sum()} reached stage 3"
         if doubtful := (~subjects["converged"]).sum():
-            fate = "included" if self._thresholds.include_unconverged else "left out"
-            summary += f"; {doubtful} NOT converged, and {fate} (analysis.include_unconverged)"
+            summary += f"; {doubtful} NOT converged on their states"
         return f"{summary}."
 
 

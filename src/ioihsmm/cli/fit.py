@@ -34,7 +34,7 @@ def fit(
     from ..api.fit import Fit
     from ..api.functions import check_animals, chosen_settings
     from ..data.read import read_animals
-    from ..results.fitting import fit_each
+    from ..store.fitting import fit_each
     from ..support.cores import usable_cores
     from ..support.files import folder_name
 

@@ -23,7 +23,7 @@ def kept(
     ] = False,
 ) -> None:
     """List the earlier fits and the chains that are kept beside the results, or clear them."""
-    from ..results.kept import clear_kept, describe_kept
+    from ..store.kept import clear_kept, describe_kept
 
     folder = folder.expanduser()
     print(clear_kept(folder, everything) if clear else describe_kept(folder))

@@ -1,14 +1,12 @@
 """Steps from the fits to findings: the example animal, the population and neural signals."""
 
-from ..results.layout import CONVERGED
-from ..settings.load import load_settings
 from .fits import saved_fit
 from .study import Study
 
 
 def example(study: Study) -> None:
     """Figures 1 and 2, with their numbers."""
-    from ..results.description import Description
+    from ..store.description import Description
 
     posterior = saved_fit(study, study.example)
     shown = Description(posterior)
@@ -23,35 +21,18 @@ def example(study: Study) -> None:
 
 
 def population(study: Study) -> None:
-    """The population's results and, if only some animals have converged, those of these alone."""
-    from ..analysis.population import AnimalAnalysis, Unfitted, analyse_animal, population_tables
-    from ..analysis.subjects import read_numbers, read_subjects
+    """The population's tables and figures."""
+    from ..analysis.population import Unfitted, analyse_animal, population_tables
     from ..plots.population import population_figures
 
     settings, roster = study.settings, study.roster
-    animals: list[AnimalAnalysis | Unfitted] = [
+    unfitted = [
         Unfitted(member.subject, str(member.reason), member.sessions, member.trials)
         for member in roster.unfitted
     ]
-    verdicts = set()
-    for name in roster.fitted:
-        posterior = saved_fit(study, name)
-        verdicts.add(posterior.diagnostics["converged"])
-        animals.append(analyse_animal(posterior, settings))
-    groups = settings.analysis.groups
-    members = read_subjects(groups.table, groups, roster.subjects)
-    numbers = read_numbers(groups.table, groups, roster.subjects)
-
-    versions = [("population", "", settings)]
-    if settings.analysis.include_unconverged and verdicts == {True, False}:
-        strict = load_settings(settings, {"analysis": {"include_unconverged": False}})
-        versions.insert(0, (CONVERGED, "converged/", strict))
-    with study.making("population") as claims:
-        for part, prefix, chosen in versions:
-            tables = population_tables(animals, chosen, members, numbers)
-            figures = population_figures(tables, chosen.analysis)
-            named = ((prefix + name, figure, caption) for name, figure, caption in figures)
-            study.write_part(claims, part, tables, named)
+    fitted = [analyse_animal(saved_fit(study, name), settings) for name in roster.fitted]
+    tables = population_tables([*fitted, *unfitted], settings)
+    study.publish("population", tables, population_figures(tables, settings.analysis))
 
 
 def neural(study: Study) -> None:

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
-from ..results.migration import shelve_rows
-from ..results.provenance import PROVENANCE, provenance
-from ..results.roster import Member, Roster
 from ..settings import Settings
 from ..settings.load import load_settings
+from ..store.migration import shelve_rows
+from ..store.provenance import PROVENANCE, provenance
+from ..store.roster import Member, Roster
 from ..support.files import folder_name, write_json
 from ..support.workers import logger, noted_warnings
 from .study import Study
@@ -34,7 +34,7 @@ def download(study: Study) -> None:
 
 def cohort(study: Study) -> None:
     """Write each animal's trials, and last the roster, so that a killed job is done again."""
-    from ..results.trials import write_trials
+    from ..store.trials import write_trials
 
     paths, before = study.paths, study.roster
     roster, animals = _read_checked(study)
@@ -100,7 +100,7 @@ def _read_checked(study: Study) -> tuple[Roster, list["Animal"]]:
     from ..data.check import input_warnings
     from ..model.cohort import simulate_mouse
     from ..posterior.excerpt import check_excerpts
-    from ..results.trials import table_hash
+    from ..store.trials import table_hash
     from ..validation.crossval import entrants
 
     settings, simulation = study.settings, ""

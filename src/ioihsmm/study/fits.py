@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
-from ..results.saved_fit import install_description, staging
+from ..store.saved_fit import install_description, staging
 from ..support.files import write_table, write_text
 from ..support.progress import Report
 from ..support.workers import logger
@@ -13,7 +13,7 @@ from .study import Study
 if TYPE_CHECKING:
     from ..data.animal import Animal
     from ..posterior.posterior import Posterior
-    from ..results.fitting import Fitting
+    from ..store.fitting import Fitting
 
 
 def chain(study: Study, animal: str, number: int) -> None:
@@ -44,7 +44,7 @@ def describe(study: Study, animal: str) -> None:
     from ..plots.animal import Heading
     from ..plots.predictive import plot_checks
     from ..plots.style import save_figure
-    from ..results.description import write_description
+    from ..store.description import write_description
     from ..validation.predictive import check_predictions
 
     posterior, saved = saved_fit(study, animal), study.saved(animal)
@@ -78,7 +78,7 @@ def export(study: Study, animal: str) -> None:
 
 def saved_trials(study: Study, animal: str) -> "Animal":
     """An animal's trials, as the cohort's job wrote them."""
-    from ..results.trials import read_trials
+    from ..store.trials import read_trials
 
     path = study.paths.trials(animal)
     try:
@@ -92,7 +92,7 @@ def saved_trials(study: Study, animal: str) -> "Animal":
 
 def saved_fit(study: Study, animal: str) -> "Posterior":
     """An animal's fit, under the study's present thresholds and figure settings."""
-    from ..results.fit_files import load_posterior
+    from ..store.fit_files import load_posterior
 
     folder = study.paths.fit(animal)
     if not study.has_draws(animal):
@@ -105,7 +105,7 @@ def saved_fit(study: Study, animal: str) -> "Posterior":
 
 
 def _fitting(study: Study, animal: str) -> "Fitting":
-    from ..results.fitting import Fitting
+    from ..store.fitting import Fitting
 
     trials = saved_trials(study, animal)
     return Fitting(trials, study.settings, study.paths.fit(animal), study.shelf)

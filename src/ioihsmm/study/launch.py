@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..results.folder import writable
-from ..results.identity import fingerprint
 from ..settings import Settings
 from ..settings.load import load_settings, read_config
+from ..store.folder import writable
+from ..store.identity import fingerprint
 from ..support import workers
 from ..support.cores import usable_cores
 from ..support.files import write_json

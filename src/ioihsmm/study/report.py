@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import yaml
 
 from .. import __version__
-from ..results.layout import CONVERGED, PARTS
-from ..results.provenance import provenance
+from ..store.layout import PARTS
+from ..store.provenance import provenance
 from ..support.files import read_table, write_json, write_text
 from ..support.wording import counted, listed
 from .study import BUNDLE, Study
@@ -57,7 +57,6 @@ def report(study: Study) -> None:
         methods=methods(tables, study.settings),
         references=REFERENCES,
         parts=[_part(study, name) for name in study.parts],
-        converged=_part(study, CONVERGED),
         changed=_yaml(study.settings.model_dump(mode="json", exclude_defaults=True)),
         settings=_yaml(record["settings"]),
     )

@@ -68,7 +68,7 @@ def _under(prior: Settings, study: Study, animal: str, cores: int = 1) -> "Poste
     """An animal's fit under another prior. Its chains stay on the shelf, so it is sampled once."""
     from ..posterior.sampling import sample
     from ..posterior.summary import summarise
-    from ..results.fitting import Fitting
+    from ..store.fitting import Fitting
 
     trials = saved_trials(study, animal)
     chains = Fitting(trials, prior, study.paths.fit(animal), study.shelf).chains
@@ -77,9 +77,6 @@ def _under(prior: Settings, study: Study, animal: str, cores: int = 1) -> "Poste
 
 def _population(study: Study, fits: Iterator["Posterior"]) -> dict[str, "pd.DataFrame"]:
     from ..analysis.population import analyse_animal, population_tables
-    from ..analysis.subjects import read_numbers, read_subjects
 
-    settings, groups = study.settings, study.settings.analysis.groups
-    about = groups.table, groups, study.roster.subjects
-    animals = [analyse_animal(posterior, settings) for posterior in fits]
-    return population_tables(animals, settings, read_subjects(*about), read_numbers(*about))
+    animals = [analyse_animal(posterior, study.settings) for posterior in fits]
+    return population_tables(animals, study.settings)

@@ -12,17 +12,17 @@ from typing import TYPE_CHECKING, Any, Self
 
 from ..data.sources import find_files, input_files, session_names
 from ..errors import InputError
-from ..results.folder import claimed, refuse_foreign
-from ..results.identity import DEPENDS, key
-from ..results.layout import CONVERGED, PARTS, Layout
-from ..results.ledger import Claims, Ledger
-from ..results.migration import is_study, study_record
-from ..results.provenance import PROVENANCE, provenance
-from ..results.roster import Roster
-from ..results.saved_fit import SavedFit, check_replaceable
-from ..results.shelf import Shelf
 from ..settings import Settings
 from ..settings.load import load_settings
+from ..store.folder import claimed, refuse_foreign
+from ..store.identity import DEPENDS, key
+from ..store.layout import CONVERGED, PARTS, Layout
+from ..store.ledger import Claims, Ledger
+from ..store.migration import is_study, study_record
+from ..store.provenance import PROVENANCE, provenance
+from ..store.roster import Roster
+from ..store.saved_fit import SavedFit, check_replaceable
+from ..store.shelf import Shelf
 from ..support.files import folder_name, read_table, write_json, write_table, write_text
 from ..support.workers import noted_warnings
 

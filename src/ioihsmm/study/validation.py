@@ -26,7 +26,7 @@ def score(study: Study, part: str, animal: str, cores: int) -> None:
     """An animal's rows of `crossval` or `ablations`, or the reason why it has none."""
     import pandas as pd
 
-    from ..results.folds import KeptFolds
+    from ..store.folds import KeptFolds
     from ..validation.ablations import with_ablations
     from ..validation.crossval import crossvalidate
 

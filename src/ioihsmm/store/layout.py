@@ -19,15 +19,11 @@ class Part:
     figures: tuple[str, ...] = ()
 
 
-CONVERGED = "population_converged"
 PARTS = {
     "figures": Part("An example animal", figures=("figure1", "figure2")),
     "population": Part(
-        "The population",
-        ("subjects", "summary", "measures", "curves", "asymmetry_prediction"),
-        ("figure3", "curves"),
+        "The population", ("subjects", "summary", "measures", "curves"), ("figure3", "curves")
     ),
-    CONVERGED: Part("The population without the animals that have not converged"),
     "predictive": Part("Predictive checks", ("checks",), ("predictive",)),
     "crossval": Part("Cross-validation", ("scores",), ("crossval",)),
     "ablations": Part("Ablations", ("scores",), ("ablations",)),
