@@ -48,6 +48,12 @@ def test_a_chain_that_starts_from_one_state_soon_finds_a_jump_overnight(number):
     assert found.diagnostics["mean_states"] > 1.9
 
 
+def test_a_chain_that_starts_from_one_state_does_not_take_large_switches_for_wander():
+    found = fit(jumping_learner("recurring", 3, 101), chains=1, sweeps=300)
+    assert found.diagnostics["mean_switches"] > 25
+    assert np.mean([draw.wander.sd[-1] for draw in found.posterior.samples.pooled]) < 0.5
+
+
 def test_the_weights_of_each_trial_show_a_step():
     table = jumping_learner("once", 3, sessions=6)
     found = fit(table)

@@ -22,6 +22,7 @@ import numpy as np
 from .samples import QUANTITIES
 
 STEPS = ("weights", "collapsed", "sessions", "concentrations", "wander")
+cdef int SETTLING_SWEEPS = 60
 
 
 @cython.final
@@ -74,8 +75,16 @@ cdef class Sweeper:
         return trace
 
     def settle(self):
-        """Take a chain's first weights, which must be 0, to their peak."""
-        self.weights.settle()
+        """Take a chain's first weights, which must be 0, to their peak, and let states form.
+
+        The wander waits meanwhile. Else it could grow to cover large switches, and stay there.
+        """
+        cdef int _sweep, step
+        with nogil:
+            self.weights.settle()
+            for _sweep in range(SETTLING_SWEEPS * self.inputs.wander):
+                for step in range(4):
+                    self._step(step)
 
     def step(self, name):
         """One of `STEPS`, which must be taken in their order."""
