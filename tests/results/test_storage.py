@@ -86,6 +86,20 @@ def test_settings_that_came_or_went_since_do_not_matter(copy):
     assert ioihsmm.load(copy).settings["sampler"]["chains"] == 2
 
 
+def test_retired_settings_of_analyses_are_dropped_but_an_unknown_model_is_refused(copy):
+    def retire(record):
+        settings = record["settings"]
+        settings["data"]["gone"] = settings["analysis"]["groups"]["gone"] = 1
+        settings["workflow"]["analyses"] = ["gone"]
+        settings["validation"]["recovery"] |= {"cases": ["gone"], "sweeps": 77}
+
+    edit_record(copy, retire)
+    assert ioihsmm.load(copy).settings["validation"]["recovery"]["sweeps"] == 77
+    edit_record(copy, lambda record: record["settings"]["model"].update(preset="gone"))
+    with pytest.raises(ioihsmm.InputError, match="cannot use settings saved by"):
+        ioihsmm.load(copy)
+
+
 @pytest.mark.parametrize("name", ["posterior.nc", "input.parquet", "diagnostics.json"])
 def test_a_file_that_was_cut_short_is_reported(copy, name):
     (copy / name).write_bytes((copy / name).read_bytes()[:500])

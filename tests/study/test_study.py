@@ -11,7 +11,7 @@ import pytest
 
 import ioihsmm
 from ioihsmm.store.kept import clear_kept, describe_kept
-from ioihsmm.store.layout import CONVERGED, PARTS
+from ioihsmm.store.layout import PARTS
 from ioihsmm.study import analyses, cohort, report
 from ioihsmm.study.launch import launch
 from ioihsmm.support.files import folder_name, read_table, write_table
@@ -39,7 +39,7 @@ def test_under_paper_the_advice_to_leave_it_comes_once_and_first(lab):
 
 def test_every_analysis_has_a_record_tables_and_a_captioned_figure(finished):
     page = unescape((finished.out / "report.html").read_text())
-    for part in PARTS.keys() - {CONVERGED}:
+    for part in PARTS:
         record = json.loads((finished.out / part / "provenance.json").read_text())
         assert record["format_version"] == 2 and record["settings"]["sampler"]["max_sweeps"] == 60
         assert record["tables"] and record["figures"]

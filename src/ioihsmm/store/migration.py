@@ -10,13 +10,14 @@ from typing import Any
 
 from ..settings import Settings
 from .identity import key
-from .layout import CONVERGED, PARTS, Layout
+from .layout import PARTS, Layout
 from .provenance import read_provenance, stored_settings
 from .roster import Roster
 from .saved_fit import SavedFit
 from .shelf import Shelf
 
 Entry = dict[str, Any]
+_CONVERGED = "population_converged"
 
 
 def study_record(paths: Layout) -> dict[str, Any] | None:
@@ -36,9 +37,9 @@ def unlisted_entries(paths: Layout) -> dict[str, Entry]:
     if not is_study(paths):
         return {}
     files: dict[str, list[Path]] = defaultdict(list)
-    for part in PARTS:
+    for part in (*PARTS, _CONVERGED):
         if record := read_provenance(paths.root / part):
-            files["population" if part == CONVERGED else part] += [
+            files["population" if part == _CONVERGED else part] += [
                 paths.record(part),
                 *(paths.table(part, name) for name in record.get("tables", [])),
                 *(

@@ -1,6 +1,7 @@
 """The record, in every folder of results, of what made it."""
 
 import json
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ FIRST_DEFAULTS: dict[str, Any] = {
     "validation": {"crossval": {"hide_from_history": False}},
 }
 """Where the defaults of format 1 differ from today's. Its records may leave these keys out."""
+_AFTER_SAMPLING = ("analysis", "diagnostics", "figures", "neural", "validation", "workflow")
 
 
 def provenance(settings: Settings, input_hash: str) -> dict[str, Any]:
@@ -48,11 +50,27 @@ def read_provenance(folder: Path) -> dict[str, Any] | None:
 
 
 def stored_settings(record: dict[str, Any]) -> Settings:
-    """A record's settings. Keys that it lacks keep the meaning that they had; unknown ones go."""
-    try:
-        return Settings.model_validate(merged(FIRST_DEFAULTS, record["settings"]), extra="ignore")
-    except ValidationError as error:
-        raise InputError(
-            f"ioihsmm {__version__} cannot use settings saved by {record['ioihsmm_version']}. "
-            f"If that is newer, upgrade ioihsmm.\n{error}"
-        ) from None
+    """A record's settings. Keys that it lacks keep the meaning that they had; retired ones go.
+
+    So do retired values, but only of settings that say nothing of the trials or their draws.
+    """
+    given = deepcopy(merged(FIRST_DEFAULTS, record["settings"]))
+    while True:
+        try:
+            return Settings.model_validate(given, extra="ignore")
+        except ValidationError as error:
+            where = error.errors()[0]["loc"] or ("validation",)  # its variants are checked last
+            if where[0] not in _AFTER_SAMPLING or not _drop(given, where):
+                raise InputError(
+                    f"ioihsmm {__version__} cannot use settings saved by "
+                    f"{record['ioihsmm_version']}. If that is newer, upgrade ioihsmm.\n{error}"
+                ) from None
+
+
+def _drop(nested: dict[str, Any], keys: tuple[Any, ...]) -> bool:
+    """Delete the innermost of these keys that `nested` has. Say whether it had any."""
+    if not keys or keys[0] not in nested:
+        return False
+    if not (isinstance(nested[keys[0]], dict) and _drop(nested[keys[0]], keys[1:])):
+        del nested[keys[0]]
+    return True

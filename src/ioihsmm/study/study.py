@@ -16,7 +16,7 @@ from ..settings import Settings
 from ..settings.load import load_settings
 from ..store.folder import claimed, refuse_foreign
 from ..store.identity import DEPENDS, key
-from ..store.layout import CONVERGED, PARTS, Layout
+from ..store.layout import PARTS, Layout
 from ..store.ledger import Claims, Ledger
 from ..store.migration import is_study, study_record
 from ..store.provenance import PROVENANCE, provenance
@@ -167,7 +167,6 @@ class Study:
                 )
 
         declared = {kind: paths.outputs(kind) for kind in (*PARTS, "report")}
-        declared["population"] += declared.pop(CONVERGED)
         if self.settings.data.source == "ibl":
             declared["download"] = paths.outputs("download")
         for animal, member in (roster or Roster()).fitted.items():
