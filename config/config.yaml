@@ -1,5 +1,5 @@
 # The demonstration: the whole study on a small simulated cohort, with short chains.
-# It applies only where no other configuration or table is given. Every setting: docs/settings.md.
+# It applies only where no other configuration or table is given. Every setting: docs/reference/settings.md.
 
 data:
   source: simulated

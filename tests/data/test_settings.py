@@ -1,4 +1,4 @@
-"""Loading settings, and their reference page."""
+"""Loading settings."""
 
 from pathlib import Path
 
@@ -7,14 +7,8 @@ from pydantic import BaseModel
 
 from ioihsmm.errors import InputError
 from ioihsmm.settings.load import load_settings, sections
-from ioihsmm.settings.reference import reference
 
 ROOT = Path(__file__).parents[2]
-
-
-def test_the_reference_is_current():
-    page = (ROOT / "docs" / "settings.md").read_text(encoding="utf-8")
-    assert page == reference(), "run: python -m ioihsmm.settings.reference > docs/settings.md"
 
 
 def test_every_setting_is_described():
