@@ -1,6 +1,7 @@
 """Which of a table's columns holds what."""
 
 import difflib
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -12,6 +13,7 @@ from ..errors import InputError
 from ..settings import Settings
 from ..support.wording import listed
 from .cells import Cells
+from .column import NOT_A_TRIAL, Column
 from .header import name_key
 from .lookalikes import is_named_like
 from .numerals import to_numbers
@@ -213,3 +215,28 @@ def _out_of_order(trials: pd.Series) -> bool:
     numbers = to_numbers(trials)
     falls = np.diff(numbers) < 0
     return bool((falls & (numbers[1:] > 1)).sum() > 0.1 * len(falls))
+
+
+_SUMMARY = re.compile(r"(?i)(grand |sub-?|overall )?(totals?|sum|mean|average):?")
+
+
+def joined(cells: Cells, layout: Layout, role: str) -> pd.Series:
+    """(rows,) the subject or the session as text, from its one column or several."""
+    first, *others = (Column(cells, name).normalised() for name in columns_of(layout, role))
+    return first.str.cat(others, sep="_") if others else first
+
+
+def read_sessions(cells: Cells, layout: Layout) -> pd.Series:
+    """(rows,) the sessions' names, none of which may be missing."""
+    for name in columns_of(layout, "session"):
+        column = Column(cells, name)
+        column.names()
+        column.refuse(column.missing, "a session's name", NOT_A_TRIAL)
+        summary = column.texts.str.fullmatch(_SUMMARY.pattern)
+        column.refuse(column.spread(summary), "a session's name", NOT_A_TRIAL)
+    return joined(cells, layout, "session")
+
+
+def session_name(text: str) -> str:
+    """A session's cell as `Animal.trials` has it, but for letter case: `1.0` is `1`."""
+    return re.sub(r"\A(-?\d+)[.,]0+\Z", r"\1", text)

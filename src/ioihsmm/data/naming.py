@@ -1,6 +1,5 @@
 """Each row's subject and session: from columns, or else from its file's path."""
 
-import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -11,27 +10,10 @@ from ..settings.data import DataSettings
 from .cells import Cells
 from .column import NOT_A_TRIAL, Column
 from .counters import skeleton
-from .layout import Layout, columns_of
+from .layout import _SUMMARY, Layout
+from .layout import joined as joined
+from .layout import read_sessions as read_sessions
 from .paths import Names, names_by_pattern, names_of_animals, names_of_sessions, session_names
-
-_SUMMARY = re.compile(r"(?i)(grand |sub-?|overall )?(totals?|sum|mean|average):?")
-
-
-def joined(cells: Cells, layout: Layout, role: str) -> pd.Series:
-    """(rows,) the subject or the session as text, from its one column or several."""
-    first, *others = (Column(cells, name).normalised() for name in columns_of(layout, role))
-    return first.str.cat(others, sep="_") if others else first
-
-
-def read_sessions(cells: Cells, layout: Layout) -> pd.Series:
-    """(rows,) the sessions' names, none of which may be missing."""
-    for name in columns_of(layout, "session"):
-        column = Column(cells, name)
-        column.names()
-        column.refuse(column.missing, "a session's name", NOT_A_TRIAL)
-        summary = column.texts.str.fullmatch(_SUMMARY.pattern)
-        column.refuse(column.spread(summary), "a session's name", NOT_A_TRIAL)
-    return joined(cells, layout, "session")
 
 
 def check_summaries(cells: Cells, layout: Layout, part: pd.DataFrame) -> None:

@@ -18,6 +18,7 @@ from ..settings.regressors import MAX_REGRESSORS, RegressorSettings
 from ..support.wording import listed
 from .animal import Animal
 from .conditions import has_value, indicators, is_condition, levels, reference_level
+from .conditions import level_key as level_key
 from .traces import find_trace
 
 STANDARD_COLUMNS = ("session", "trial", "stimulus", "choice", "reward")

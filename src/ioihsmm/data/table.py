@@ -1,6 +1,5 @@
 """All files of a source as one table in the standard coding, its rows as they came."""
 
-import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -21,6 +20,7 @@ from .files import read_files
 from .header import name_key
 from .keep import Keep
 from .layout import Layout, columns_of, find_column, find_layout, wanted_names
+from .layout import session_name as session_name
 from .limits import MAX_ANIMAL_TRIALS, check_count, check_subjects
 from .meanings import read_values
 from .naming import check_summaries, default_names, joined, read_sessions
@@ -192,11 +192,6 @@ def _open(
     among_files = not is_one_file(source) or "{session}" in (data.path_names or "")
     layouts = [find_layout(cells, settings, among_files, need_choice) for cells in tables]
     return tables, layouts, default_names(paths, tables, layouts, data)
-
-
-def session_name(text: str) -> str:
-    """A session's cell as `Animal.trials` has it, but for letter case: `1.0` is `1`."""
-    return re.sub(r"\A(-?\d+)[.,]0+\Z", r"\1", text)
 
 
 def _one_spelling(subjects: pd.Series, sessions: pd.Series) -> pd.Series:

@@ -1,0 +1,5 @@
+"""Doubts about a table that was read."""
+
+from .check import input_warnings
+
+__all__ = ["input_warnings"]
