@@ -87,6 +87,7 @@ def test_the_export_keeps_the_users_columns(each_fit):
     assert np.array_equal(smoothed["choice"] == "right", trials["choice"] == 1)
     assert np.array_equal(smoothed["state"], each_fit.state)
     assert smoothed[states].to_numpy() == pytest.approx(each_fit.probabilities, abs=1e-8)
+    pd.testing.assert_frame_equal(predictor_table(posterior, FEW_DRAWS), filtered)
     assert filtered[states].sum(axis=1).to_numpy() == pytest.approx(1)
     assert (filtered["state"] == smoothed["state"]).mean() > 0.7
     assert not np.allclose(filtered[states], smoothed[states], atol=0.05)

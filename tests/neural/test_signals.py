@@ -138,10 +138,14 @@ def test_what_is_not_tested_is_said():
     assert_is_x(read(SIGNALS.assign(area="CA1"), columns="x"))
 
 
-def test_a_missing_covariate_costs_no_trial():
-    covariates = read(SIGNALS, covariates=["choice", "onset"]).covariates
-    expected = [[-1, 1, -1, 0, -1], [0.5, 1.25, 7, 0, 0], [0, 0, 0, 1, 0], [0, 0, 0, 1, 1]]
-    assert covariates.T.tolist() == expected
+def test_a_session_without_a_varying_signal_is_not_counted(small_fit):
+    animal = small_fit.animal
+    values = np.random.default_rng(0).normal(size=len(animal.x)) * (animal.session_index > 0)
+    table = animal.trials[["session", "trial"]].assign(zeros=values)
+    table["empty"] = table["zeros"].replace(0, np.nan)
+    tests = signal_tables([small_fit], read_signals(table, DEFAULT, [animal.subject]))["tests"]
+    assert tests["sessions"].tolist() == [len(animal.sessions) - 1] * 2
+    assert tests["p"][0] == tests["p"][1]
 
 
 def test_tables_and_figure_of_a_study(each_fit, tmp_path):
@@ -150,17 +154,20 @@ def test_tables_and_figure_of_a_study(each_fit, tmp_path):
     table = animal.trials[["session", "trial"]].assign(
         subject=animal.subject,
         **{f"walk {i}": walk for i, walk in enumerate(walks)},
-        **{"$x^$": each_fit.state + rng.normal(0, 0.03, len(animal.x)), "flat": 2.0},
+        **{
+            "$x^$": each_fit.state + rng.normal(0, 0.03, len(animal.x)),
+            "flat": 2.0,
+        },
     )
-    settings = load_settings({"neural": {"surrogates": 499}})
-    signals = read_signals(table, settings, ["unfitted", "silent", animal.subject])
+    signals = read_signals(table, DEFAULT, ["unfitted", "silent", animal.subject])
+    sure = replace(each_fit, probabilities=np.eye(each_fit.n_states + 1)[each_fit.state - 1])
     silent = replace(each_fit, animal=replace(animal, subject="silent"))
-    tests, effects = signal_tables(iter([each_fit, silent]), signals, settings).values()
+    tests, effects = signal_tables(iter([sure, silent]), signals).values()
 
     assert tests["subject"].tolist() == ["silent", *[animal.subject] * 22, "unfitted"]
     assert tests["reason"].dropna().tolist() == [
         "the animal has no signals",
-        "the signal is constant within the sessions whose state changes",
+        "the signal is constant within sessions",
         "the animal has no fit",
     ]
     tested = tests[tests["reason"].isna()]

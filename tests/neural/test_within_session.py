@@ -1,138 +1,144 @@
-"""The within-session test: its arithmetic, its level and its power."""
+"""The within-session test: its level, its power and its intervals, through fitted states."""
+
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from oracle.learners import planted_learner
+from scipy.signal import lfilter
 
-from ioihsmm.analysis.neural.covariates import covariates_of
-from ioihsmm.analysis.neural.segments import Sequences
-from ioihsmm.analysis.neural.surrogates import simulate_surrogates
+import ioihsmm
+from ioihsmm.analysis.neural.covariates import Covariates, covariates_of
 from ioihsmm.analysis.neural.within_session import WithinSessionTest
-from ioihsmm.model.cohort import simulate_mouse
-from ioihsmm.settings.load import load_settings
-from ioihsmm.settings.model import ModelSettings
+from ioihsmm.data.regressors import build_animal
 
-STATE = np.repeat([1, 1, 2, 2, 3, 2, 4, 5], [40, 30, 50, 20, 30, 20, 25, 35])
-STARTS = np.array([0, 40, 120, 190, 250])
-SESSION = np.repeat(np.arange(4), np.diff(STARTS))
-SIZE = {"data": {"simulation": {"sessions": 12, "trials": 250, "non_learners": 0}}}
+RUNS = 120
+MOST = 0.075 + 2 * np.sqrt(0.075 * 0.925 / RUNS)
+"""The share of sham signals that may be rejected at 5%, with the simulation's error."""
 
 
-def prepared(state, starts, count=99, recorded=None, covariates=None, alpha=0.05):
-    rng = np.random.default_rng(0)
-    surrogates = simulate_surrogates(state, starts, ModelSettings(), alpha, count, rng)
-    recorded = np.ones(len(state), bool) if recorded is None else recorded
-    covariates = np.empty((len(state), 0)) if covariates is None else covariates
-    return WithinSessionTest(Sequences(state, surrogates, starts), recorded, covariates), surrogates
+pytestmark = pytest.mark.filterwarnings("ignore::ioihsmm.ConvergenceWarning")
+
+
+@pytest.fixture(scope="module")
+def learner():
+    """Its states differ greatly in choice and reward. The column `truth` has them."""
+    table = planted_learner(within=True, sway=False, sessions=5, trials=400)
+    return ioihsmm.fit(table, chains=1, sweeps=300, seed=0, progress=False).posterior
+
+
+def with_columns(posterior, **columns):
+    trials = posterior.animal.trials.assign(**columns)
+    return replace(posterior, animal=build_animal("a", trials, posterior.settings.regressors))
+
+
+def prepared(posterior, recorded=True, names=()):
+    recorded = np.broadcast_to(recorded, len(posterior.state))
+    return WithinSessionTest(posterior, recorded, covariates_of(posterior.animal, names))
 
 
 def rejected(test, signals):
     return np.mean([test(signal)[0]["p"] <= 0.05 for signal in signals])
 
 
-@pytest.fixture(scope="module")
-def mice():
-    cohort = (simulate_mouse(f"sim_{number}", load_settings(SIZE)) for number in range(12))
-    return [mouse for mouse in cohort if np.diff(mouse.state)[within(mouse.animal)].any()]
+def noise(posterior, runs=RUNS, seed=0):
+    return np.random.default_rng(seed).normal(size=(runs, len(posterior.state)))
 
 
-def within(animal):
-    return np.diff(animal.session_index) == 0
+def half_sd(values):
+    values = np.asarray(values, float)
+    return 0.5 * (values - values.mean()) / values.std()
 
 
-def test_it_is_least_squares_with_a_term_for_each_session():
-    rng = np.random.default_rng(1)
-    covariates = rng.normal(size=(250, 2)) + STATE[:, None]
-    signal = 1e3 + rng.normal(size=250) + 0.2 * STATE + covariates[:, 0] + 5 * SESSION
-    recorded = rng.random(250) < 0.8
-    test, surrogates = prepared(STATE, STARTS, 19, recorded, covariates)
-    row, differences = test(np.where(recorded, signal, np.nan))
+@pytest.mark.parametrize("column", ["choice", "reward"])
+@pytest.mark.parametrize("rate", [1, 0.1])
+def test_a_signal_of_earlier_trials_is_not_taken_for_states(learner, column, rate):
+    by_session = learner.animal.trials.groupby("session")[column]
+    trace = by_session.transform(lambda values: values.ewm(alpha=rate).mean().shift()).fillna(0)
+    signals, test = half_sd(trace) + noise(learner), prepared(learner)
+    assert rejected(test, signals) <= MOST
 
-    used = recorded & (SESSION > 0)
-
-    def regression(state):
-        design = np.column_stack([np.eye(5)[state - 1], np.eye(4)[SESSION], covariates])[used]
-        weights = np.linalg.lstsq(design, signal[used])[0]
-        return weights, np.sum((signal[used] - design @ weights) ** 2)
-
-    base = regression(np.ones(250, int))[1]
-    observed, *null = (1 - regression(state)[1] / base for state in [STATE, *surrogates])
-    assert row == pytest.approx(
-        {"trials": recorded.sum(), "sessions": 4, "switching_sessions": 3, "surrogates": 19}
-        | {"r_squared": observed, "null_median": np.median(null)}
-        | {"null_95": np.quantile(null, 0.95), "p": (1 + np.sum(null >= observed)) / 20}
-    )
-    weights = regression(STATE)[0]
-    sd = np.std(signal[used] - pd.Series(signal[used]).groupby(SESSION[used]).transform("mean"))
-    assert [(pair["state"], pair["reference"]) for pair in differences] == [(2, 1), (3, 2), (5, 4)]
-    for pair in differences:
-        expected = weights[pair["state"] - 1] - weights[pair["reference"] - 1]
-        assert (pair["difference"], pair["difference_in_sd"] * sd) == pytest.approx([expected] * 2)
+    time, behaviour = covariates_of(learner.animal, ())
+    blind = Covariates(time, behaviour[:, :2])  # only the stimulus
+    assert rejected(WithinSessionTest(learner, np.ones(len(time), bool), blind), signals[:20]) > 0.3
 
 
-@pytest.mark.parametrize(
-    ("signal", "covariate", "reason"),
-    [
-        (np.where(STATE == 2, np.arange(250), np.nan), SESSION, "the state never changes"),
-        (0.1 * SESSION + 0.7, SESSION, "the signal is constant"),
-        (np.arange(250) / 7, np.arange(250), "the covariates explain all"),
-        (np.where(SESSION == 1, np.arange(250), np.nan), STATE, "cannot be told from the states"),
-    ],
-)
-def test_what_cannot_be_tested_gets_a_reason(signal, covariate, reason):
-    row, differences = prepared(STATE, STARTS, 19, ~np.isnan(signal), covariate[:, None])[0](signal)
-    assert reason in row["reason"] and "p" not in row and not differences
+@pytest.mark.parametrize("kept", [1, 0.98, 0.8])
+@pytest.mark.parametrize("one_session", [False, True])
+def test_nor_is_slow_noise(learner, kept, one_session):
+    signals = 0.1 * lfilter([1], [1, -kept], noise(learner, seed=1)) + noise(learner)
+    recorded = (learner.animal.session_index == 1) | (not one_session)
+    assert rejected(prepared(learner, recorded), signals) <= MOST
 
 
-def test_a_difference_that_a_covariate_mimics_is_left_empty():
-    test, _ = prepared(STATE, STARTS, 19, covariates=(STATE == 5)[:, None])
-    _, differences = test(np.random.default_rng(2).normal(size=250))
-    assert [np.isnan(pair["difference"]) for pair in differences] == [False, False, True]
+def test_nor_drift_across_trials_that_are_missing_around_the_switches(learner):
+    missing = np.convolve(np.diff(learner.state, prepend=1) != 0, np.ones(7), "same") > 0
+    assert rejected(prepared(learner, ~missing), noise(learner).cumsum(axis=1)) <= MOST
 
 
-@pytest.mark.parametrize("preset", ["paper", "flexible"])
-def test_drift_is_not_taken_for_states_and_states_are_found(mice, preset):
-    model = ModelSettings(preset=preset)
-    alpha = model.concentration_shape / model.concentration_rate
-    rng, false, found = np.random.default_rng(3), [], []
-    for mouse in mice:
-        covariates = covariates_of(mouse.animal, load_settings().neural.covariates)
-        test, _ = prepared(mouse.state, mouse.animal.session_starts, 99, None, covariates, alpha)
-        walks, noise = rng.normal(size=(2, 100, len(mouse.state)))
-        false.append(rejected(test, walks.cumsum(axis=1)))
-        found.append(rejected(test, mouse.state + (noise + 0.03 * walks.cumsum(axis=1))[:20]))
-    assert len(mice) >= 10
-    assert np.mean(false) < 0.06
-    assert np.mean(found) > 0.9
+def test_nor_a_response_whose_gain_and_noise_change_by_day(learner):
+    trials, rng = learner.animal.trials, np.random.default_rng(2)
+    gains, scales = np.exp(rng.normal(0, 0.7, (2, RUNS, 5)))[..., learner.animal.session_index]
+    trace = half_sd(trials["choice"].ewm(alpha=0.2).mean())
+    assert rejected(prepared(learner), gains * trace + scales * noise(learner)) <= MOST
 
 
-def test_a_signal_of_reward_is_not_taken_for_one_of_states(mice):
-    rng, rates = np.random.default_rng(4), []
-    for mouse in mice:
-        animal = mouse.animal
-        signals = animal.trials["reward"].to_numpy() + rng.normal(0, 0.3, (20, len(mouse.state)))
-        for names in [load_settings().neural.covariates, ()]:
-            covariates = covariates_of(animal, names)
-            test, _ = prepared(mouse.state, animal.session_starts, covariates=covariates)
-            rates.append(rejected(test, signals))
-    assert np.mean(rates[::2]) < 0.1 and np.mean(rates[1::2]) > 0.2
+def test_nor_noise_that_is_larger_in_a_rare_state(learner):
+    states, counts = np.unique(learner.state, return_counts=True)
+    signals = noise(learner) * np.where(learner.state == states[counts.argmin()], 3, 1)
+    assert rejected(prepared(learner), signals) <= MOST
 
 
-def test_a_trend_within_sessions_changes_nothing(mice):
-    animal, state = mice[0].animal, mice[0].state
-    covariates = covariates_of(animal, load_settings().neural.covariates)
-    test, _ = prepared(state, animal.session_starts, covariates=covariates)
-    noise = np.random.default_rng(6).normal(size=len(state))
-    trend = np.polyval([1e-5, -1e-2, 1, 0], animal.trials["trial"].to_numpy())
-    assert test(noise + trend)[0] == pytest.approx(test(noise)[0])
+@pytest.mark.parametrize(("column", "names"), [("Reaction time", ()), ("speed", ["Speed"])])
+def test_nor_a_curved_function_of_a_covariate(learner, column, names):
+    seconds = np.exp(noise(learner, 1, 3)[0] + 0.5 * learner.animal.trials["truth"])
+    signals = half_sd(np.log(seconds)) + noise(learner)
+    seconds[::50] = np.nan
+    test = prepared(with_columns(learner, **{column: seconds}), names=names)
+    assert rejected(test, signals) <= MOST < rejected(prepared(learner), signals[:20])
+    assert test(signals[0])[0]["trials"] == len(seconds)
 
 
-@pytest.mark.parametrize("mode", ["mode_1", "mode_2", "mode_3"])
-def test_on_the_published_states(real_data, mode):
-    published = pd.read_csv(real_data / "ibl" / "KS014_published_states.csv")
-    state = pd.factorize(published[mode])[0] + 1
-    starts = np.append(0, published.groupby("session_num").size().cumsum())
-    test, _ = prepared(state, starts)
-    walks, noise = np.random.default_rng(5).normal(size=(2, 200, len(state)))
-    assert rejected(test, walks.cumsum(axis=1)) <= 0.05
-    assert rejected(test, state + (noise + 0.03 * walks.cumsum(axis=1))[:20]) > 0.9
+def test_a_trend_within_sessions_changes_no_difference(learner):
+    test, (signal,) = prepared(learner), noise(learner, 1)
+    trend = np.polyval([1e-5, -1e-2, 1, 0], learner.animal.trials["trial"].to_numpy())
+    assert test(1e3 + 7 * signal + trend)[0]["p"] == pytest.approx(test(signal)[0]["p"], abs=0.02)
+
+
+def test_the_true_states_are_found_and_their_differences_covered(learner):
+    truth = learner.animal.trials["truth"].to_numpy()
+    levels = half_sd(np.arange(5))
+    signals = levels[truth] + noise(learner, 40) + 0.03 * noise(learner, 40, 1).cumsum(axis=1)
+    test = prepared(learner)
+    assert rejected(test, signals) > 0.8
+
+    effects = pd.DataFrame([row for signal in signals for row in test(signal)[1]])
+    level = pd.Series(levels[truth]).groupby(learner.state).median()
+    true = effects["state"].map(level) - effects["reference"].map(level)
+    assert 0.9 <= true.between(effects["ci_low"], effects["ci_high"]).mean() < 0.995
+
+
+def test_what_cannot_be_tested_gets_a_reason(learner):
+    def reason(test, signal):
+        row, differences = test(signal)
+        assert "p" not in row and not differences
+        return row["reason"]
+
+    (signal,), trial = noise(learner, 1), np.arange(len(learner.state))
+    switch = np.flatnonzero(np.diff(learner.state[:400]))[0] + 1
+    assert "never changes" in reason(prepared(learner, learner.state == 1), signal)
+    across_a_gap = (abs(trial - switch) > 30) & (trial < switch + 100)
+    assert "never changes" in reason(prepared(learner, across_a_gap), signal)
+    assert "too few trials" in reason(prepared(learner, abs(trial - switch) < 20), signal)
+    assert "no noise" in reason(prepared(learner), learner.animal.trials["reward"].to_numpy())
+    sure = replace(learner, probabilities=np.eye(learner.n_states + 1)[learner.state - 1])
+    copied = prepared(with_columns(sure, copy=learner.state), names=["copy"])
+    assert "cannot be told from the states" in reason(copied, signal)
+
+
+def test_a_difference_that_a_covariate_imitates_is_left_empty(learner):
+    sure = replace(learner, probabilities=np.eye(learner.n_states + 1)[learner.state - 1])
+    test = prepared(with_columns(sure, light=1.0 * (learner.state == 1)), names=["light"])
+    effects = pd.DataFrame(test(noise(learner, 1)[0])[1])
+    assert effects["difference"].isna().tolist() == (effects["reference"] == 1).tolist()

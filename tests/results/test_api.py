@@ -74,8 +74,7 @@ def test_changing_a_table_does_not_change_the_fit(small_fit):
 
 def test_the_neural_analyses_are_reached_from_a_fit(small_fit):
     fit = ioihsmm.Fit(small_fit)
-    assert fit.predictors()["state"].tolist() == small_fit.state.tolist()
-    assert fit.surrogates(3).shape == (3, len(small_fit.state))
+    assert fit.predictors(filtered=False)["state"].tolist() == small_fit.state.tolist()
     noise = np.random.default_rng(0).normal(size=len(small_fit.state))
     signals = fit.trials[["session", "trial"]].assign(cell=noise)
-    assert fit.test_signals(signals, surrogates=99).tests["signal"].tolist() == ["cell"]
+    assert fit.test_signals(signals).tests["signal"].tolist() == ["cell"]

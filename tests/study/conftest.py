@@ -91,7 +91,7 @@ def finished(tmp_path_factory):
     signals.assign(rate=np.sin(np.arange(240))).to_csv(lab.folder / "signals.csv", index=False)
     lab.configure(
         analysis={"groups": {"table": "groups.csv", "permutations": 99}},
-        neural={"signals": "signals.csv", "surrogates": 19, "filter_draws": 2},
+        neural={"signals": "signals.csv", "filter_draws": 2},
         validation={
             "recovery": {"replay": True},
             "sensitivity": {"standard": ["paper"]},

@@ -56,6 +56,6 @@ rule neural:
     log:
         paths.log("neural"),
     resources:
-        **needs(settings.neural.surrogates, CHAINS),
+        **needs(1000, CHAINS),
     run:
         job(log, analyses.neural)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ..analysis.fitted import condition_table, strategy_table
 from ..analysis.learning_curve import curve_table
@@ -155,7 +154,7 @@ class Fit:
 
         return Description(self.posterior).diagnostics()[0]
 
-    def predictors(self, filtered: bool = False) -> pd.DataFrame:
+    def predictors(self, filtered: bool = True) -> pd.DataFrame:
         """Each trial's state probabilities beside all of the input's columns, for neural data.
 
         If `filtered`, a trial's probabilities use only the earlier choices of its session.
@@ -192,12 +191,6 @@ class Fit:
         played = simulate_sessions(self.posterior, design, np.random.default_rng(seed))
         return with_responses(table, rows, design, played, settings)
 
-    def surrogates(self, count: int | None = None) -> NDArray[np.int8]:
-        """(count, trials) state sequences that are like the fitted one, for a null distribution."""
-        from ..analysis.neural import surrogate_states
-
-        return surrogate_states(self.posterior, self.posterior.settings, count)
-
     def test_signals(self, signals: pd.DataFrame | Path | str, **neural: Any) -> "SignalTests":
         """Whether signals, a row per trial, differ between states within sessions.
 
@@ -208,7 +201,7 @@ class Fit:
 
         settings = load_settings(self.posterior.settings, {"neural": neural})
         read = read_signals(signals, settings, [self.subject])
-        tables = signal_tables([self.posterior], read, settings)
+        tables = signal_tables([self.posterior], read)
         return SignalTests(tables["tests"], tables["effects"], self.posterior.animal.simulated)
 
     def save(self, folder: Path | str) -> None:

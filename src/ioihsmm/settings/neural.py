@@ -17,9 +17,8 @@ class NeuralSettings(Section):
     """Columns that name a trial of an animal, in both the signals and the trial table."""
     columns: Texts = ()
     """The signals to test; empty takes all columns but the keys, subject, session and trial."""
-    covariates: Texts = ("stimulus", "choice", "reward", "trial")
-    """Columns of the trial table that are regressed out first; `trial` is a cubic trend."""
-    surrogates: int = Field(999, ge=19, le=20_000)
-    """Surrogate state sequences in the test; the smallest p-value is 1 / (surrogates + 1)."""
+    covariates: Texts = ()
+    """Further columns of the trial table to regress out, such as running speed. The model's
+    regressors, choices, rewards, their history, time and any `reaction_time` always are."""
     filter_draws: int = Field(50, ge=1)
     """Posterior draws of the parameters over which filtered probabilities are averaged."""

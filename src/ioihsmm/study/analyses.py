@@ -45,6 +45,6 @@ def neural(study: Study) -> None:
         study.publish("neural", {})
         return
     signals = read_signals(settings.neural.signals, settings, roster.subjects)
-    tables = signal_tables((saved_fit(study, name) for name in roster.fitted), signals, settings)
+    tables = signal_tables((saved_fit(study, name) for name in roster.fitted), signals)
     figure = plot_signals(tables["tests"], tables["effects"], roster.simulated)
     study.publish("neural", tables, [("neural", *figure)])

@@ -1,37 +1,89 @@
 """What a signal may follow besides the states."""
 
 from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.signal import lfilter
 
 from ...data.animal import Animal
+from ...data.formats import name_key
 from ...errors import InputError
 
+MEMORIES = (2, 5, 15, 50)
+"""Time constants, in trials, of the traces of choice and reward. Their sums stand in for others."""
+LEARNING_RATES = (0.1, 0.3)
+"""Of the values of the two sides, as a reinforcement learner would hold them."""
+DECAYS = (1, 3, 10, 40, 150)
+"""Time constants, in trials, of what fades from a session's start, as bleaching does."""
+KNOTS = (0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 1)
+"""The quantiles of a quantity at which its effect may bend."""
 
-def covariates_of(animal: Animal, names: Sequence[str]) -> NDArray[np.float64]:
-    """(trials, n) each column with 0 for a missing value, then where values are missing.
 
-    So a trial without a response, or without a reaction time, keeps its place in the test.
-    `trial` brings the square and cube of the place in the session, since bleaching and satiety
-    are not linear.
+class Covariates(NamedTuple):
+    """Each (trials, n): functions of the place in the session, and of the task and behaviour."""
+
+    time: NDArray[np.float64]
+    behaviour: NDArray[np.float64]
+
+
+def covariates_of(animal: Animal, names: Sequence[str]) -> Covariates:
+    """Those of every test, with the columns `names` and any `reaction_time`.
+
+    States are found from choices, so they differ in every summary of recent choices and rewards.
     """
-    trials = animal.trials.assign(choice=animal.trials["choice"].replace(0, np.nan))
-    values = np.empty((len(trials), len(names)))
-    for position, name in enumerate(names):
-        if name not in trials:
-            raise InputError(
-                f"neural.covariates: expected columns of {animal.subject}'s trials "
-                f"({', '.join(trials.columns)}), found {name!r}."
-            )
-        values[:, position] = pd.to_numeric(trials[name], errors="coerce").astype(float)
-        if (wrong := trials[name].notna() & ~np.isfinite(values[:, position])).any():
-            row = trials[wrong].iloc[0]
-            raise InputError(
-                f"{animal.subject}, session {row['session']}, trial {row['trial']}: expected a "
-                f"finite number in {name!r} (neural.covariates), found {row[name]}."
-            )
-    place = np.arange(len(trials), dtype=float) - animal.session_starts[animal.session_index]
-    curves = [place**2, place**3] if "trial" in names else []
-    return np.column_stack([np.nan_to_num(values), np.isnan(values), *curves])
+
+    def past(values: NDArray, memory: float = 0) -> NDArray:
+        """The previous trial's values, or their trace."""
+        kept = np.exp(-1 / memory) if memory else 0
+        sessions = np.split(values, animal.session_starts[1:-1])
+        return np.concatenate([lfilter([0, 1], [1, -kept], rows, axis=0) for rows in sessions])
+
+    choice, stimulus = animal.choice * 1.0, animal.trials["stimulus"].to_numpy()
+    reward = animal.trials["reward"].fillna(0).to_numpy()
+    place = np.arange(len(choice)) - animal.session_starts[animal.session_index]
+    outcome = np.c_[choice, reward, choice * reward]
+    others = np.c_[stimulus, abs(stimulus), choice == 0, choice * past(choice)]
+    behaviour: list[NDArray] = [
+        *(animal.x, animal.correct_side, _curves(stimulus)),
+        *(outcome, outcome * abs(stimulus)[:, None], outcome * past(choice)[:, None]),
+        *(past(outcome), past(past(outcome)), *(past(outcome, memory) for memory in MEMORIES)),
+        # A running mean has few trials to go by at first, and swings more than a trace.
+        *(past(outcome, m) * np.exp(-place / m)[:, None] for m in MEMORIES[:-1]),
+        *(others, past(others), past(others, 5), choice * past(choice * reward)),
+    ]
+    for rate, side in product(LEARNING_RATES, (-1, 1)):
+        earned = pd.Series(reward).where(choice == side).ewm(alpha=rate, ignore_na=True).mean()
+        value = earned.shift().fillna(reward.mean()).to_numpy()
+        behaviour += [value, value * choice]
+    for column in animal.trials:
+        if name_key(column) == name_key("reaction_time"):  # a word such as "timeout" is no time
+            seconds = pd.to_numeric(animal.trials[column], errors="coerce").astype(float)
+            behaviour.append(_curves(seconds.where(np.isfinite(seconds)).to_numpy()))
+    behaviour += [_curves(_numbers(animal, name)) for name in names]
+
+    share = place / np.diff(animal.session_starts)[animal.session_index]
+    time = np.c_[place, place**2, share, share**2, share**3, np.exp(-place[:, None] / DECAYS)]
+    return Covariates(time, np.column_stack(behaviour))
+
+
+def _curves(values: NDArray) -> NDArray[np.float64]:
+    """(trials, n) broken lines of the values, and where they are missing, which costs no trial."""
+    missing = np.isnan(values)
+    knots = np.empty(0) if missing.all() else np.unique(np.nanquantile(values, KNOTS))
+    return np.c_[np.nan_to_num(np.minimum(values[:, None], knots)), missing]
+
+
+def _numbers(animal: Animal, name: str) -> NDArray[np.float64]:
+    column = animal.column(name, "neural.covariates")
+    values = pd.to_numeric(column, errors="coerce").astype(float)
+    if (wrong := column.notna() & ~np.isfinite(values)).any():
+        row = animal.trials[wrong].iloc[0]
+        raise InputError(
+            f"{animal.subject}, session {row['session']}, trial {row['trial']}: expected a finite "
+            f"number in {name!r} (neural.covariates), found {row[column.name]}."
+        )
+    return values.to_numpy()

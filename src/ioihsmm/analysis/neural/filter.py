@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from ...model.draw import Draw
 from ...model.durations import duration_grid
 from ...posterior.partitions import spread
 from ...posterior.posterior import Posterior
-from .transitions import Transitions
+from ...settings.model import ModelSettings
 
 BATCH = 64
 """Draws that are filtered side by side."""
@@ -60,15 +61,6 @@ def _summed(posterior: Posterior, indices: list[int], log_survival: NDArray) -> 
     animal, model, draws = posterior.animal, posterior.settings.model, posterior.samples.pooled
     starts, choice = animal.session_starts, animal.choice
     total = np.zeros(posterior.probabilities.shape)
-    transitions = {
-        index: Transitions.count(
-            draws[index].labels,
-            np.isin(draws[index].bounds[:-1], starts),
-            model.first_state_concentration / model.labels,
-            draws[index].alpha * np.exp(draws[index].log_popularity),
-        )
-        for index in indices
-    }
     for session, (start, stop) in enumerate(pairwise(starts)):
         by_size = defaultdict(list)
         for index in indices:
@@ -86,9 +78,22 @@ def _summed(posterior: Posterior, indices: list[int], log_survival: NDArray) -> 
             likelihood = expit((choice[start:stop, None] * logits).clip(min=-100))
             lasting = log_survival[1 : stop - start + 2, draw.dwell[labels]].T.astype(float)
             hazard = -np.expm1(np.diff(lasting).clip(max=0))
-            problem = likelihood, *transitions[index].among(labels), hazard
+            problem = likelihood, *_transitions(draw, labels, starts, model), hazard
             by_size[len(labels)].append((columns, *problem))
         for alike in by_size.values():
             columns, *parts = (np.ascontiguousarray(part) for part in zip(*alike, strict=True))
             total[start:stop] += (forward_filter(*parts) @ columns).sum(axis=0)
     return total
+
+
+def _transitions(
+    draw: Draw, among: NDArray, session_starts: NDArray, model: ModelSettings
+) -> tuple[NDArray, NDArray]:
+    """Mean probabilities of the first state (k,) and of the next (k, k), `among` k ≥ 2 labels."""
+    labels, opens, n = draw.labels, np.isin(draw.bounds[:-1], session_starts), model.labels
+    first = (model.first_state_concentration / n + np.bincount(labels[opens], minlength=n))[among]
+    prior = np.maximum(draw.alpha * np.exp(draw.log_popularity), np.finfo(float).tiny)
+    following = np.tile(prior, (n, 1))
+    np.add.at(following, (labels[:-1][~opens[1:]], labels[1:][~opens[1:]]), 1)
+    following = following[np.ix_(among, among)] * (1 - np.eye(len(among)))
+    return first / first.sum(), following / following.sum(axis=1, keepdims=True)

@@ -5,12 +5,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...data.animal import Animal
-from ...data.cells import Cells, as_text
-from ...data.column import Column
-from ...data.header import name_key
-from ...data.layout import columns_of, find_column, key_layout, require_column
-from ...data.naming import read_sessions
-from ...data.table import session_name
+from ...data.formats import Cells, Column, as_text, name_key
+from ...data.layout import (
+    columns_of,
+    find_column,
+    key_layout,
+    read_sessions,
+    require_column,
+    session_name,
+)
 from ...errors import InputError
 from ...settings import Settings
 from ...settings.text import value_key

@@ -13,17 +13,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...data.animal import Animal
-from ...data.cells import Cells, read_cells
-from ...data.column import Column
-from ...data.header import name_key
-from ...data.layout import columns_of, find_column, require_column, wanted_names
-from ...data.naming import joined
+from ...data.formats import Cells, Column, name_key, read_cells
+from ...data.layout import columns_of, find_column, joined, require_column, wanted_names
+from ...data.read import Source
 from ...data.sources import file_stem, find_files
-from ...data.table import Source
 from ...errors import InputError, InputWarning
 from ...settings import Settings
 from ...support.wording import listed
-from .covariates import covariates_of
+from .covariates import Covariates, covariates_of
 from .keys import Keys
 
 
@@ -31,7 +28,7 @@ class Recording(NamedTuple):
     """One animal's signals by name, each (trials,) and NaN where not recorded; its covariates."""
 
     signals: dict[str, NDArray[np.float64]]
-    covariates: NDArray[np.float64]
+    covariates: Covariates
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,29 +9,24 @@ from natsort import natsorted
 from scipy.stats import false_discovery_control
 
 from ...posterior.posterior import Posterior
-from ...settings import Settings
-from .segments import Sequences
 from .signals import Recording, Signals
-from .surrogates import surrogate_states
 from .within_session import Row, WithinSessionTest
 
 TEST_COLUMNS = {
     **dict.fromkeys(["subject", "signal"], "str"),
     "converged": "boolean",
-    **dict.fromkeys(["trials", "sessions", "switching_sessions", "surrogates"], "Int64"),
-    **dict.fromkeys(["r_squared", "null_median", "null_95", "p", "q"], "float"),
+    **dict.fromkeys(["trials", "sessions", "switching_sessions"], "Int64"),
+    **dict.fromkeys(["p", "q"], "float"),
     "reason": "str",
 }
 EFFECT_COLUMNS = {
     **dict.fromkeys(["subject", "signal"], "str"),
     **dict.fromkeys(["state", "reference", "sessions"], "int"),
-    **dict.fromkeys(["difference", "difference_in_sd"], "float"),
+    **dict.fromkeys(["difference", "ci_low", "ci_high", "sd"], "float"),
 }
 
 
-def signal_tables(
-    posteriors: Iterable[Posterior], signals: Signals, settings: Settings
-) -> dict[str, pd.DataFrame]:
+def signal_tables(posteriors: Iterable[Posterior], signals: Signals) -> dict[str, pd.DataFrame]:
     """`tests`, a row per animal and signal, and `effects`, a row per such test and pair of states.
 
     `q` is Benjamini and Hochberg's correction over all rows that have a `p`; the others give
@@ -42,7 +37,7 @@ def signal_tables(
     for posterior in posteriors:
         subject, converged = posterior.animal.subject, posterior.diagnostics["converged"]
         recording = signals.of(posterior.animal)
-        results = _tests(posterior, recording, settings) if recording.signals else {}
+        results = _tests(posterior, recording)
         own = [{"signal": name} | results[name][0] for name in recording.signals]
         own = own or [{"reason": "the animal has no signals"}]
         found[subject] = [row | {"converged": converged} for row in own]
@@ -59,18 +54,21 @@ def signal_tables(
     return {"tests": tests, "effects": _table(effects, EFFECT_COLUMNS)}
 
 
-def _tests(
-    posterior: Posterior, recording: Recording, settings: Settings
-) -> dict[str, tuple[Row, list[Row]]]:
-    """Signals that were recorded on the same trials share most of their test's work."""
-    surrogates = surrogate_states(posterior, settings)
-    sequences = Sequences(posterior.state, surrogates, posterior.animal.session_starts)
-    alike = defaultdict(list)
+def _tests(posterior: Posterior, recording: Recording) -> dict[str, tuple[Row, list[Row]]]:
+    """Signals that were recorded on the same trials share most of their test's work.
+
+    A session in which a signal is constant, as that of a lost unit is, counts as not recorded.
+    """
+    alike, results = defaultdict(list), {}
+    firsts, session = posterior.animal.session_starts[:-1], posterior.animal.session_index
     for name, values in recording.signals.items():
-        alike[np.isfinite(values).tobytes()].append(name)
-    results: dict[str, tuple[Row, list[Row]]] = {}
+        varies = np.fmax.reduceat(values, firsts) > np.fmin.reduceat(values, firsts)
+        if varies.any():
+            alike[(np.isfinite(values) & varies[session]).tobytes()].append(name)
+        else:
+            results[name] = {"reason": "the signal is constant within sessions"}, list[Row]()
     for recorded, names in alike.items():
-        test = WithinSessionTest(sequences, np.frombuffer(recorded, bool), recording.covariates)
+        test = WithinSessionTest(posterior, np.frombuffer(recorded, bool), recording.covariates)
         results |= {name: test(recording.signals[name]) for name in names}
     return results
 

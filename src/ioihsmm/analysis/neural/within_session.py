@@ -4,103 +4,126 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import orth
+from scipy import stats
 
-from .segments import Sequences
+from ...posterior.posterior import Posterior
+from .covariates import Covariates
+from .noise import Array, Cosines
 
+LONGEST_GAP = 50
+"""Trials without a recording, beyond which a signal is not compared with what it was before."""
+LEAST_FREEDOM = 30
+"""Trials that must be left for the noise, once every covariate has taken one."""
 NEGLIGIBLE = 1e-6
-"""In trials: the least by which a direction of the centred indicators has to vary."""
+"""In trials: the least by which a contrast between states has to vary."""
 
 Row = dict[str, Any]
 
 
 class WithinSessionTest:
-    """Regression of a signal on state indicators and covariates, all centred in each session.
+    """Regression of a signal on the states' probabilities and covariates, with drifting noise.
 
-    The null is the same regression on each surrogate sequence. Sessions in one state throughout
-    say nothing either way, and are left out of it.
+    Each stretch of recorded trials has its own mean, so only those with a switch compare states.
+    The others help to learn the noise and the covariates' effects.
     """
 
-    def __init__(self, sequences: Sequences, recorded: NDArray[np.bool_], covariates: NDArray):
-        """For signals that have values on the (trials,) `recorded`; `covariates` is (trials, n)."""
-        self._sequences, self._used = sequences, recorded & sequences.varies
-        counts = sequences.totals(self._used)
-        self._visits = counts[0] > 0
-        self._sizes = counts[0].sum(axis=1).clip(min=1)
-        switching = np.count_nonzero(counts, axis=2) > 1
-        self._about = {
-            "trials": int(recorded.sum()),
-            "sessions": len(np.unique(sequences.session[recorded])),
-            "switching_sessions": int(switching[0].sum()),
+    def __init__(self, posterior: Posterior, recorded: NDArray[np.bool_], covariates: Covariates):
+        """For signals that have values on the (trials,) `recorded`."""
+        session, rows = posterior.animal.session_index, np.flatnonzero(recorded)
+        breaks = np.flatnonzero(np.diff(session[rows]) | (np.diff(rows) > LONGEST_GAP + 1)) + 1
+        stretches = [part for part in np.split(rows, breaks) if len(part) > 1]
+        states = np.zeros((len(recorded), posterior.n_states))
+        self._meetings = np.zeros((session[-1] + 1, posterior.n_states, posterior.n_states), bool)
+        self._switching = []
+        for position, part in enumerate(stretches):
+            if len(visited := np.unique(posterior.state[part]) - 1) > 1:
+                chances = posterior.probabilities[np.ix_(part, visited)] + 1e-9
+                states[np.ix_(part, visited)] = chances / chances.sum(axis=1, keepdims=True)
+                self._meetings[session[part[0]]][np.ix_(visited, visited)] = True
+                self._switching.append(position)
+        self._about: Row = {
+            "trials": len(rows),
+            "sessions": len(np.unique(session[rows])),
+            "switching_sessions": int(self._meetings.any(axis=(1, 2)).sum()),
         }
-        # The animal is tested only if its state changes on recorded trials; so is a surrogate.
-        self._comparable = switching[1:].any(axis=1)
+        if not self._switching:
+            self._about["reason"] = "the state never changes within a session's recorded trials"
+            return
 
-        centred = [self._standardised(column)[0] for column in covariates.T]
-        self._basis = orth(np.column_stack([np.zeros(len(recorded)), *centred]), rcond=1e-9)
-        gram = counts.sum(axis=1)[:, None] * np.eye(counts.shape[2])
-        gram -= counts.mT @ (counts / self._sizes[:, None])
-        for direction in self._basis.T:
-            shared = sequences.totals(direction).sum(axis=1)
-            gram -= shared[:, None] * shared[..., None]
-        # The indicators sum to one, so the Gram matrix is always singular.
-        values, self._vectors = np.linalg.eigh(gram)
-        self._inverse = 1 / np.where(values > NEGLIGIBLE, values, np.inf)
+        self._cosines = cosines = Cosines(stretches)
+        time, self._behaviour = (_basis(cosines.of(columns)) for columns in covariates)
+        known, states = _basis(np.c_[self._behaviour, time]), cosines.of(states)
+        apart = states - known @ (known.T @ states)
+        sizes, vectors = np.linalg.eigh(apart.T @ apart)
+        self._told, self._unknown = vectors[:, sizes > NEGLIGIBLE], vectors[:, sizes <= NEGLIGIBLE]
+        self._time, self._rest = time, np.c_[time, states @ self._told]
+        self._span = np.c_[known, _basis(apart @ self._told)]
+        self._freedom = len(known) - self._span.shape[1] - len(self._switching) + 1
+        if self._freedom < LEAST_FREEDOM:
+            self._about["reason"] = "too few trials were recorded to allow for the covariates"
+        elif not self._told.size:
+            self._about["reason"] = "the covariates cannot be told from the states"
 
-    def __call__(self, signal: NDArray[np.float64]) -> tuple[Row, list[Row]]:
+    def __call__(self, signal: Array) -> tuple[Row, list[Row]]:
         """The test of a (trials,) signal, and its difference between each two states that meet."""
-        residual, scale = self._standardised(signal)
-        residual -= self._basis @ (residual @ self._basis)
-        refusals = {
-            "the state never changes within a session's recorded trials": (
-                not self._about["switching_sessions"]
-            ),
-            "the signal is constant within the sessions whose state changes": not scale,
-            "the covariates explain all of the signal": residual @ residual < 1e-12,
-            "the covariates cannot be told from the states": not self._inverse[0].any(),
-            "no surrogate changes state within the recorded trials": not self._comparable.any(),
-        }
-        if reason := next((reason for reason, holds in refusals.items() if holds), None):
-            return self._about | {"reason": reason}, []
+        if "reason" in self._about:
+            return self._about, []
+        y = self._cosines.of(signal)
+        sd, residual = float(np.sqrt(np.mean(y**2))), y - self._span @ (y @ self._span)
+        if np.mean(residual**2) <= 1e-12 * sd**2:
+            return self._about | {"reason": "the signal has no noise"}, []
+        found, covariance = self._regress(y, residual)
+        statistic = found @ np.linalg.solve(covariance, found) / len(found)
+        test = {"p": stats.f.sf(statistic, len(found), self._freedom)}
+        return self._about | test, [r | {"sd": sd} for r in self._differences(found, covariance)]
 
-        projections = np.vecmat(self._sequences.totals(residual).sum(axis=1), self._vectors)
-        explained = np.vecdot(projections**2, self._inverse) / (residual @ residual)
-        observed, null = explained[0], explained[1:][self._comparable]
-        test = {
-            "r_squared": observed,
-            "null_median": np.median(null),
-            "null_95": np.quantile(null, 0.95),
-            "surrogates": len(null),
-            "p": (1 + np.sum(null >= observed * (1 - 1e-9))) / (1 + len(null)),
-        }
-        coefficients = self._vectors[0] @ (projections[0] * self._inverse[0])
-        return self._about | test, self._differences(coefficients, scale)
+    def _regress(self, y: Array, residual: Array) -> tuple[Array, Array]:
+        """The states' contrasts and their covariance, from the residual of plain least squares.
 
-    def _standardised(self, values: NDArray) -> tuple[NDArray[np.float64], float]:
-        """(trials,) centred by session and of length 1, 0 where unused; and the length before."""
-        session = self._sequences.session
-        values = np.where(self._used, values, 0.0)
-        centred = (values - (np.bincount(session, values) / self._sizes)[session]) * self._used
-        length = float(np.linalg.norm(centred))
-        if length <= 1e-12 * np.linalg.norm(values):  # nothing but rounding
-            return np.zeros(len(values)), 0.0
-        return centred / length, length
+        A recording's gain changes from day to day, so the response to behaviour has a factor in
+        each stretch with a switch. Steps of Gauss and Newton find them, each under a unit prior.
+        The first steps leave out the states, which would else take up what the factors miss.
+        """
+        cosines, behaviour = self._cosines, self._behaviour
+        weight = cosines.variances(residual, 1 - np.vecdot(self._span, self._span)) ** -0.5
+        own = np.equal.outer(cosines.stretch, self._switching)
+        gain, response, n = np.ones((len(y), 1)), np.zeros((len(y), 1)), own.shape[1]
+        for step, rest in enumerate([self._time, self._time, self._rest, self._rest]):
+            design = np.hstack([own * response, gain * behaviour, rest])
+            design *= weight[:, None]
+            gram = design.T @ design
+            ridge = 1e-10 * gram.diagonal() + (np.arange(len(gram)) < n)
+            inverse = np.linalg.inv(gram + np.diag(ridge))
+            slopes = inverse @ (y * weight @ design)
+            residual = y * weight - design @ slopes
+            gain += own @ slopes[:n, None]
+            response = behaviour @ slopes[n : n + behaviour.shape[1], None]
+            if step == 2:
+                freedom = 1 - np.vecdot(design @ inverse, design)
+                weight = cosines.variances(residual / weight, freedom) ** -0.5
+        contrasts = slice(-self._told.shape[1], None)
+        residual *= np.sqrt(len(y) / self._freedom)
+        return slopes[contrasts], cosines.covariance(
+            design @ inverse[:, contrasts], residual, weight
+        )
 
-    def _differences(self, coefficients: NDArray, scale: float) -> list[Row]:
-        """Only differences between coefficients mean anything, and only outside the null space."""
-        together = np.tril(self._visits.T @ self._visits.astype(int), -1)
-        unknown = self._vectors[0][:, self._inverse[0] == 0]
-        rows = []
+    def _differences(self, found: Array, covariance: Array) -> list[Row]:
+        """A difference that the covariates can imitate is left empty."""
+        together, rows = np.tril(self._meetings.sum(axis=0), -1), []
+        reach = stats.t.ppf(0.975, self._freedom)
         for state, reference in np.argwhere(together):
-            known = np.allclose(unknown[state], unknown[reference], atol=1e-6)
-            difference = coefficients[state] - coefficients[reference] if known else np.nan
-            rows.append(
-                {
-                    "state": state + 1,
-                    "reference": reference + 1,
-                    "sessions": together[state, reference],
-                    "difference": difference * scale,
-                    "difference_in_sd": difference * np.sqrt(self._used.sum()),
-                }
-            )
+            pair = {"state": state + 1, "reference": reference + 1}
+            rows.append(pair | {"sessions": together[state, reference]})
+            if np.allclose(self._unknown[state], self._unknown[reference], atol=1e-4):
+                contrast = self._told[state] - self._told[reference]
+                middle, margin = contrast @ found, reach * np.sqrt(contrast @ covariance @ contrast)
+                ends = {"ci_low": middle - margin, "ci_high": middle + margin}
+                rows[-1] |= {"difference": middle} | ends
         return rows
+
+
+def _basis(columns: Array) -> Array:
+    """Orthonormal columns that span the same."""
+    columns = columns / np.linalg.norm(columns, axis=0).clip(min=1e-9)
+    sizes, vectors = np.linalg.eigh(columns.T @ columns)
+    return columns @ (vectors[:, sizes > 1e-7] / np.sqrt(sizes[sizes > 1e-7]))

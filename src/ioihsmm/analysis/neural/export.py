@@ -11,7 +11,7 @@ from .filter import filtered_probabilities
 
 
 def predictor_table(
-    posterior: Posterior, settings: Settings, *, filtered: bool = False
+    posterior: Posterior, settings: Settings, *, filtered: bool = True
 ) -> pd.DataFrame:
     """A row per trial: its keys and behaviour, the user's other columns, then the states.
 
