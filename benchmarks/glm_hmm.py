@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from ioihsmm.settings.load import load_settings
 from ioihsmm.validation.comparison import ratio_interval
 from ioihsmm.validation.crossval import trial_scores
-from ioihsmm.validation.folds import assign_folds, hidden
+from ioihsmm.validation.held_out import assign_folds, hidden
 from ioihsmm.validation.rivals.glm_hmm import GlmHmm, Parameters
 
 sys.path.append(str(ROOT / "tests"))

@@ -21,7 +21,7 @@ from ioihsmm.settings.regressors import OF_THE_PAPER
 from ioihsmm.support.files import atomic, write_table
 from ioihsmm.validation.comparison import compare, ratio_interval
 from ioihsmm.validation.crossval import Scored, score_table, trial_scores
-from ioihsmm.validation.folds import assign_folds
+from ioihsmm.validation.held_out import assign_folds
 
 MODELS = ("ioihsmm", "without_wander", "psytrack", "dynamic_glm_hmm", "glm_hmm")
 FEWER = {"mice": OF_THE_PAPER, "rats": ("stimulus", "choice_1", "history", "bias")}
@@ -115,17 +115,17 @@ def measure(arguments):
     return pd.concat(tables, ignore_index=True), pd.concat(gains, ignore_index=True)
 
 
-def summary(scores, reference):
+def summary(scores):
     """Means over the animals of each species and over all, with CPU seconds per fold."""
     tables = []
     for name, rows in (*scores.groupby("species"), ("all", scores)):
-        each = compare(rows, reference)
+        each = compare(rows)
         ahead = (
             each.dropna(subset="subject").groupby("model")["difference"].agg(lambda d: sum(d > 0))
         )
         means = each[each["subject"].isna()].set_index("model")
         means = means[
-            ["animals", "score", "difference", "low", "high", "unconverged_folds"]
+            ["animals", "score", "difference", "ci_low", "ci_high", "unconverged_folds"]
         ].assign(ahead=ahead, seconds=rows.groupby("model")["seconds"].mean(), species=name)
         tables.append(means.reset_index())
     return pd.concat(tables, ignore_index=True)
@@ -134,7 +134,7 @@ def summary(scores, reference):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, required=True, help="folder of tables and kept folds")
-    parser.add_argument("--models", nargs="+", default=MODELS, help="the first is the reference")
+    parser.add_argument("--models", nargs="+", default=MODELS, help="ours first")
     parser.add_argument("--species", nargs="+", default=["mice", "rats"], choices=["mice", "rats"])
     parser.add_argument("--folds", type=int, default=10, help="score this many of the ten")
     parser.add_argument("--last-session", action="store_true", help="forecast it instead")
@@ -142,7 +142,7 @@ def main():
     parser.add_argument("--sweeps", type=int, default=1000, help="per chain")
     arguments = parser.parse_args()
     scores, gains = measure(arguments)
-    tables = {"kinds": pool_breakdown(gains), "summary": summary(scores, arguments.models[0])}
+    tables = {"kinds": pool_breakdown(gains), "summary": summary(scores)}
     for name, table in {"scores": scores, **tables}.items():
         write_table(table, arguments.out / f"{name}.csv")
     for table in tables.values():

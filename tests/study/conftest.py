@@ -12,6 +12,7 @@ import pytest
 import yaml
 
 from ioihsmm.settings.load import load_settings, read_config
+from ioihsmm.store.provenance import FIRST_DEFAULTS
 from ioihsmm.study.study import Study
 
 
@@ -125,7 +126,7 @@ def released(request, tmp_path):
     lab.as_then = {
         "model": {"preset": lab.preset, "wander": False},
         "regressors": {"use": ["right", "left", "history", "bias"]},
-        "validation": {"crossval": {"hide_from_history": False}},
+        "validation": FIRST_DEFAULTS["validation"],
     }
     return lab
 

@@ -56,7 +56,7 @@ def test_an_animal_without_a_fit_is_listed_with_its_reason(finished):
     assert subjects["reason"].dropna().index.tolist() == ["idle"]
     assert subjects.loc["idle", "reason"] in unescape((finished.out / "report.html").read_text())
     scores = read_table(finished.out / "crossval" / "scores.csv")
-    assert scores.groupby("subject")["model"].nunique().to_dict() == {"007": 4, finished.ODD: 4}
+    assert scores.groupby("subject")["model"].nunique().to_dict() == {"007": 6, finished.ODD: 6}
 
 
 def test_each_animal_and_the_groups_are_judged_under_another_prior(finished):

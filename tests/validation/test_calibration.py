@@ -1,9 +1,8 @@
 import pandas as pd
 import pytest
+from validation.calibration import reliability, tally_animal
 
-from ioihsmm.plots.calibration import plot_reliability
 from ioihsmm.settings.load import load_settings
-from ioihsmm.validation.calibration import reliability, tally_animal
 
 
 def test_overconfidence_is_shown():
@@ -11,8 +10,6 @@ def test_overconfidence_is_shown():
     table = reliability(tallies)
     assert table.loc[0, ["stated", "observed"]].tolist() == pytest.approx([0.8, 0.5])
     assert table.loc[0, "low"] < 0.5 < table.loc[0, "high"] < 0.6
-    points = plot_reliability(table)[0].axes[0].lines[-1].get_xydata()
-    assert points.ravel().tolist() == pytest.approx([0.8, 0.5])
 
 
 def test_probabilities_are_calibrated_on_animals_from_the_prior():

@@ -18,8 +18,8 @@ from ioihsmm.store.shelf import Shelf
 from ioihsmm.validation.ablations import with_ablations
 from ioihsmm.validation.comparison import compare, describe
 from ioihsmm.validation.crossval import crossvalidate, trial_scores
-from ioihsmm.validation.folds import assign_folds, hidden
-from ioihsmm.validation.predictors import MODELS, Prediction, Predictor
+from ioihsmm.validation.held_out import assign_folds, hidden
+from ioihsmm.validation.models import MODELS, Prediction, Predictor
 
 
 def quick(**crossval):
@@ -94,8 +94,8 @@ def test_states_predict_sudden_switches_best_whatever_the_cores(switcher):
         "rhat",
         "unconverged",
     ]
-    assert scores["rhat"].notna().tolist() == [True] * 2 + [False] * 6
-    assert scores["trials"].tolist() == [300] * 8
+    assert scores["rhat"].notna().tolist() == [True] * 2 + [False] * 10
+    assert scores["trials"].tolist() == [300] * 12
     total = scores.groupby("model")["log_likelihood"].sum()
     assert total["ioihsmm"] > total["psytrack"] > total["session_glm"]
     pd.testing.assert_frame_equal(crossvalidate(switcher, quick(), cores=2), scores)
@@ -107,7 +107,7 @@ def test_chains_that_disagree_are_reported(switcher, monkeypatch):
         samples.traces["log_likelihood"][0] += 100 * (animal.choice[0] == 0)  # in the first fold
         return samples
 
-    monkeypatch.setattr("ioihsmm.validation.predictors.sample", disagreeing)
+    monkeypatch.setattr("ioihsmm.validation.models.sample", disagreeing)
     scores = crossvalidate(switcher, quick(chains=2, sweeps=1000, models=["ioihsmm", "static_glm"]))
     assert scores["unconverged"].tolist() == [True, False, False, False]
     assert compare(scores)["unconverged_folds"].tolist() == [1, 0]
@@ -154,11 +154,15 @@ def test_differences_are_paired_by_fold_and_animals_count_alike():
             rows.append((subject, "psytrack", fold, sizes[subject], -50.0 * fold))
             rows.append((subject, "ioihsmm", fold, sizes[subject], gain - 50.0 * fold))
     scores = pd.DataFrame(rows, columns=["subject", "model", "fold", "trials", "log_likelihood"])
-    ours = compare(scores).query("model == 'ioihsmm'")
-    assert ours["difference"].tolist() == pytest.approx([0.3, -0.2, 0.05])
-    for row, units in (0, [0.1, 0.2, 0.6]), (2, [0.3, -0.2]):
-        expected = ttest_1samp(units, 0).confidence_interval()
-        assert ours[["low", "high"]].iloc[row].tolist() == pytest.approx(expected)
+    rival = compare(scores).query("model == 'psytrack'")
+    assert set(rival["reference"]) == {"ioihsmm"}
+    assert rival["difference"].tolist() == pytest.approx([-0.3, 0.2, -0.05])
+    for row, units, widening in (0, [-0.1, -0.2, -0.6], 2**0.5), (2, [-0.3, 0.2], 1):
+        expected = widening * (ttest_1samp(units, 0).confidence_interval() - np.mean(units))
+        ends = rival[["ci_low", "ci_high"]].iloc[row] - np.mean(units)
+        assert ends.tolist() == pytest.approx(expected)
+    assert "from ioihsmm" in describe(compare(scores)) and "-0.3000" in describe(compare(scores))
+    assert set(compare(scores.replace("ioihsmm", "mine"))["reference"]) == {"psytrack"}
 
 
 def test_the_ablation_that_hurts_is_the_part_that_the_animal_needs(switcher):
@@ -223,16 +227,3 @@ def test_a_faulty_variant_is_refused_with_the_settings(variants, message):
     crossval = {"variants": variants}
     with pytest.raises(InputError, match=message):
         load_settings({"model": {"drift_variance": 0}, "validation": {"crossval": crossval}})
-
-
-def test_with_variants_the_reader_is_shown_differences_from_our_model():
-    totals = {"psytrack": [-10, -20], "ioihsmm": [-9, -17], "mine": [-5, -15]}
-    rows = [("a", m, k, 10, float(v)) for m, folds in totals.items() for k, v in enumerate(folds)]
-    scores = pd.DataFrame(rows, columns=["subject", "model", "fold", "trials", "log_likelihood"])
-    mine = compare(scores).iloc[-1]
-    assert mine[["difference", "against_ioihsmm"]].tolist() == pytest.approx([0.5, 0.3])
-    interval = ttest_1samp([0.4, 0.2], 0).confidence_interval()
-    assert mine[["against_low", "against_high"]].tolist() == pytest.approx(interval)
-    assert "from ioihsmm" in describe(compare(scores))
-    assert "+0.3000" in describe(compare(scores))
-    assert "from psytrack" in describe(compare(scores[:4]))

@@ -12,9 +12,10 @@ from ioihsmm.cli import app
 from ioihsmm.errors import InputError
 from ioihsmm.store.folder import claimed
 from ioihsmm.support.files import read_table
-from ioihsmm.validation.predictors import MODELS
+from ioihsmm.validation.models import MODELS
 
 SUBJECTS = ["$x^$", "=1+1"]
+SEARCH = "glm_hmm: {states: 2, starts: 1}"
 
 
 @pytest.fixture
@@ -29,7 +30,8 @@ def crossval(tmp_path):
     pd.DataFrame({**columns, "stimulus": stimulus, "choice": choice}).to_csv(table, index=False)
 
     def run(out, options="folds: 2", *flags):
-        config.write_text(f"validation: {{crossval: {{chains: 1, sweeps: 20, {options}}}}}")
+        crossval = f"chains: 1, sweeps: 20, {SEARCH}, {options}"
+        config.write_text(f"validation: {{crossval: {{{crossval}}}}}")
         arguments = [table, "--out", tmp_path / out, "--config", config, "--seed", 3, "--cores", 1]
         return CliRunner().invoke(
             app, ["crossval", *map(str, arguments), *flags], catch_exceptions=False
@@ -42,7 +44,7 @@ def test_every_response_is_scored_by_every_model(crossval, tmp_path):
     assert "Mean of 2 animals" in crossval("out").stdout
     scores = read_table(tmp_path / "out" / "scores.csv")
     trials = scores.groupby(["subject", "model"])["trials"].sum().unstack()
-    assert set(trials) == {"ioihsmm", "psytrack", "session_glm", "static_glm"}
+    assert set(trials) == set(MODELS)
     assert trials.eq(pd.Series([117, 120], SUBJECTS), axis=0).all(axis=None)
     assert json.loads((tmp_path / "out" / "provenance.json").read_text())["seed"] == 3
     assert (tmp_path / "out" / "crossval.png").read_bytes().startswith(b"\x89PNG")
@@ -92,7 +94,7 @@ def test_too_few_trials_are_refused_before_any_work(crossval, tmp_path):
 
 
 def test_python_gives_the_commands_tables_for_chosen_models_and_variants(crossval, tmp_path):
-    options = "folds: 2, glm_hmm: {states: 2}, variants: {'007': {regressors: {use: bias}}}"
+    options = "folds: 2, variants: {'007': {regressors: {use: bias}}}"
     assert "from ioihsmm" in crossval("out", options, "--models", "ioihsmm, glm_hmm").stdout
     found = ioihsmm.crossvalidate(
         tmp_path / "trials.csv", tmp_path / "config.yaml", models=["ioihsmm", "glm_hmm"], seed=3
@@ -100,7 +102,10 @@ def test_python_gives_the_commands_tables_for_chosen_models_and_variants(crossva
     for name in ("scores", "differences"):
         saved = read_table(tmp_path / "out" / f"{name}.csv")
         pd.testing.assert_frame_equal(getattr(found, name), saved)
-    assert [axes.get_title("left") for axes in found.plot().axes] == ["GLM-HMM", "007"]
+    assert [label.get_text() for label in found.plot().axes[0].get_yticklabels()] == [
+        "GLM-HMM",
+        "007",
+    ]
 
 
 def test_a_faulty_choice_of_models_is_refused_before_any_work(crossval, tmp_path):

@@ -10,9 +10,9 @@ from ioihsmm.model.simulate import STANDARD, random_design, replay, trial_table
 from ioihsmm.posterior.sampling import sample
 from ioihsmm.settings.load import load_settings
 from ioihsmm.validation.crossval import trial_scores
-from ioihsmm.validation.folds import assign_folds, sessions_of
 from ioihsmm.validation.forecast import forecast
-from ioihsmm.validation.predictors import MODELS
+from ioihsmm.validation.held_out import assign_folds, sessions_of
+from ioihsmm.validation.models import MODELS
 from ioihsmm.validation.rivals.online import Opening
 from ioihsmm.validation.rivals.psytrack import RandomWalk
 

@@ -8,8 +8,8 @@ from scipy.spatial.distance import cdist
 from scipy.special import expit, log_expit
 
 from ioihsmm.settings.load import load_settings
-from ioihsmm.validation.folds import hidden
-from ioihsmm.validation.predictors import fit_glm_hmm
+from ioihsmm.validation.held_out import hidden
+from ioihsmm.validation.models import fit_glm_hmm
 from ioihsmm.validation.rivals import glm_hmm
 from ioihsmm.validation.rivals.glm import PRIOR_VARIANCE
 from ioihsmm.validation.rivals.glm_hmm import GlmHmm, Parameters

@@ -1,10 +1,14 @@
 import numpy as np
+import pandas as pd
 import pytest
+from oracle.learners import smooth_learner
+from validation.calibration import prior_animal
+from validation.misfits import copies_earlier_choices, errs_on_easy_trials
 
 from ioihsmm.data.animal import CORRECT
+from ioihsmm.data.read import read_animals
 from ioihsmm.data.regressors import build_animal
-from ioihsmm.errors import InputError
-from ioihsmm.model.simulate import STANDARD, random_design, trial_table
+from ioihsmm.model.simulate import STANDARD, trial_table
 from ioihsmm.plots.animal import Heading
 from ioihsmm.plots.predictive import plot_checks, plot_flagged
 from ioihsmm.settings.load import load_settings
@@ -12,62 +16,59 @@ from ioihsmm.support.files import read_table, write_table
 from ioihsmm.validation.predictive import check_predictions
 from ioihsmm.validation.recovery import fit_blind
 
-SETTINGS = load_settings(
-    {"sampler": {"chains": 1}, "model": {"labels": 1, "drift_variance": 8}}
-)  # a GLM per session
+SETTINGS = load_settings({"sampler": {"chains": 1}})
 HEADING = Heading("$x^$", False, "paper", "States", False, "NOT converged")
 
 
-def checks_of(trials):
-    animal = build_animal("$x^$", trials, STANDARD)
+def checks_of(animal):
     return check_predictions(fit_blind(animal, SETTINGS, 200), SETTINGS)
 
 
-def test_sessions_that_the_model_made_are_seldom_flagged(small_fit):
-    checks = check_predictions(small_fit, SETTINGS)
-    assert checks.groupby("session")["flagged"].any().sum() <= 1
-    responded = small_fit.animal.trials.query("choice != 0")
-    accuracy = responded.groupby("session", sort=False)["reward"].mean()
-    np.testing.assert_allclose(checks.query("statistic == 'accuracy'")["observed"], accuracy)
+def test_on_animals_from_the_model_the_checks_are_neither_strict_nor_lenient():
+    """Without allowing for what the fit absorbs, the z of accuracy has an SD of about one half."""
+    checks = pd.concat(
+        checks_of(prior_animal(f"a{n}", [200] * 15, SETTINGS).animal) for n in range(8)
+    )
+    assert 0.01 < checks.groupby(["subject", "session"])["flagged"].any().mean() < 0.1
+    assert checks.groupby("statistic")["z"].std().between(0.75, 1.2).all()
 
 
-def test_each_misfit_flags_its_session_and_statistic():
-    rng = np.random.default_rng(0)
-    stimulus = random_design("a", [400] * 4, [-1, -0.5, 0.5, 1], rng).trials["stimulus"].to_numpy()
-    choice = rng.choice([-1, 1], 1600)
-    choice[:400] = np.cumprod(rng.choice([-1, 1], 400, p=[0.85, 0.15]))
-    choice[800:1200] = np.where(np.abs(stimulus[800:1200]) == 1, 1, -1)
-    checks = checks_of(trial_table([400] * 4, stimulus, choice, choice == np.sign(stimulus)))
-    flags = set(checks.loc[checks["flagged"], ["session", "statistic"]].itertuples(index=False))
-    assert flags == {("1", "lag1_correlation"), ("3", "p_right")}
-    assert "2 of 4 sessions: 1, 3." in plot_checks(checks, HEADING)[1]
-    assert plot_checks(checks, HEADING)[1].endswith("States NOT converged; preset paper.")
-    caption = plot_flagged(checks, False, "paper", ["$x^$"])[1]
-    assert "2 flagged sessions of 4" in caption and "NOT converged in 1 of 1 animal" in caption
+@pytest.mark.parametrize(
+    ("kind", "misfit", "statistic"),
+    [
+        ("win_stay", lambda table, rng: table, "feedback"),
+        ("steady", copies_earlier_choices, "choice_2"),
+        ("steady", errs_on_easy_trials, "p_right"),
+    ],
+)
+def test_a_habit_that_the_model_lacks_is_flagged_and_named(kind, misfit, statistic):
+    table = misfit(smooth_learner(kind, sessions=6, trials=800), np.random.default_rng(0))
+    checks = checks_of(*read_animals(table, load_settings({"regressors": {"use": STANDARD.use}})))
+    count = checks.loc[checks["flagged"], "session"].nunique()
+    assert count >= 3
+
+    assert f"in {count} of 6 sessions: " in plot_checks(checks, HEADING)[1]
+    figure, caption = plot_flagged(checks, 0.05, False, "paper", [f"{kind}_0"])
+    assert f"in {count} of 6 sessions, where chance would flag about 0.3." in caption
+    assert "NOT converged in 1 of 1 animal" in caption
+    (note,) = figure.axes[0].child_axes[0].get_yticklabels()
+    assert note.get_text() == f"{count} of 6; worst on {statistic}"
 
 
-def test_in_a_bandit_accuracy_is_the_share_of_choices_of_the_better_side():
-    rng = np.random.default_rng(0)
-    choice = rng.choice([-1, 1], 300, p=[0.2, 0.8])
-    trials = trial_table([300], 0.0, choice, rng.random(300) < 0.3).assign(**{CORRECT: 1})
-    settings = load_settings({"sampler": {"chains": 1}, "model": {"preset": "flexible"}})
-    fitted = fit_blind(build_animal("a", trials, STANDARD), settings, 100)
-    accuracy = check_predictions(fitted, settings).iloc[0]
-    assert accuracy["observed"] == np.mean(choice == 1)
-    assert accuracy["expected"] == pytest.approx(accuracy["observed"], abs=0.03)
+def test_what_is_observed_is_the_share_of_choices_that_follow_each_rule():
+    choice, better = [1, 1, -1, 0, -1, -1, -1], [1, 1, 1, 1, -1, -1, 0]
+    trials = trial_table([7], 0.0, choice, [1, 0, 0, 0, 0, 0, 1]).assign(**{CORRECT: better})
+    checks = checks_of(build_animal("a", trials, STANDARD)).set_index("statistic")
+    rules = ["accuracy", "choice_1", "feedback", "p_right"]
+    assert checks.loc[rules, "trials"].tolist() == [5, 4, 4, 6]
+    assert checks.loc[rules, "observed"].tolist() == pytest.approx([4 / 5, 3 / 4, 2 / 4, 2 / 6])
 
 
-def test_odd_sessions_are_kept_and_drawn(tmp_path):
-    choice = [1, 0, 0, 0, *[1] * 30]
-    trials = trial_table([1, 3, 30], np.linspace(-1, 1, 34), choice, np.nan)
-    write_table(checks_of(trials), tmp_path / "checks.csv")
+def test_odd_sessions_are_checked_and_drawn(tmp_path):
+    trials = trial_table([1, 3, 30], np.linspace(-1, 1, 34), [1, 0, 0, 0, *[1] * 30], np.nan)
+    write_table(checks_of(build_animal("$x^$", trials, STANDARD)), tmp_path / "checks.csv")
     checks = read_table(tmp_path / "checks.csv")
-    assert checks["session"].unique().tolist() == ["1", "2", "3"]
-    assert checks.loc[checks["trials"] == 0, ["observed", "p_value"]].isna().all(axis=None)
-    assert not checks["flagged"].any()
+    assert checks["session"].unique().tolist() == ["1", "3"]  # the second has no response
+    assert checks["p"].notna().all() and not checks["flagged"].any()
     plot_checks(checks, HEADING)[0].savefig(tmp_path / "checks.png")
-
-
-def test_a_level_that_could_flag_nothing_is_refused():
-    with pytest.raises(InputError, match="can flag nothing"):
-        load_settings({"validation": {"predictive": {"replicates": 50, "level": 0.01}}})
+    plot_flagged(checks, 0.05, False, "paper", [])[0].savefig(tmp_path / "flagged.png")

@@ -1,19 +1,19 @@
 """Held-out scores against a reference: the rivals, the variants and the ablations."""
 
-import textwrap
-
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator
 
 from ..settings import Settings
 from ..support.wording import counted
-from ..validation.comparison import OURS, as_shown, unconverged_note
+from ..validation.comparison import OURS, unconverged_note
+from .animal import shortened
 from .style import ALERT, GREY, INK, PALETTE, new_figure, styled
 
-_MOST_NAMES = 40
-_MOST_COLUMNS = 5
+_LINEAR = 0.01
+"""Nats per trial beyond which the axis is logarithmic, since one GLM is far behind all others."""
+_TICKS = np.array([0.005, 0.01, 0.03, 0.1, 0.3, 1])
 _TITLES = {
     "psytrack": "PsyTrack",
     "session_glm": "A GLM per session",
@@ -21,108 +21,82 @@ _TITLES = {
     "glm_hmm": "GLM-HMM",
     "dynamic_glm_hmm": "Dynamic GLM-HMM",
 }
-_INTERVALS = (
-    "Bars are 95% intervals over the paired folds; that of the mean (diamond) is over animals. "
-    "Each panel has its own scale."
-)
 
 
 def plot_crossval(
     differences: pd.DataFrame, settings: Settings, simulated: bool = False
 ) -> tuple[Figure, str]:
-    """Each animal's difference from PsyTrack or from our model, from the table of `compare`."""
-    shown = as_shown(differences)
-    titles = _TITLES | {OURS: f"ioiHSMM ({settings.model.name})"}
-    reference = _title(shown["reference"].iloc[0], titles)
-    caption = (
-        f"Cross-validation. {_scheme(settings)} Each point is one animal's mean log probability "
-        f"under a model, less that under {reference} on the same folds: right of the line, the "
-        f"model predicts better. {_INTERVALS} {_headline(differences, titles[OURS])}"
-    )
-    return _forest(shown, reference, titles, simulated), _with_verdict(caption, differences)
+    """Each model's difference from the reference, from the table of `compare`."""
+    name = differences["reference"].iloc[0]
+    reference = f"ioiHSMM ({settings.model.name})" if name == OURS else _title(name)
+    caption = _caption(differences, settings, "under a model", reference)
+    return _forest(differences, reference, simulated), f"Cross-validation. {caption}"
 
 
 def plot_ablations(
     differences: pd.DataFrame, settings: Settings, simulated: bool = False
 ) -> tuple[Figure, str]:
-    """Each animal's difference from the full model, from the table of `compare`."""
+    """Each ablation's difference from the full model, from the table of `compare`."""
     reference = f"the full model ({settings.model.name})"
-    caption = (
-        f"Ablations. {_scheme(settings)} Each point is one animal's mean log probability with one "
-        f"part of the model changed, less that under {reference} on the same folds: left of the "
-        f"line, the change predicts worse. {_INTERVALS}"
-    )
-    return _forest(differences, reference, _TITLES, simulated), _with_verdict(caption, differences)
+    caption = _caption(differences, settings, "with one part of the model changed", reference)
+    return _forest(differences, reference, simulated), f"Ablations. {caption}"
 
 
-def _with_verdict(caption: str, differences: pd.DataFrame) -> str:
-    return f"{caption.strip()} {unconverged_note(differences)}".strip()
-
-
-def _scheme(settings: Settings) -> str:
-    crossval = settings.validation.crossval
-    if crossval.scheme == "forecast":
-        return "Whole sessions were forecast, each trial from the earlier choices alone."
+def _caption(differences: pd.DataFrame, settings: Settings, rival: str, reference: str) -> str:
+    crossval, animals = settings.validation.crossval, differences["animals"].max()
     history = "hidden from" if crossval.hide_from_history else "left in"
-    return f"Held-out choices were {history} the history of later trials."
-
-
-def _title(model: str, titles: dict[str, str]) -> str:
-    return titles.get(model, model.replace("_", " "))
-
-
-def _headline(differences: pd.DataFrame, title: str) -> str:
-    ours = differences[(differences["model"] == OURS) & (differences["reference"] == "psytrack")]
-    if ours.empty:
-        return ""
-    row = ours.loc[ours["animals"].idxmax()]
-    scope = f"Over {row['animals']} animals, the" if row["animals"] > 1 else "The"
-    interval = f" ({row['low']:+.4f} to {row['high']:+.4f})" * bool(pd.notna(row["low"]))
+    scheme = f"Held-out choices were {history} the history of later trials."
+    if crossval.scheme == "forecast":
+        scheme = "Whole sessions were forecast, each trial from the earlier choices alone."
+    marks = "Diamonds have 95% intervals over the paired folds."
+    if animals > 1:
+        marks = f"Dots are the {animals} animals. Diamonds are their means, with 95% intervals."
     return (
-        f"{scope} {title} differs from PsyTrack by {row['difference']:+.4f} nats per "
-        f"trial{interval}."
-    )
+        f"{scheme} A row shows the mean log probability of a held-out choice {rival}, less that "
+        f"under {reference}: left of the line, it predicts worse. {marks} The axis is "
+        f"logarithmic beyond ±{_LINEAR}. {unconverged_note(differences)}"
+    ).strip()
+
+
+def _title(model: str) -> str:
+    return _TITLES.get(model, shortened(model.replace("_", " "), 30))
 
 
 @styled
-def _forest(
-    differences: pd.DataFrame, reference: str, titles: dict[str, str], simulated: bool
-) -> Figure:
+def _forest(differences: pd.DataFrame, reference: str, simulated: bool) -> Figure:
     others = differences[differences["model"] != differences["reference"]]
     if others.empty:  # a model on its own
         others = differences
-    subjects = pd.Index(others["subject"].dropna().unique())
-    models = others["model"].nunique()
-    lines = -(-models // _MOST_COLUMNS)
-    columns = -(-models // lines)
-    height = 0.55 + lines * (0.7 + 0.15 * min(len(subjects), _MOST_NAMES))
-    figure = new_figure(height, simulated=simulated)
+    means = others.drop_duplicates("model", keep="last")  # over animals, or of the only one
+    figure = new_figure(1.1 + 0.36 * len(means), simulated=simulated)
     figure.suptitle(f"Held-out score against {reference}", x=0.01, ha="left")
+    axes, y = figure.subplots(), np.arange(len(means))
+    axes.set_xscale("symlog", linthresh=_LINEAR)
+    axes.axvline(0, color=GREY, linewidth=0.6)
+    for row, model in enumerate(means["model"]):
+        own = others.loc[(others["model"] == model) & ~others.index.isin(means.index), "difference"]
+        spread = np.linspace(0.12, 0.4, len(own) + 2)[1:-1]
+        axes.scatter(own, row + spread, 7, PALETTE[0], alpha=0.7, linewidths=0)
+    axes.hlines(y, means["ci_low"], means["ci_high"], INK, linewidth=1)
+    axes.plot(means["difference"], y, "D", color=INK)
+    axes.update_datalim([(-_LINEAR / 2, 0), (_LINEAR / 2, 0)])
+    axes.set_yticks(y, map(_title, means["model"]))
+    axes.set(
+        ylim=(len(y) - 0.4, -0.5), xlabel="Difference (nats per held-out trial); higher is better"
+    )
+    axes.xaxis.set_major_locator(FixedLocator([*-_TICKS, 0, *_TICKS]))
+    axes.xaxis.set_major_formatter(lambda x, _: f"{x:g}".replace("-", "−"))
+    numbers = means[["difference", "ci_low", "ci_high"]].to_numpy()
+    right = axes.secondary_yaxis("right")
+    right.set_yticks(y, [_numbers(*row) for row in numbers])
+    right.tick_params(length=0)
+    right.spines["right"].set_visible(False)
     if failed := differences.dropna(subset="subject")["unconverged_folds"].sum():
         warning = f"Chains NOT converged in {counted(failed, 'fold')}"
-        figure.text(0.99, 0.01, warning, color=ALERT, size=7, ha="right", va="bottom")
-    panels = figure.subplots(lines, columns, sharey=True, squeeze=False).ravel()
-    for axes in panels[models:]:
-        axes.remove()
-    mean_row = len(subjects) * 1.05 + 0.3
-    for axes, (model, rows) in zip(panels, others.groupby("model", sort=False), strict=False):
-        animals, mean = rows[rows["animals"] == 1], rows[rows["animals"] > 1]
-        axes.axvline(0, color=GREY, linewidth=0.6)
-        _bars(axes, animals, subjects.get_indexer(animals["subject"]), PALETTE[0], "o")
-        _bars(axes, mean, np.full(len(mean), mean_row), INK, "D")
-        axes.set_title(textwrap.fill(_title(model, titles), 100 // columns))
-        axes.locator_params(axis="x", nbins=10 // columns + 1)
-
-    ticks: dict[float, str] = dict(enumerate(subjects)) if len(subjects) <= _MOST_NAMES else {}
-    if len(subjects) > 1:
-        ticks[mean_row] = f"Mean of {len(subjects)}"
-    panels[0].set_yticks(list(ticks), list(ticks.values()))
-    panels[0].set_ylim(max(ticks) * 1.02 + 0.7, -0.7)
-    figure.supxlabel("Difference (nats per held-out trial); higher is better")
+        figure.supxlabel(warning, x=0.01, ha="left", size=7, color=ALERT)
     return figure
 
 
-def _bars(axes: Axes, rows: pd.DataFrame, y: np.ndarray, color: str, marker: str) -> None:
-    crowded = len(rows) > _MOST_NAMES
-    axes.hlines(y, rows["low"], rows["high"], color=color, linewidth=0.5 if crowded else 1)
-    axes.plot(rows["difference"], y, marker, color=color, markersize=1.5 if crowded else 3.5)
+def _numbers(difference: float, low: float, high: float) -> str:
+    interval = f" ({low:+.4f} to {high:+.4f})" * bool(np.isfinite(low))
+    return f"{difference:+.4f}{interval}".replace("-", "−")

@@ -1,168 +1,112 @@
-"""Predictive checks: one animal's sessions against its simulations, and the flags of all."""
+"""Predictive checks: one animal's sessions against its fit, and the flags of all animals."""
 
 from collections.abc import Collection
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from ..posterior.partitions import spread
-from ..support.wording import counted
+from ..support.wording import counted, listed
 from .animal import (
     HEADING,
     MUTED,
     Heading,
     label_sessions,
-    label_y,
     percent,
     place,
     session_margin,
     shortened,
 )
-from .style import ALERT, FAINT, INK, PALETTE, new_figure, styled
+from .style import ALERT, GREY, PALETTE, new_figure, styled
 
-LEFT, SPAN, SERIES, GAP, PMF_ROW = 0.75, 6.3, 0.95, 0.15, 0.75
-"""The above are inches."""
-_PANEL = 0.88, 0.72
-"""The share of its cell, across and up, that a session's psychometric function takes."""
-_COLUMNS = 8
-_MOST_PANELS = 48
+_LEFT, _SPAN, _ROW = 1.85, 4.6, 0.15
+"""Inches."""
+_FARTHEST = 5
 _MOST_NAMES = 40
-_SERIES = {"accuracy": "Accuracy", "lag1_correlation": "Lag-1 correlation\nof choices"}
+_NAMES = {
+    "accuracy": "Correct side",
+    "choice_1": "Repeats the last choice",
+    "choice_2": "Repeats that of 2 trials ago",
+    "choice_3": "Repeats that of 3 trials ago",
+    "feedback": "Win-stay, lose-shift",
+    "feedback_2": "The same, from 2 trials ago",
+    "p_right": "Rightward",
+}
 _FLAG = (
-    "A session is flagged if one of its statistics lies further from the simulations than chance "
-    "allows, given how many it has."
+    "A session is flagged if one of its statistics lies further from the fit than chance allows, "
+    "given how many it has."
 )
 
 
 @styled
-def plot_checks(checks: pd.DataFrame, heading: Heading, scored: bool = True) -> tuple[Figure, str]:
-    """The figure of one animal's table from `check_predictions`.
-
-    Unless the task is `scored`, by a stimulus or a better side, `accuracy` is the reward rate.
-    """
+def plot_checks(checks: pd.DataFrame, heading: Heading) -> tuple[Figure, str]:
+    """The figure of one animal's table from `check_predictions`."""
     flagged = checks.groupby("session", sort=False)["flagged"].any()
-    sessions, has_stimulus = flagged.index, _has_stimulus(checks)
-    chosen = spread(list(sessions[flagged]), _MOST_PANELS)
-    chosen += spread(list(sessions[~flagged]), _MOST_PANELS - len(chosen))
-    shown = flagged[sessions.isin(chosen)]
-    series = _SERIES | ({} if has_stimulus else {"p_right": "P(right)"})
-    series |= {} if scored else {"accuracy": "Rewarded"}
-    top, n_rows = HEADING + 0.06, -(-len(shown) // _COLUMNS)
-    lower = top + len(series) * (SERIES + GAP) - GAP + session_margin(list(sessions))
-    figure = heading.figure(lower + has_stimulus * (n_rows * PMF_ROW + 0.4), "predictive checks")
+    sessions = list(flagged.index)
+    order = checks["statistic"].map(list(_NAMES).index)
+    rules, row = np.unique(np.c_[order, checks["stimulus"].fillna(0)], axis=0, return_inverse=True)
+    column = flagged.index.get_indexer(checks["session"])
+    z = np.full((len(rules), len(sessions)), np.nan)
+    z[row, column] = checks["z"]
 
-    for position, (statistic, label) in enumerate(series.items()):
-        axes = place(figure, LEFT, top + position * (SERIES + GAP), SPAN, SERIES)
-        rows = checks[checks["statistic"] == statistic]
-        x, width = sessions.get_indexer(rows["session"]), min(0.6 * 72 * SPAN / len(sessions), 24)
-        axes.vlines(x, rows["low"], rows["high"], PALETTE[4], alpha=0.45, lw=width)
-        _data(axes, x, rows["observed"], rows["flagged"], 10)
-        axes.set(xlim=(-0.5, len(sessions) - 0.5), xticks=[])
-        axes.locator_params(axis="y", nbins=4)
-        label_y(axes, label)
-    label_sessions(axes, list(sessions), np.arange(len(sessions)), SPAN)
-    if has_stimulus:
-        grid = place(figure, LEFT, lower, SPAN, n_rows * PMF_ROW)
-        _psychometrics(grid, checks[checks["statistic"] == "p_right"], shown)
-
-    names = f": {', '.join(flagged.index[flagged])}" if flagged.any() else ""
-    which = "each session"
-    if len(shown) < len(flagged):
-        which = f"{len(shown)} sessions, with a preference for flagged ones"
+    top, height = HEADING + 0.06, max(_ROW * len(rules), 1.3)
+    figure = heading.figure(top + height + session_margin(sessions), "predictive checks")
+    axes = place(figure, _LEFT, top, _SPAN, height)
+    look = {"cmap": "PRGn", "vmin": -_FARTHEST, "vmax": _FARTHEST, "interpolation": "nearest"}
+    image = axes.imshow(z, aspect="auto", **look)  # type: ignore[arg-type]
+    marked, size = checks["flagged"].to_numpy(), min(18, (72 * _SPAN / len(sessions)) ** 2 + 4)
+    axes.scatter(column[marked], row[marked], size, ALERT, edgecolors="white", linewidths=0.5)
+    titles = list(_NAMES.values())
+    titles[-1] += " at {}%" * bool(checks["stimulus"].fillna(0).any())
+    axes.set_yticks(range(len(rules)), [titles[int(k)].format(percent(s)) for k, s in rules])
+    label_sessions(axes, sessions, np.arange(len(sessions)), _SPAN)
+    scale = place(figure, _LEFT + _SPAN + 0.1, top, 0.1, height)
+    figure.colorbar(image, scale, extend="both", label="Observed − expected (z)")
     return figure, heading.caption(
         "predictive checks",
-        "Dots are the data. Bars hold 95% of the choices simulated from the posterior on the same "
-        "trials, each fed back into the history.",
-        f"Below is the psychometric function of {which}." * has_stimulus,
+        "Each cell compares how often a session's choices follow a rule with what the fit expects, "
+        "in standard errors: green is more often, and purple less. A row of one colour is a habit "
+        "that the model lacks. Blank cells have no trials.",
         _FLAG,
-        f"Red marks those statistics, in {flagged.sum()} of {len(flagged)} sessions{names}.",
+        f"Orange dots mark those statistics, in {flagged.sum()} of {len(flagged)} sessions"
+        + f": {listed(list(flagged.index[flagged]))}" * bool(flagged.any())
+        + ".",
     )
 
 
 @styled
 def plot_flagged(
-    checks: pd.DataFrame, simulated: bool, preset: str, unconverged: Collection[str]
+    checks: pd.DataFrame, level: float, simulated: bool, preset: str, unconverged: Collection[str]
 ) -> tuple[Figure, str]:
-    """Which sessions of which animals are flagged, from their concatenated tables."""
-    subjects = pd.Index(checks["subject"].unique())
-    figure = new_figure(1.3 + 0.15 * min(len(subjects), _MOST_NAMES), simulated=simulated)
+    """The share of each animal's sessions that are flagged, from their concatenated tables."""
+    sessions = checks.groupby(["subject", "session"], sort=False)["flagged"].any()
+    animals = sessions.groupby("subject", sort=False).agg(["sum", "size", "mean"])
+    flags = checks[checks["flagged"]].eval("misfit = z ** 2")
+    totals = flags.groupby(["subject", "statistic"], as_index=False)["misfit"].sum()
+    worst = totals.sort_values("misfit").groupby("subject")["statistic"].last()
+    figure = new_figure(1.3 + 0.15 * min(len(animals), _MOST_NAMES), simulated=simulated)
     figure.suptitle("Sessions that the model does not describe", x=0.01, ha="left")
-    titles = {"accuracy": "Accuracy", "p_right": "Psychometric function"}
-    if not _has_stimulus(checks):
-        titles["p_right"] = "P(right)"
-    titles["lag1_correlation"] = "Lag-1 correlation"
-    sessions = checks[["subject", "session"]].drop_duplicates()
-    sessions["number"] = sessions.groupby("subject").cumcount() + 1
-    lengths = sessions.groupby("subject", sort=False).size()
-    flags = checks[checks["flagged"]].merge(sessions).drop_duplicates(["statistic", *sessions])
-    panels = figure.subplots(1, len(titles), sharex=True, sharey=True)
-    for axes, (statistic, title) in zip(panels, titles.items(), strict=True):
-        rows = flags[flags["statistic"] == statistic]
-        axes.barh(range(len(subjects)), lengths, left=0.5, color=FAINT)
-        axes.barh(subjects.get_indexer(rows["subject"]), 1, left=rows["number"] - 0.5, color=ALERT)
-        axes.set(title=f"{title}: {len(rows)} flagged", xlabel="Session, in order")
-        axes.locator_params(axis="x", integer=True)
-    named = subjects if len(subjects) <= _MOST_NAMES else subjects[:0]
-    panels[0].set_yticks(
-        range(len(named)), [shortened(n, 24) + " †" * (n in unconverged) for n in named]
-    )
-    panels[0].set(ylim=(len(subjects) - 0.4, -0.6), ylabel="" if len(named) else "Animal")
+    axes, y = figure.subplots(), np.arange(len(animals))
+    axes.barh(y, 100 * animals["mean"], 0.7, color=PALETTE[0])
+    axes.axvline(100 * level, color=GREY, linewidth=0.8, linestyle="--")
+    axes.set(xlim=(0, 100), ylim=(len(y) - 0.4, -0.6), yticks=[], ylabel="Animal")
+    axes.set_xlabel(f"Sessions flagged (%); chance flags {level:.0%} (dashed)")
+    if len(animals) <= _MOST_NAMES:
+        axes.set_yticks(y, [shortened(n, 24) + " †" * (n in unconverged) for n in animals.index])
+        counts = animals["sum"].astype(str) + " of " + animals["size"].astype(str)
+        notes = counts + ("; worst on " + worst).reindex(animals.index, fill_value="")
+        right = axes.secondary_yaxis("right")
+        right.set_yticks(y, notes)
+        right.tick_params(length=0)
+        right.spines["right"].set_visible(False)
     verdict = "States converged in every animal"
     if unconverged:
-        verdict = (
-            f"† States NOT converged in {len(unconverged)} of {counted(len(subjects), 'animal')}"
-        )
+        verdict = f"† States NOT converged in {len(unconverged)} of {counted(len(y), 'animal')}"
     verdict += f"; preset {preset}"
     figure.supxlabel(verdict, x=0.01, ha="left", size=7, color=ALERT if unconverged else MUTED)
-    caption = (
-        f"Predictive checks of every animal, a row each. {_FLAG} Red marks the "
-        f"{counted(len(flags.drop_duplicates(['subject', 'session'])), 'flagged session')} of "
-        f"{len(sessions)}, by statistic. Flags on the lag-1 correlation suggest a missing "
-        f"regressor for earlier choices or their feedback. {verdict}."
+    return figure, (
+        f"Predictive checks of every animal. {_FLAG} That is so in {sessions.sum()} of "
+        f"{counted(len(sessions), 'session')}, where chance would flag about "
+        f"{level * len(sessions):.2g}. If an animal is often flagged, and its worst statistic is "
+        f"named as a regressor, such as choice_2, add that to regressors.use. {verdict}."
     )
-    return figure, caption
-
-
-def _has_stimulus(checks: pd.DataFrame) -> bool:
-    return bool(checks["stimulus"].fillna(0).any())
-
-
-def _psychometrics(axes: Axes, pmfs: pd.DataFrame, flagged: pd.Series) -> None:
-    """All sessions in one axes, a unit cell each: an axes each would take seconds to draw."""
-    across, up = _PANEL
-    levels, pmfs = np.unique(pmfs["stimulus"]), pmfs[pmfs["session"].isin(flagged.index)]
-    rows, lefts = np.divmod(np.arange(len(flagged)), _COLUMNS)
-    floors, cell = rows[-1] - rows, flagged.index.get_indexer(pmfs["session"])
-    x = lefts[cell] + across * (np.searchsorted(levels, pmfs["stimulus"]) + 0.5) / len(levels)
-    low, high, expected, observed = (
-        floors[cell] + up * (0.05 + 0.9 * pmfs[name].to_numpy())
-        for name in ("low", "high", "expected", "observed")
-    )
-    corners = np.array([(0, up), (0, 0), (across, 0)]) + np.c_[lefts, floors][:, None]
-    lines = [np.c_[x, expected][cell == position] for position in range(len(flagged))]
-    axes.add_collection(LineCollection(list(corners), colors=INK, lw=0.6, clip_on=False))
-    axes.add_collection(LineCollection(lines, colors=PALETTE[4], lw=0.5))
-    axes.vlines(x, low, high, PALETTE[4], alpha=0.6, linewidth=min(3.5, 36 / len(levels)))
-    _data(axes, x, observed, pmfs["flagged"], 4)
-    for left, floor, (session, is_flagged) in zip(lefts, floors, flagged.items(), strict=True):
-        name = shortened(session, 14)
-        axes.text(left, floor + up + 0.04, name, size=6, color=ALERT if is_flagged else INK)
-    ends: dict[str, Any] = {"size": 6, "color": MUTED}
-    for floor in np.unique(floors):
-        axes.text(-0.04, floor + 0.05 * up, "0", ha="right", va="center", **ends)
-        axes.text(-0.04, floor + 0.95 * up, "1", ha="right", va="center", **ends)
-    axes.text(0, -0.05, percent(levels[0]), va="top", **ends)
-    axes.text(across, -0.05, percent(levels[-1]), ha="right", va="top", **ends)
-    axes.set(xlim=(0, _COLUMNS), ylim=(0, rows[-1] + 1), xticks=[], yticks=[])
-    axes.set_xlabel("Stimulus (%), left to right, evenly spaced", loc="left", labelpad=13)
-    label_y(axes, "P(right)")
-    axes.spines[:].set_visible(False)
-
-
-def _data(axes: Axes, x: np.ndarray, y: Any, flagged: pd.Series, size: float) -> None:
-    for rows, area, colour in ((~flagged.to_numpy(), size, INK), (flagged, 2.5 * size, ALERT)):
-        axes.scatter(x[rows], np.asarray(y)[rows], area, colour, linewidths=0, zorder=3)

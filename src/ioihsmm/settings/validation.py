@@ -1,16 +1,16 @@
 """Settings: recovery, cross-validation, sensitivity, predictive checks and planning."""
 
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
-from .section import Section, recorded_if_set
+from .section import Section
 from .text import Text
 
 Case = Literal[
     "one_drifting", "five_states", "six_states", "nine_states", "brief_states", "nearly_equal"
 ]
-Model = Literal["ioihsmm", "psytrack", "session_glm", "static_glm", "glm_hmm", "dynamic_glm_hmm"]
+Model = Literal["ioihsmm", "glm_hmm", "dynamic_glm_hmm", "psytrack", "session_glm", "static_glm"]
 Prior = Literal["paper", "flexible", "less_drift", "more_drift"]
 States = Annotated[int, Field(ge=1, le=8)]
 Variants = Annotated[dict[Text, dict[str, Any]], BeforeValidator(lambda given: given or {})]
@@ -66,13 +66,11 @@ class GlmHmmSettings(Section):
 class CrossvalSettings(Section):
     """Prediction of held-out choices, by the model, its variants and its rivals."""
 
-    models: Annotated[tuple[Model, ...], _ALONE, AfterValidator(_some)] = recorded_if_set(
-        get_args(Model)[:4]
-    )
-    """The models to score. There are also `glm_hmm` and `dynamic_glm_hmm`."""
-    variants: Variants = recorded_if_set({})
+    models: Annotated[tuple[Model, ...], _ALONE, AfterValidator(_some)] = get_args(Model)
+    """The models to score. The others are compared with `ioihsmm`, or else with the first."""
+    variants: Variants = Field({})
     """Further models, as `{name: settings}`: ours with other `regressors` or another `model`."""
-    scheme: Literal["interleaved", "forecast"] = recorded_if_set("interleaved")
+    scheme: Literal["interleaved", "forecast"] = "interleaved"
     """Hold out trials all over training, or `forecast` whole sessions from the earlier ones."""
     hide_from_history: bool = True
     """Count a held-out choice as no response in later trials' regressors, which else leak it."""
@@ -86,7 +84,7 @@ class CrossvalSettings(Section):
     """Sweeps of each chain, warm-up included."""
     session_steps: bool = True
     """Give PsyTrack's weights a second step size, between sessions."""
-    glm_hmm: GlmHmmSettings = recorded_if_set(GlmHmmSettings())
+    glm_hmm: GlmHmmSettings = GlmHmmSettings()
 
     @field_validator("variants")
     @classmethod
@@ -126,21 +124,12 @@ class SensitivitySettings(Section):
 
 
 class PredictiveSettings(Section):
-    """Choices simulated from the posterior, against the data."""
+    """Each session's choices against what the fit expects of them."""
 
     replicates: int = Field(400, ge=20, le=10_000)
-    """Simulations of each animal."""
+    """The most posterior draws from which that is worked out."""
     level: float = Field(0.05, gt=0, lt=1)
-    """Bound on the chance that a session which the model describes is flagged."""
-
-    @model_validator(mode="after")
-    def _can_flag(self) -> Self:
-        if self.level < 1 / (self.replicates + 1):
-            raise ValueError(
-                f"{self.replicates} replicates can flag nothing at a level of {self.level:g}; "
-                "raise either"
-            )
-        return self
+    """The chance that a session which the model describes is flagged."""
 
 
 class PlanningSettings(Section):
@@ -173,6 +162,6 @@ class ValidationSettings(Section):
 
     recovery: RecoverySettings = RecoverySettings()
     crossval: CrossvalSettings = CrossvalSettings()
-    sensitivity: SensitivitySettings = recorded_if_set(SensitivitySettings())
+    sensitivity: SensitivitySettings = SensitivitySettings()
     predictive: PredictiveSettings = PredictiveSettings()
     planning: PlanningSettings = PlanningSettings()

@@ -16,7 +16,12 @@ FORMAT_VERSION = 2
 PROVENANCE = "provenance.json"
 FIRST_DEFAULTS: dict[str, Any] = {
     "model": {"preset": "paper", "wander": False},
-    "validation": {"crossval": {"hide_from_history": False}},
+    "validation": {
+        "crossval": {
+            "hide_from_history": False,
+            "models": ["ioihsmm", "psytrack", "session_glm", "static_glm"],
+        }
+    },
 }
 """Where the defaults of format 1 differ from today's. Its records may leave these keys out."""
 _AFTER_SAMPLING = ("analysis", "diagnostics", "figures", "neural", "validation", "workflow")

@@ -59,8 +59,7 @@ def describe(study: Study, animal: str) -> None:
         claims.add(*(stem.with_suffix(f".{suffix}") for suffix in ("csv", "txt", *formats)))
         checks = check_predictions(posterior, study.settings)
         write_table(checks, stem.with_suffix(".csv"))
-        scored = bool(posterior.animal.correct_side.any())
-        figure, caption = plot_checks(checks, Heading.of(posterior), scored)
+        figure, caption = plot_checks(checks, Heading.of(posterior))
         save_figure(figure, stem, formats)
         write_text(caption, stem.with_suffix(".txt"))
 

@@ -18,7 +18,8 @@ def predictive(study: Study) -> None:
     checks = gather(study.paths.checks(animal) / "checks.csv" for animal in study.roster.fitted)
     fits = filter(None, map(study.saved, study.roster.fitted))
     unconverged = [fit.subject for fit in fits if not fit.diagnostics["converged"]]
-    figure = plot_flagged(checks, study.roster.simulated, study.settings.model.name, unconverged)
+    level, preset = study.settings.validation.predictive.level, study.settings.model.name
+    figure = plot_flagged(checks, level, study.roster.simulated, preset, unconverged)
     study.publish("predictive", {"checks": checks}, [("predictive", *figure)])
 
 
@@ -43,7 +44,7 @@ def score(study: Study, part: str, animal: str, cores: int) -> None:
 
 
 def compare_models(study: Study, part: str) -> None:
-    """The scores of all animals, against PsyTrack's or the full model's."""
+    """The scores of all animals, against our model's."""
     from ..plots.comparison import plot_ablations, plot_crossval
     from ..validation.comparison import compare
 

@@ -8,37 +8,16 @@ from scipy.special import stdtrit
 from ..support.wording import counted, listed
 
 OURS = "ioihsmm"
-AGAINST_OURS = {"difference": "against_ioihsmm", "low": "against_low", "high": "against_high"}
-"""The columns with each model's difference from ours, by their like for the reference."""
-_BASELINES = {OURS, "psytrack", "session_glm", "static_glm"}
 
 
-def compare(scores: pd.DataFrame, reference: str | None = None) -> pd.DataFrame:
-    """Each model's `score` and its `difference` from `reference`, in nats per trial.
+def compare(scores: pd.DataFrame) -> pd.DataFrame:
+    """Each model's `score` and its `difference` from the `reference`, in nats per trial.
 
-    There is a row per animal and model, whose 95% interval (`low`, `high`) is over the paired
-    folds. With several `animals`, a row per model without a subject gives their mean, with its
-    interval over animals. The reference is by default PsyTrack, else our model, else the first.
-    The columns `AGAINST_OURS` give the same for our model as the reference, if it was scored.
+    That is our model or, without it, the first. There is a row per animal and model, whose 95%
+    interval is over the paired folds. With several `animals`, a row per model without a subject
+    gives their mean, with its interval over animals.
     """
-    models = list(scores["model"].unique())
-    reference = reference or next(name for name in ("psytrack", OURS, *models) if name in models)
-    differences = _against(scores, reference)
-    if OURS in models:
-        differences[list(AGAINST_OURS.values())] = _against(scores, OURS)[list(AGAINST_OURS)]
-    return differences
-
-
-def as_shown(differences: pd.DataFrame) -> pd.DataFrame:
-    """The table of `compare` for a reader: against our model, if it has variants or GLM-HMMs."""
-    models = set(differences["model"])
-    if OURS not in models or models <= _BASELINES or (differences["reference"] == OURS).all():
-        return differences
-    ours = {name: differences[column] for name, column in AGAINST_OURS.items()}
-    return differences.assign(**ours, reference=OURS)
-
-
-def _against(scores: pd.DataFrame, reference: str) -> pd.DataFrame:
+    reference = OURS if (scores["model"] == OURS).any() else scores["model"].iloc[0]
     baseline = scores[scores["model"] == reference].set_index(["subject", "fold"])["log_likelihood"]
     scores = scores.assign(unconverged=scores.get("unconverged", False))  # format 1 has no verdict
     paired = scores.join(baseline.rename("baseline"), on=["subject", "fold"])
@@ -49,7 +28,7 @@ def _against(scores: pd.DataFrame, reference: str) -> pd.DataFrame:
             "animals": 1,
             "trials": folds["trials"].sum(),
             "score": folds["log_likelihood"].sum() / folds["trials"].sum(),
-            **_difference(folds["log_likelihood"] - folds["baseline"], folds["trials"]),
+            **_over_folds(folds["log_likelihood"] - folds["baseline"], folds["trials"]),
             "unconverged_folds": folds["unconverged"].eq(True).sum(),
         }
         for (subject, model), folds in paired.groupby(["subject", "model"], sort=False)
@@ -60,7 +39,7 @@ def _against(scores: pd.DataFrame, reference: str) -> pd.DataFrame:
             "animals": len(animals),
             "trials": animals["trials"].sum(),
             "score": animals["score"].mean(),
-            **_difference(animals["difference"], animals["animals"]),
+            **_named(*ratio_interval(animals["difference"], animals["animals"])),
             "unconverged_folds": animals["unconverged_folds"].sum(),
         }
         for model, animals in pd.DataFrame(rows).groupby("model", sort=False)
@@ -72,7 +51,7 @@ def _against(scores: pd.DataFrame, reference: str) -> pd.DataFrame:
 def describe(differences: pd.DataFrame) -> str:
     """The table of `compare`, for a terminal."""
     lines, width = [], max(11, differences["model"].str.len().max()) + 1
-    for _, rows in as_shown(differences).groupby("subject", sort=False, dropna=False):
+    for _, rows in differences.groupby("subject", sort=False, dropna=False):
         first = rows.iloc[0]
         name = first["subject"] if first["animals"] == 1 else f"Mean of {first['animals']} animals"
         lines.append(
@@ -80,7 +59,7 @@ def describe(differences: pd.DataFrame) -> str:
             "(95% interval)"
         )
         for row in rows.itertuples():
-            against = f"  {row.difference:+.4f} ({row.low:+.4f} to {row.high:+.4f})"
+            against = f"  {row.difference:+.4f} ({row.ci_low:+.4f} to {row.ci_high:+.4f})"
             lines.append(
                 f"  {row.model:{width}}{row.score:8.4f}{against * (row.model != row.reference)}"
             )
@@ -110,5 +89,12 @@ def ratio_interval(totals: ArrayLike, counts: ArrayLike) -> tuple[float, float, 
     return ratio, ratio - margin, ratio + margin
 
 
-def _difference(totals: ArrayLike, counts: ArrayLike) -> dict[str, float]:
-    return dict(zip(("difference", "low", "high"), ratio_interval(totals, counts), strict=True))
+def _over_folds(totals: pd.Series, counts: pd.Series) -> dict[str, float]:
+    """Folds train on each other's trials, so their mean varies up to twice as much as it seems."""
+    ratio, _, high = ratio_interval(totals, counts)
+    margin = np.sqrt(2) * (high - ratio)
+    return _named(ratio, ratio - margin, ratio + margin)
+
+
+def _named(difference: float, low: float, high: float) -> dict[str, float]:
+    return {"difference": difference, "ci_low": low, "ci_high": high}

@@ -16,8 +16,8 @@ from ..posterior.findings import most_rhat
 from ..settings import Settings
 from ..settings.variants import variant_settings
 from ..support.progress import Report
-from .folds import assign_folds, hidden, sessions_of
-from .predictors import MODELS
+from .held_out import assign_folds, hidden, sessions_of
+from .models import MODELS
 
 
 class Entrant(NamedTuple):

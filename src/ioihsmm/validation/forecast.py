@@ -13,7 +13,7 @@ from ..model.draw import Draw
 from ..settings.model import ModelSettings
 from .beliefs import Outlook
 from .future import Futures
-from .sway import Sway
+from .future_wander import FutureWander
 
 PARTICLES = 2048
 _MOST_NUMBERS = 20_000_000  # in all particles' covariances, so many regressors mean fewer particles
@@ -48,7 +48,7 @@ def forecast(
     origin = particles * len(draws) // n
     futures = Futures(draws, origin, session_starts, later.regressors, model, rng)
     wanders = [draw.wander for draw in draws if draw.wander]
-    sway = Sway(wanders, session_starts, rng) if wanders else None
+    wander = FutureWander(wanders, session_starts, rng) if wanders else None
     share = np.full(n, 1 / n)
     found = Forecast(np.empty(len(choice)), np.empty((len(choice), model.labels + 1)))
     for start, stop in pairwise(later.session_starts):
@@ -61,9 +61,9 @@ def forecast(
             now = particles, futures.label
             mean, covariance = futures.mean[now], futures.covariance[now]
             expected = mean
-            if sway:
-                sway.move_to(t - start, futures.origin)
-                expected = mean + futures.day[now] + sway.added
+            if wander:
+                wander.move_to(t - start, futures.origin)
+                expected = mean + futures.day[now] + wander.added
             outlook = Outlook.of(expected, covariance, later.x[t])
             right, left = (share * expit(s * outlook.logit.clip(-50, 50)) for s in (1, -1))
             found.logits[t] = np.log(right.sum() / left.sum())
@@ -75,7 +75,7 @@ def forecast(
             if share @ share > 2 / n:  # systematic resampling, once half the particles count
                 chosen = np.searchsorted(share.cumsum()[:-1], (particles + rng.random()) / n)
                 futures.keep(chosen)
-                if sway:
-                    sway.keep(chosen)
+                if wander:
+                    wander.keep(chosen)
                 share = np.full(n, 1 / n)
     return found

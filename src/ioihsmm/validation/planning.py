@@ -22,7 +22,7 @@ def plan_study(settings: Settings, cores: int = 1) -> pd.DataFrame:
     """A row per size of change, from 0, for the design in `validation.planning`.
 
     `power` is the share of animals whose fit has the change in its place, between `low` and
-    `high` (Wilson's 95% interval). `split` is the share with more than one state: at size 0, the
+    `high` (the exact 95% interval). `split` is the share with more than one state: at size 0, the
     false alarms. A size is `detectable` if it and all larger ones reach the wanted power.
     """
     plan = settings.validation.planning
@@ -43,7 +43,7 @@ def plan_study(settings: Settings, cores: int = 1) -> pd.DataFrame:
         sizes = pd.DataFrame(pool.map(recover, jobs)).groupby("size")
     table = sizes.mean().rename(columns={"found": "power"})
     intervals = [
-        binomtest(found, plan.replicates).proportion_ci(method="wilson")
+        binomtest(found, plan.replicates).proportion_ci(method="exact")
         for found in sizes["found"].sum()
     ]
     table[["low", "high"]] = intervals

@@ -1,94 +1,71 @@
-"""Posterior predictive checks: choices simulated from a fit, history fed back, against the data."""
+"""Predictive checks: in each session, how often the choices follow a rule, against the fit.
 
-from collections.abc import Iterator
-from itertools import cycle, islice
+A fit lies closer to its own choices than the truth does. So each check is the score test for adding
+its rule as a regressor: the choices' variance, less what the draws say that the fit absorbed
+(Louis's identity). That is as strict as a prediction of new choices would be, without a refit.
+"""
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.special import expit, ndtr, rel_entr
 
-from ..model.simulate import play_session
+from ..data.animal import Animal
+from ..data.regressors import build_animal
 from ..posterior.partitions import spread
 from ..posterior.posterior import Posterior
 from ..posterior.psychometrics import stimulus_levels
 from ..settings import Settings
-from ..support.streams import stream
+from ..settings.regressors import RegressorSettings
+
+HABITS = ("choice_1", "choice_2", "choice_3", "feedback", "feedback_2")
+"""Rules that point to a side, each named as the regressor that would describe it."""
+LEAST_LEFT = 0.25
+"""Share of a statistic's variance that counts as not absorbed, since less cannot be estimated."""
 
 
 def check_predictions(posterior: Posterior, settings: Settings) -> pd.DataFrame:
-    """A row per session and statistic: `accuracy`, `lag1_correlation`, and `p_right` by stimulus.
+    """A row per session and statistic: the `observed` and `expected` share of its `trials`.
 
-    `expected`, `low` and `high` are the mean and the central 95% of the simulations. `p_value`
-    is corrected for the session's number of statistics, so one `flagged` row flags its session.
+    `z` is their distance in standard errors. `p` is corrected for the session's number of
+    statistics, so one `flagged` row flags its session.
     """
     animal, options = posterior.animal, settings.validation.predictive
-    rng = stream(settings.seed, animal.subject, "predictive")
-    draws = spread(posterior.samples.pooled, options.replicates)
-    draws = list(islice(cycle(draws), options.replicates))
-    stimuli, rewards = animal.trials["stimulus"].to_numpy(), animal.trials["reward"].to_numpy()
+    checks, sides = _statistics(animal)
+    counted, trials = abs(sides), checks["trials"].to_numpy()
+    shares, variances = [], []
+    for draw in spread(posterior.samples.pooled, options.replicates):
+        right = expit(draw.logits(animal.x, animal.session_starts).clip(-20, 20))
+        shares.append((1 + sides @ (2 * right - 1) / trials) / 2)
+        variances.append(counted @ (right * (1 - right)) / trials**2)
+    observed, expected = (1 + sides @ animal.choice / trials) / 2, np.mean(shares, axis=0)
+    whole = np.mean(variances, axis=0)
+    left = np.maximum(whole - np.var(shares, axis=0), LEAST_LEFT * whole)
+    # The root of a binomial's deviance is close to normal even where errors are few.
+    deviance = 2 * (rel_entr(observed, expected) + rel_entr(1 - observed, 1 - expected))
+    z = np.sign(observed - expected) * np.sqrt(abs(deviance) * expected * (1 - expected) / left)
+    number = checks.groupby("session")["trials"].transform("size").to_numpy()
+    p = np.minimum(2 * ndtr(-abs(z)) * number, 1)
+    return checks.assign(observed=observed, expected=expected, z=z, p=p, flagged=p <= options.level)
+
+
+def _statistics(animal: Animal) -> tuple[pd.DataFrame, csr_array]:
+    """The checks that have any trials, and (checks, trials) the side that each points to."""
+    stimuli = animal.trials["stimulus"].to_numpy()
     levels = stimulus_levels(stimuli)
-    level = levels[np.searchsorted((levels[1:] + levels[:-1]) / 2, stimuli)]
-
-    tables = []
-    for session, name in enumerate(animal.sessions):
-        start, stop = animal.session_starts[session : session + 2]
-        weights = np.stack([d.in_session(animal.session_starts, session)[1] for d in draws], 1)
-        choice, reward = play_session(animal, session, weights, posterior.settings.regressors, rng)
-        choice = np.column_stack([animal.choice[start:stop], choice])
-        correct = np.column_stack([rewards[start:stop], reward])
-        if animal.names_correct_side:  # rewards may then be a matter of luck
-            side = animal.correct_side[start:stop, None]
-            correct = np.where(side == 0, np.nan, choice == side)
-        statistics = _statistics(choice, correct, level[start:stop])
-        tables.append(_judge(*zip(*statistics, strict=True)).assign(session=name))
-    checks = pd.concat(tables, ignore_index=True)
-    checks = checks.assign(subject=animal.subject, flagged=checks["p_value"] <= options.level)
-    return checks[["subject", "session", *checks.columns.drop(["subject", "session"])]]
-
-
-def _statistics(
-    choice: NDArray[np.int8], correct: NDArray[np.float64], level: NDArray[np.float64]
-) -> Iterator[tuple[str, float, int, NDArray[np.float64]]]:
-    """Name, stimulus, trials and values (series,) of each statistic of (trials, series) choices."""
-    responded = choice[:, 0] != 0
-    scored = responded & ~np.isnan(correct[:, 0])
-    yield "accuracy", np.nan, scored.sum(), _mean(correct[scored])
-
-    pairs = responded[1:] & responded[:-1]
-    earlier, later = choice[:-1][pairs], choice[1:][pairs]
-    covariance = _mean(earlier * later) - _mean(earlier) * _mean(later)
-    scale = np.sqrt((1 - _mean(earlier) ** 2) * (1 - _mean(later) ** 2))
-    yield "lag1_correlation", np.nan, pairs.sum(), covariance / np.where(scale == 0, 1, scale)
-
-    for stimulus in np.unique(level[responded]):
-        shown = responded & (level == stimulus)
-        yield "p_right", stimulus, shown.sum(), _mean(choice[shown] > 0)
-
-
-def _mean(values: NDArray) -> NDArray[np.float64]:
-    return values.mean(axis=0) if len(values) else np.full(values.shape[1], np.nan)
-
-
-def _judge(names: tuple, stimuli: tuple, trials: tuple, series: tuple) -> pd.DataFrame:
-    """Compare each statistic's first series, the data's, with the others.
-
-    A p-value is the share of series whose most extreme statistic lies at least as far out, in
-    standard deviations. One trial's worth is added to those, so that a lone lapse is no outlier.
-    """
-    values = np.array(series)
-    scale = np.hypot(values.std(axis=1), 1 / np.maximum(trials, 1))
-    distance = np.abs(values - values.mean(axis=1, keepdims=True)) / scale[:, None]
-    p_value = (np.nan_to_num(distance).max(axis=0) >= distance[:, :1]).mean(axis=1)
-    low, high = np.quantile(values[:, 1:], [0.025, 0.975], axis=1)
-    return pd.DataFrame(
-        {
-            "statistic": names,
-            "stimulus": stimuli,
-            "trials": trials,
-            "observed": values[:, 0],
-            "expected": values[:, 1:].mean(axis=1),
-            "low": low,
-            "high": high,
-            "p_value": np.where(np.isnan(values[:, 0]), np.nan, p_value),
-        }
-    )
+    level = np.searchsorted((levels[1:] + levels[:-1]) / 2, stimuli)
+    habits = build_animal(animal.subject, animal.trials, RegressorSettings(use=HABITS)).x
+    names = np.array(["accuracy", *HABITS, *["p_right"] * len(levels)])
+    shown = np.append([np.nan] * (1 + len(HABITS)), levels)
+    sides = np.c_[animal.correct_side, habits, level[:, None] == np.arange(len(levels))]
+    trial, rule = np.nonzero(sides * animal.choice[:, None])
+    cells, row = np.unique(animal.session_index[trial] * len(names) + rule, return_inverse=True)
+    checks = {
+        "subject": animal.subject,
+        "session": np.array(animal.sessions)[cells // len(names)],
+        "statistic": names[cells % len(names)],
+        "stimulus": shown[cells % len(names)],
+        "trials": np.bincount(row),
+    }
+    matrix = csr_array((sides[trial, rule], (row, trial)), (len(cells), len(stimuli)))
+    return pd.DataFrame(checks), matrix

@@ -1,0 +1,70 @@
+"""Which trials are held out together, and what a model may see of the others."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..data.animal import Animal
+from ..data.regressors import hidden_from_history
+from ..errors import InputError
+from ..settings import Settings
+
+INNER_FOLDS = 4
+
+
+def assign_folds(animal: Animal, settings: Settings) -> NDArray[np.int64]:
+    """(trials,) the fold that holds out each trial, from 0; −1 for one that is never predicted."""
+    crossval, responded = settings.validation.crossval, animal.choice != 0
+    if crossval.scheme == "forecast":
+        return np.where(responded, _forecast_folds(animal, crossval.folds), -1)
+    fold = np.arange(len(animal.x)) // crossval.block_trials % crossval.folds
+    if len(np.unique(fold[responded])) < 2:
+        raise InputError(
+            f"{animal.subject}: cross-validation needs responses in at least two folds, found all "
+            f"{responded.sum():,} in one, with validation.crossval.block_trials of "
+            f"{crossval.block_trials:,}."
+        )
+    return np.where(responded, fold, -1)
+
+
+def _forecast_folds(animal: Animal, most: int) -> NDArray[np.int64]:
+    """(trials,) a fold for each of some sessions, evenly spread and ending with the last."""
+    sessions = np.unique(animal.session_index[animal.choice != 0])[1:]
+    if not len(sessions):
+        raise InputError(
+            f"{animal.subject}: a forecast needs responses in at least two sessions, found them in "
+            "one. Set validation.crossval.scheme to interleaved."
+        )
+    folds = min(most, len(sessions))
+    fold = np.full(len(animal.sessions), -1)
+    fold[sessions[np.arange(1, folds + 1) * len(sessions) // folds - 1]] = np.arange(folds)
+    return fold[animal.session_index]
+
+
+def inner_folds(animal: Animal, settings: Settings) -> list[NDArray[np.bool_]]:
+    """Each (trials,): the training trials, dealt to folds again, for a rival to choose by."""
+    responded = animal.choice != 0
+    fold = (np.cumsum(responded) - 1) // settings.validation.crossval.block_trials % INNER_FOLDS
+    return [responded & (fold == k) for k in np.unique(fold[responded])]
+
+
+def hidden(animal: Animal, rows: NDArray[np.bool_], settings: Settings) -> Animal:
+    """The animal without a response on `rows`; with `hide_from_history`, nor a memory of them.
+
+    With two folds, that leaves `choice_1` at 0 on every response. A regressor that cannot be
+    learned is 0 on `rows` too, or the prediction would rest on its prior.
+    """
+    choice = animal.choice * ~rows
+    if settings.validation.crossval.hide_from_history:
+        animal = hidden_from_history(animal, rows, settings.regressors)
+        animal = replace(animal, x=animal.x * animal.x[choice != 0].any(axis=0))
+    return replace(animal, trials=animal.trials.assign(choice=choice))
+
+
+def sessions_of(animal: Animal, first: int, stop: int) -> Animal:
+    """The animal in the sessions at these positions only."""
+    starts = animal.session_starts[first : stop + 1]
+    rows = slice(starts[0], starts[-1])
+    trials = animal.trials.iloc[rows].reset_index(drop=True)
+    return replace(animal, trials=trials, x=animal.x[rows], session_starts=starts - starts[0])
