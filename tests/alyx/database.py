@@ -58,7 +58,7 @@ class Database:
                 [(pd.Timestamp(start).date(), protocol) for start, protocol, _ in sessions],
                 pd.Index(eids, name="id"),
                 ["date", "task_protocol"],
-            )
+            )[[table is not None for _, _, table in sessions]]  # IBL makes it from the trials
             folder = f"Subjects/somelab/{subject}/#2023-11-01#"
             self.add_dataset(f"{folder}/_ibl_subjectTrials.table.pqt", pd.concat(tables), release)
             self.add_dataset(f"{folder}/_ibl_subjectSessions.table.pqt", listed, release)
@@ -66,8 +66,8 @@ class Database:
 
     def add_dataset(self, path, table, release=RELEASE, session=None, **fields):
         identifier = uuid.UUID(int=len(self.datasets))
-        content = table.to_parquet()
-        location = f"/files/{path.removesuffix('.pqt')}.{identifier}.pqt"
+        content = table if isinstance(table, bytes) else table.to_parquet()
+        location = f"/files/{path[:-4]}.{identifier}{path[-4:]}"
         self.files[location] = content
         self.datasets.append(
             {

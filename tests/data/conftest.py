@@ -3,9 +3,10 @@ import io
 import pandas as pd
 import pytest
 
+from ioihsmm.data.questions import Question
 from ioihsmm.data.read import read_animals
 from ioihsmm.errors import InputError
-from ioihsmm.settings.load import load_settings
+from ioihsmm.settings.load import load_settings, merged
 
 CLEAN = """\
 subject,session,trial,stimulus,choice,reward
@@ -66,6 +67,29 @@ def refusal(read):
         return str(caught.value)
 
     return refusal
+
+
+@pytest.fixture
+def answers(read):
+    """The `data` settings that are offered where `read` asks."""
+
+    def answers(*args, **kwargs):
+        with pytest.raises(Question) as caught:
+            read(*args, **kwargs)
+        return [answer["data"] for answer in caught.value.answers]
+
+    return answers
+
+
+@pytest.fixture
+def answered(read, answers):
+    """The animals that one of those answers gives."""
+
+    def answered(source, number=0, use=None, **data):
+        chosen = merged({"data": data}, {"data": answers(source, use, **data)[number]})
+        return read(source, use, **chosen["data"])
+
+    return answered
 
 
 @pytest.fixture

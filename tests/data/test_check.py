@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from ioihsmm.cli.check import check
-from ioihsmm.data.check import input_warnings
+from ioihsmm.data.checks import input_warnings
 from ioihsmm.data.read import read_animals
 from ioihsmm.errors import InputError, InputWarning
 from ioihsmm.settings.load import load_settings
@@ -51,6 +51,14 @@ def test_one_warning_for_each_mistake(table, more, expected):
     (warning,) = warnings_of(table, *more)
     assert warning.startswith("animal: ")
     assert expected in warning
+
+
+@pytest.mark.parametrize("sessions", [[1], [1, 2]])
+def test_two_animals_with_the_same_trials(sessions, read):
+    first = learner().assign(subject="a", session=np.repeat([1, 2], 400))
+    copy = first[first["session"].isin(sessions)].assign(subject="b")
+    with pytest.warns(InputWarning, match=f"'a' and 'b' have the same {len(copy)} trials"):
+        read(pd.concat([first, copy]))
 
 
 def test_an_unsigned_stimulus():

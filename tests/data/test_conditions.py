@@ -65,7 +65,7 @@ def test_an_empty_cell_is_a_condition_only_if_it_is_the_reference(refusal):
 
 def test_animals_share_their_reference(refusal):
     table = TABLE.assign(subject=list("aabb"), Drug=list("xyyz"))
-    assert "reference: {drug: 'x'}" in refusal(table, use=["drug"])
+    assert "1. regressors: {reference: {drug: x}}" in refusal(table, use=["drug"])
     one, other = configured(table, use=["drug"], reference={"drug": "y"})
     assert (one.regressors, other.regressors) == (("drug=x",), ("drug=z",))
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from ioihsmm.data.cells import read_text_table
+from ioihsmm.data.formats import read_text_table
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -51,6 +51,13 @@ SAVED = {
     "header repeated": lambda t: t.replace("Müller_1,1,1", t.split()[0] + "\nMüller_1,1,1"),
     "shuffled": lambda t: "\n".join(np.array(t.split())[[0, 5, 7, 2, 4, 1, 6, 3]]),
     "NA": lambda t: t.replace(",,", ",NA,"),
+    "MATLAB's missing text": lambda t: t.replace(",,", ",<missing>,"),
+    "MATLAB's missing category": lambda t: t.replace(",,", ",<undefined>,"),
+    "bars": lambda t: t.replace(",", "|"),
+    "a comma in a name": lambda t: each_line(
+        t.replace(",", ";"), lambda n, line: line + (";x" if n else ";note (a, b, c, d, e, f, g)")
+    ),
+    "a title with the columns' words": lambda t: "Subject 7 session 2\n" + t.replace(",", ";"),
     "NaN": lambda t: t.replace(",,", ",nan,"),
     "whole numbers as floats": lambda t: re.sub(r"(?<=,)(\d+)(?=[,\n])", r"\1.0", t),
     "typographic minus": lambda t: t.replace("-", "−"),
@@ -149,11 +156,22 @@ def test_workbook_with_a_title_and_a_sheet_of_notes(frame, read, assert_clean, t
     assert_clean(read(tmp_path / "t.xlsx"))
 
 
+def test_merged_cells_apply_to_their_rows(frame, read, assert_clean, tmp_path):
+    frame.set_index(["subject", "session", "trial"]).to_excel(tmp_path / "t.xlsx", merge_cells=True)
+    assert_clean(read(tmp_path / "t.xlsx"))
+
+
+@pytest.mark.parametrize("keys", [["subject"], ["subject", "session"]])
+def test_partitions_of_parquet(keys, frame, read, assert_clean, tmp_path):
+    frame.to_parquet(tmp_path / "t.parquet", partition_cols=keys)
+    assert_clean(read(tmp_path / "t.parquet"))
+
+
 def test_no_sheet_of_trials_is_passed_over(frame, read, refusal, assert_clean, tmp_path):
     with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
         frame[:2].to_excel(book, sheet_name="May")
         frame.to_excel(book, sheet_name="June")
-    assert re.search("'May', 'June'.*data.sheet", refusal(tmp_path / "t.xlsx"))
+    assert re.search("(?s)sheet: May.* 2 trials.*June.* 7 trials", refusal(tmp_path / "t.xlsx"))
     assert "'May', 'June'" in refusal(tmp_path / "t.xlsx", sheet="July")
     assert_clean(read(tmp_path / "t.xlsx", sheet="june"))
 

@@ -4,6 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from ioihsmm.data.checks import input_warnings
+from ioihsmm.errors import InputWarning
+from ioihsmm.settings.load import load_settings
+
 NATIVE = """\
 contrastLeft,contrastRight,choice,feedbackType
 1,,1,1
@@ -81,6 +85,43 @@ def test_ibls_aggregate_is_in_the_order_of_time_not_of_ids(save, read):
     assert animal.trials["stimulus"].tolist() == [0, -0.5, -1, 0.25]
 
 
+def aggregate(save, *sessions):
+    """IBL's table of one mouse, from each session's id, day and protocol."""
+    table = pd.read_csv(save(NATIVE, "native.csv"))
+    parts = [
+        table.assign(
+            session=key, session_start_time=f"2021-05-0{day} 09:00", task_protocol=protocol
+        )
+        for key, day, protocol in sessions
+    ]
+    return save(pd.concat(parts).to_parquet(), "NY_12/#2024-01-01#/_ibl_subjectTrials.table.pqt")
+
+
+def test_an_aggregate_is_named_after_its_folder_and_says_what_is_not_training(save, read):
+    names = ["trainingChoiceWorld", "biasedChoiceWorld", "trainingChoiceWorld"]
+    path = aggregate(save, *zip("abc", (1, 2, 3), names, strict=True))
+    (animal,) = read(path)
+    assert animal.subject == "NY_12"
+    warned = "".join(input_warnings(animal, load_settings()))
+    assert "does not include 2 sessions ('2021-05-02 09:00', '2021-05-03 09:00')" in warned
+
+
+def test_a_session_that_was_registered_twice(save, refusal, answered):
+    path = aggregate(save, ("e1", 1, ""), ("e2", 2, ""), ("e3", 2, ""))
+    assert "session of 2021-05-02 09:00 is registered as 'e2', 'e3'" in refusal(path)
+    with pytest.warns(InputWarning, match="leaves out 4 rows"):
+        assert answered(path)[0].session_starts.tolist() == [0, 4, 8]
+    assert answered(path, -1)[0].session_starts.tolist() == [0, 4, 8, 12]
+
+
+def test_of_ones_revisions_the_last_counts(save, read, tmp_path):
+    for rows, folder in ((5, ""), (3, "#2023-02-20#/"), (4, "#2021-01-01#/")):
+        text = "".join(NATIVE.splitlines(keepends=True)[:rows])
+        save(text, f"m1/2019-08-06/001/alf/{folder}_ibl_trials.table.csv")
+    for source in (tmp_path, f"{tmp_path}/*/*/*/alf/**/*.csv"):
+        assert len(read(source)[0].trials) == 2
+
+
 def test_ones_cache(save, read, tmp_path):
     for path in ("KS014/2019-08-07/001/alf", "KS014/2019-08-06/002/alf", "KS01/2019-08-06/1/alf"):
         save(NATIVE, f"lab/Subjects/{path}/_ibl_trials.table.csv")
@@ -100,19 +141,17 @@ def test_chosen_subjects_are_read_whatever_the_others_hold(clean, read, refusal)
     ("table", "role", "name"),
     [
         ("Mouse ID,session,stimulus,choice\na,1,1,left\nb,2,1,left\n", "subject", "Mouse ID"),
-        ("trial_num,session,stimulus,choice\n3,1,1,left\n2,1,1,left\n", "trial", "trial_num"),
+        ("trial_num,session,stimulus,choice\n3,1,1,left\n2,1,1,right\n", "trial", "trial_num"),
         ("date,contrastLeft,contrastRight,choice\n1,1,,left\n2,1,,left\n", "session", "date"),
     ],
 )
-def test_a_column_that_would_change_the_result_is_not_passed_over(table, role, name, read, refusal):
-    assert f"data.columns.{role} to {name!r}" in refusal(table)
-    (animal,) = read(table, columns={role: False})
-    assert len(animal.trials) == 2
+def test_a_column_that_would_change_the_result_is_not_passed_over(table, role, name, answers):
+    assert answers(table) == [{"columns": {role: name}}, {"columns": {role: False}}]
 
 
-def test_a_strength_beside_the_side_is_not_passed_over(refusal):
+def test_a_strength_beside_the_side_is_not_passed_over(answered):
     table = "session,cue,contrast,choice\n1,L,1,left\n1,R,0.5,left\n"
-    assert "data.columns.stimulus to 'contrast'" in refusal(table, columns={"side": "cue"})
+    assert answered(table, columns={"side": "cue"})[0].trials["stimulus"].tolist() == [-1, 0.5]
 
 
 def test_trial_numbers_under_another_name_that_agree_with_the_rows_need_no_setting(read):

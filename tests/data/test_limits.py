@@ -93,8 +93,8 @@ def test_regressors(read, refusal):
 
 
 def test_the_manual_states_every_limit():
-    page = (Path(__file__).parents[2] / "docs" / "tables.md").read_text(encoding="utf-8")
-    stated = re.findall(r"\| ([\d,]+) \|", page.partition("## Limits")[2])
+    page = (Path(__file__).parents[2] / "docs/reference/tables.md").read_text(encoding="utf-8")
+    stated = re.findall(r"\d[\d,]*\d", page.partition("## Limits")[2])
     actual = [value for name, value in vars(limits).items() if name.startswith("MAX_")]
     assert sorted(stated) == sorted(f"{limit:,}" for limit in [*actual, MAX_REGRESSORS])
 

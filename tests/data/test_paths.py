@@ -1,7 +1,5 @@
 """Subjects and sessions from paths: right, or asked about with a line that makes them right."""
 
-import re
-
 import pytest
 
 from ioihsmm.errors import InputWarning
@@ -81,32 +79,33 @@ def test_paths_that_can_be_read_in_one_way(pattern, days, tree, read):
         ("{d}/{a}.csv", ("KS014",), ("s1", "s2")),
         ("{d}/{a}.csv", ("Ada", "Bo"), ("240304", "240305")),
         ("{d}/{a}/trials.csv", ("101", "102"), DATES),
+        ("{d}/{a}.csv", ("R1", "R2"), DATES),
+        ("{d}_{a}.csv", ("1", "2"), DATES),
+        ("{a}/{d}/{a}_log_20{d}0915.csv", ("fern",), ("230511", "230512")),
         ("{a}/{d}/beh/{a}_{d}_beh.tsv", ("sub-01", "sub-02"), ("ses-1", "ses-2")),
     ],
 )
-def test_paths_that_are_asked_about(pattern, animals, days, tree, read, refusal):
-    folder = tree(pattern, animals, days)
-    offered = re.search(r"path_names: '(.*?)'", refusal(folder))[1]
-    assert names(read(folder, path_names=offered)) == dict.fromkeys(animals, 2)
+def test_paths_that_are_asked_about(pattern, animals, days, tree, answered):
+    assert names(answered(tree(pattern, animals, days))) == dict.fromkeys(animals, 2)
 
 
-def test_each_line_that_is_offered_says_what_it_does(tree, refusal):
-    message = refusal(tree("{d}_{a}.csv", days=("1", "2")))
-    assert "'{subject}_{session}'  # they are '1', '2'" in message
-    assert "'{subject}/{session}'  # both are 'study'" in message
-    assert "'{session}_{subject}'" in message
+def test_the_usual_reading_is_always_among_the_answers(tree, answered):
+    assert names(answered(tree("{a}_{d}.csv", ("Ada", "Bo")), -1)) == {"study": 4}
 
 
+@pytest.mark.parametrize("pattern", ["{a}_{d}.csv", "{a}/{d}/{a}_log_{d}.csv"])
 @pytest.mark.parametrize(
-    ("session", "days"), [("1", DATES), ("{d}", DATES), ("1", ("Tag1", "Tag2"))]
+    ("session", "days"), [("1", DATES), ("1", ("Tag1", "Tag2")), ("1", ("110523", "120523"))]
 )
-def test_a_file_per_day_with_a_column_of_sessions(session, days, tree, read, refusal):
-    folder = tree("{a}_{d}.csv", days=days, content=f"session,stimulus,choice\n{session},1,R\n")
-    assert "path_names: '{subject}_{session}'" in refusal(folder)
-    assert names(read(folder, path_names="{subject}_{session}", columns={"session": False})) == {
-        "m1": 2,
-        "m2": 2,
-    }
+def test_files_of_a_day_that_all_say_session_1(pattern, session, days, tree, answered):
+    folder = tree(pattern, days=days, content=f"session,stimulus,choice\n{session},1,R\n")
+    assert names(answered(folder)) == {"m1": 2, "m2": 2}
+
+
+def test_a_session_may_be_named_by_several_folders(tree, answered):
+    for run in "12":
+        folder = tree("{a}/{d}/" + run + ".csv", days=("Tag1", "Tag2"))
+    assert answered(folder)[1].sessions == ["Tag1_1", "Tag1_2", "Tag2_1", "Tag2_2"]
 
 
 def test_a_folder_per_day_with_a_column_of_subjects(tree, read):
@@ -120,12 +119,13 @@ def test_animals_on_different_days_in_one_folder(save, refusal, tmp_path):
     assert "path_names" in refusal(tmp_path)
 
 
-def test_names_that_may_be_animals_or_conditions(save, read, tmp_path):
+def test_names_that_may_be_animals_or_conditions(save, read, answered, tmp_path):
     for name in ("saline_2024-03-01", "drug_2024-03-02"):
         save(DAY, f"m1/{name}.csv")
-    with pytest.warns(InputWarning, match="one animal, 'm1'"):
-        assert names(read(tmp_path)) == {"m1": 2}
-    assert names(read(tmp_path, path_names="{subject}/{session}")) == {"m1": 2}
+        save(DAY, f"cohort/{name}.csv")
+    assert names(read(tmp_path / "m1")) == {"m1": 2}
+    offered = [names(answered(tmp_path / "cohort", number)) for number in (0, 1)]
+    assert {"cohort": 2} in offered and {"drug": 1, "saline": 1} in offered
 
 
 def test_a_pattern_that_does_not_fit(tree, refusal):
@@ -152,15 +152,18 @@ def test_a_session_in_a_format_that_is_not_read(save, read, tmp_path):
         read(tmp_path)
 
 
-@pytest.mark.parametrize(
-    ("name", "message"),
-    [("day2.log", "not read"), ("day2", "not read"), ("backup/day1.csv", "an animal of its own")],
-)
-def test_files_among_an_animals_sessions(name, message, save, read, tmp_path):
+@pytest.mark.parametrize("name", ["day2.log", "day2"])
+def test_files_among_an_animals_sessions(name, save, read, tmp_path):
     for each in ("day1.csv", name):
         save(DAY, f"m1/{each}")
-    with pytest.warns(InputWarning, match=message):
+    with pytest.warns(InputWarning, match="not read"):
         read(tmp_path)
+
+
+def test_a_folder_among_an_animals_sessions(save, refusal, tmp_path):
+    for name in ("day1", "day2", "extra/day3", "extra/day4"):
+        save(DAY, f"m1/{name}.csv")
+    assert "extra lies among another's files" in refusal(tmp_path)
 
 
 def test_a_glob_that_misses_collections(tree, save, read):

@@ -125,7 +125,7 @@ def test_dates_are_never_put_in_a_wrong_order(start, days, form, around):
     try:
         order = session_order({"m1": sorted(names)}, DataSettings())
     except InputError as error:
-        assert "date_order" in str(error)
+        assert "ambiguous" in str(error)
         parts = (part.lower() for part in form.replace("b", "m") if part in "dmyY")
         order = session_order({"m1": sorted(names)}, DataSettings(date_order="".join(parts)))
     assert order["m1"] == names

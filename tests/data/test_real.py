@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ioihsmm.data.check import input_warnings
+from ioihsmm.data.checks import input_warnings
 from ioihsmm.data.read import read_animals
 from ioihsmm.settings.load import load_settings
 

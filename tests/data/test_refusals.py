@@ -12,12 +12,16 @@ FAULTS = {
     "missing column": ("stimulus", "stim", "expected the column 'stimulus', found .*'stim'"),
     "missing session": ("session", "block", "session: YOUR_COLUMN.*session: false"),
     "column twice": ("reward", "Choice", "one column 'choice', found 'choice', 'Choice'"),
-    "third response": ("0,right", "0,up", "row 4, column 'choice'.*'up'.*data.choice.none"),
+    "third response": ("0,right", "0,up", "row 4, column 'choice'.*'up'.*none: .up"),
     "percent": ("0.25", "25", "row 3, column 'stimulus'.*'25'.*full_strength: 100"),
     "empty stimulus": ("0.25", "", "row 3, column 'stimulus'.*an empty cell"),
     "infinite stimulus": ("0.25", "1e999", "row 3, column 'stimulus'.*'1e999'"),
     "side for a stimulus": ("0.25", "left", "row 3.*data.columns.side"),
-    "trial twice": ("2,3,0", "2,1,0", "007, session '2'.*trial 1 twice.*row 2.*row 4"),
+    "trial twice": (
+        "2,3,0",
+        "2,1,0",
+        "007: trial 1 of the session '2'.*row 2.*row 4.*trial: false",
+    ),
     "half a trial": ("2,3,0", "2,2.5,0", "row 4, column 'trial'.*whole number.*'2.5'"),
     "huge trial": ("2,3,0", "2,1e30,0", "row 4, column 'trial'"),
     "empty session": ("007,10,2", "007,,2", "row 6, column 'session'.*an empty cell"),
@@ -50,8 +54,8 @@ def test_rows_are_counted_as_a_spreadsheet_shows_them(clean, frame, refusal, tmp
 
 def test_numeric_choices_are_never_guessed(refusal):
     message = refusal("session,stimulus,choice\n1,1,1\n1,-1,-1\n")
-    assert "holds '-1', '1'" in message
-    assert "  data:\n    choice: {left: VALUE, right: VALUE}" in message
+    assert re.search(r"left: '-1', right: '1'}}\n.*accuracy 100%", message)
+    assert re.search(r"left: '1', right: '-1'}}\n.*accuracy 0%", message)
 
 
 def test_zero_is_a_third_response_until_it_is_named(refusal):

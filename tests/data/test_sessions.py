@@ -29,7 +29,6 @@ def table(sessions, subject="m1"):
         ["25Aug2019", "01Sep2019"],
         ["25-Aug", "1-Sep", "13-Oct"],
         ["Aug 25", "Sep 13", "Oct 1"],
-        ["25.08", "01.09"],
         ["25082019", "01092019"],
         ["300819", "10919"],
         ["170709", "170710", "170710b", "170712", "170808"],
@@ -41,12 +40,10 @@ def table(sessions, subject="m1"):
         ["Tue, 05 Mar 2024 14:00:00 +0100", "Wed, 06 Mar 2024 09:00:00 +0100"],
         ["14:00 25/08/2019", "9:00 01/09/2019", "11:00 01/09/2019"],
         ["30.1.", "31.1.", "1.2."],
-        ["30.12.", "31.12.", "2.1."],
-        ["30-1", "31-1", "1-2"],
-        ["m1_30-01", "m1_31-01", "m1_01-02"],
-        ["12-30", "12-31", "1-2"],
-        ["1.8", "1.9", "1.10", "1.11"],
-        ["1,9", "1,10", "1,11"],
+        ["30/1", "31/1", "1/2"],
+        ["day1_saline", "day2_drug", "day10_saline"],
+        ["03_05_2023 stage2 16_10", "04_05_2023 stage3 07_45", "04_05_2023 stage2 13_05"],
+        ["log_20230511091500", "log_20230511131500", "log_20230601080000"],
         ["1st", "2nd", "3rd", "10th"],
         ["2023年12月30日", "2024年1月2日", "2024年10月1日"],
         ["1.1", "1.2", "2.1", "2.2", "3.1"],
@@ -76,7 +73,7 @@ def test_dates_of_a_workbook_are_written_as_in_text(read, tmp_path):
 
 def test_day_or_month(read, refusal):
     days = ["01/09/2019", "02/08/2019"]
-    assert "date_order: dmy  # or mdy" in refusal(table(days))
+    assert "date_order: dmy" in refusal(table(days))
     assert read(table(days), date_order="dmy")[0].sessions == days[::-1]
     assert read(table(days), date_order="mdy")[0].sessions == days
     assert read(pd.concat([table(days), table(["25/08/2019"], "m2")]))[0].sessions == days[::-1]
@@ -93,24 +90,34 @@ def test_day_or_month(read, refusal):
         (["1.1", "1.10"], "one or two"),
         (["day1", "day01"], "one or two"),
         (["1.9", "1.11", "1.12"], "ambiguous"),
+        (["1.8", "1.9", "1.10", "1.11"], "ambiguous"),
+        (["25.08", "01.09"], "date_order: dmy"),
+        (["30.12.", "31.12.", "2.1."], "date_order: dmy"),
+        (["m1_30-01", "m1_31-01", "m1_01-02"], "date_order: dmy"),
+        (["12-30", "12-31", "1-2"], "date_order: mdy"),
+        (["early", "late"], "no one pattern"),
+        (["2024-03-01 stage4 0850", "2024-03-01 stage3 1520"], "last number"),
         (["30.1", "31.1", "1.2"], "date_order: dmy"),
         (["3001", "3101", "0102"], "date_order: dmy"),
         (["15-1", "3-2", "20-2"], "date_order: dmy"),
-        (["run1_day1", "run2_day1", "run1_day2"], "larger unit"),
+        (["run1_day1", "run2_day1", "run1_day2"], "last number"),
         (["Thu", "Fri", "Mon"], "Sunday"),
-        (["rig2_day1", "rig1_day2", "rig2_day3"], "later number"),
-        (["rig1_day2", "rig2_day1", "rig2_day3"], "later number"),
-        (["Tag5_Woche1", "Tag1_Woche2"], "later number"),
+        (["rig2_day1", "rig1_day2", "rig2_day3"], "last number"),
+        (["rig1_day2", "rig2_day1", "rig2_day3"], "last number"),
+        (["Tag5_Woche1", "Tag1_Woche2"], "last number"),
         (["12月30日", "1月2日"], "without a year"),
-        (["1. März 2024", "28. Februar 2024"], "names of months"),
+        (["1. März 2024", "28. Februar 2024"], "no one pattern"),
         (["pre", "post"], "no one pattern"),
         (["VIII", "IX"], "no one pattern"),
-        (["28 févr. 2024", "1 mars 2024"], "names of months"),
+        (["28 févr. 2024", "1 mars 2024"], "no one pattern"),
         (["2024-03-01 saline", "2024-03-01 drug"], "no one pattern"),
     ],
 )
-def test_unclear_orders_are_refused_unless_the_rows_decide(sessions, message, read, refusal):
+def test_unclear_orders_are_asked_about(sessions, message, read, refusal, answers):
     assert message in refusal(table(sessions))
+    assert sessions in [
+        read(table(sessions), **each)[0].sessions for each in answers(table(sessions))
+    ]
     assert read(table(sessions), session_order="rows")[0].sessions == sessions
 
 
@@ -120,10 +127,25 @@ def test_what_settles_an_order(read):
     assert read(table(["1.11", "1.9"]), session_order="names")[0].sessions == ["1.9", "1.11"]
 
 
-@pytest.mark.parametrize("sessions", [["early", "late"], ["day2_drug", "day1_saline"]])
-def test_words_get_a_warning_where_the_table_or_a_count_agrees(sessions, read):
-    with pytest.warns(InputWarning, match="alphabetical.*data.session_order"):
-        assert read(table(sessions))[0].sessions == sorted(sessions)
+def test_files_have_no_rows_to_go_by_so_a_list_is_offered(save, answers, answered, tmp_path):
+    for name in ("pre", "post"):
+        save("stimulus,choice\n1,left\n", f"m1/{name}.csv")
+    assert answers(tmp_path)[1] == {"session_order": ["pre", "post"]}
+    assert answered(tmp_path, 1)[0].sessions == ["pre", "post"]
+
+
+def test_several_columns_count_from_the_first(read):
+    frame = table([3, 1, 3, 1]).assign(part=[5, 4, 2, 3])
+    (animal,) = read(frame, columns={"session": ["session", "part"]})
+    assert animal.sessions == ["1_3", "1_4", "3_2", "3_5"]
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d %H:%M:%S", "%d.%m.%Y %H:%M:%S", "%m/%d/%y %I:%M:%S %p"])
+def test_each_trials_time_stamp_as_its_session(form, answered):
+    stamps = pd.date_range("2023-01-31 11:59", periods=20, freq="9s")
+    (animal,) = answered(table(stamps.append(stamps + pd.Timedelta(days=1)).strftime(form)))
+    assert animal.session_starts.tolist() == [0, 20, 40]
+    assert "31" in animal.sessions[0]
 
 
 def test_spellings_of_one_session(read):

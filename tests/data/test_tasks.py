@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from ioihsmm.cli.check import check
-from ioihsmm.data.check import input_warnings
+from ioihsmm.data.checks import input_warnings
 from ioihsmm.errors import InputWarning
 from ioihsmm.settings.load import load_settings
 from ioihsmm.store.trials import read_trials, write_trials
@@ -66,6 +66,22 @@ def test_what_a_task_without_a_stimulus_cannot_do_without(refusal):
     assert "the better side" in refusal(table, columns=NONE | {"correct": "hit"})
 
 
+def test_correct_choices_are_not_taken_for_a_bandits_rewards(read, answers):
+    table, columns = "session,choice,best\n1,R,R\n1,L,R\n", NONE | {"correct": "best"}
+    assert answers(table, columns=columns) == [{"columns": {"reward": False}}]
+    assert len(read(table, columns=columns, use=["history", "bias"])) == 1
+
+
+def test_a_no_go_that_is_an_empty_cell(read):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"session": 1, "stimulus": rng.choice([-1, 0.5, 1], 80)})
+    table["choice"] = rng.choice(["go", ""], 80)
+    for left, silent in (("nogo", True), ("", False)):
+        (animal,) = read(table, choice={"left": left, "right": "go"})
+        assert (animal.choice == 0).any() == silent
+        assert ("as a no-go is" in "".join(input_warnings(animal, load_settings()))) == silent
+
+
 def test_correctness_given_for_the_better_side_gets_a_warning(read):
     rng = np.random.default_rng(0)
     best, hit = rng.integers(2, size=400), rng.random(400) < 0.7
@@ -104,9 +120,3 @@ def test_values_to_keep_that_do_not_occur(read, refusal):
     assert "Did you mean 'phase'" in refusal(PHASES, keep={"phases": "training"})
     with pytest.warns(InputWarning, match="No row has 'tset'"):
         read(PHASES, keep={"phase": ["training", "tset"]})
-
-
-def test_new_settings_at_their_defaults_are_not_recorded():
-    record = load_settings().model_dump()
-    assert list(record["regressors"]) == ["use", "steepness", "history_decay"]
-    assert not {"positive", "keep"} & record["data"].keys()

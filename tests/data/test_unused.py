@@ -5,7 +5,6 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 
 from ioihsmm.errors import InputWarning
 
@@ -47,56 +46,49 @@ TWO_ANIMALS = {
         runs(*(f"{day} {hour}:00" for day in DAYS[:2] for hour in (9, 10))),
         who=runs("A12", "B7", "A12", "B7"),
     ),
+    "codes": table(runs(*DAYS), who=runs("A12", "B7")),
+    "each day in turn, counted": table(runs(1, 2), who=runs(1, 2, 1, 2)),
     "numbered within cohorts": table(runs(1, 2, 1, 2), subject=1, who=runs("a", "b")),
 }
 
 
 @pytest.mark.parametrize("case", TWO_ANIMALS)
-def test_animals_under_any_name_and_the_line_that_is_offered(case, read, refusal):
+def test_animals_under_any_name(case, refusal, answered):
     frame = TWO_ANIMALS[case]
-    message = refusal(frame)
-    assert "'who'" in message
-    line = "columns: {subject: who}"
-    if "data.columns.subject to 'who'" not in message:
-        line = re.search(r"columns: \{subject.*", message)[0]
+    assert "'who'" in refusal(frame)
     if "blank" not in case:
-        assert shape(read(frame, **yaml.safe_load(line))) == [2, 2]
-
-
-@pytest.mark.parametrize(
-    "frame",
-    [
-        table(runs(*DAYS), who=runs("A12", "B7")),
-        table(runs(*DAYS), worker_id=runs("a", "b")),
-        table(runs(1, 2), who=runs(1, 2, 1, 2)),
-    ],
-    ids=["codes", "a name that ends in id", "halves of sessions"],
-)
-def test_what_could_as_well_be_a_condition_gets_a_warning(frame, read):
-    with pytest.warns(InputWarning, match="tells animals apart"):
-        assert len(read(frame)) == 1
-    read(frame, within_session=frame.columns[-1])
+        assert shape(answered(frame, int("subject" in frame))) == [2, 2]
 
 
 def test_animals_in_the_names_of_sessions(read, refusal):
     frame = table(runs("m1_day1", "m1_day2", "m2_day1", "m2_day2"))
     assert "sessions hold 'm1', 'm2'" in refusal(frame)
-    assert shape(read(frame, columns={"subject": False})) == [4]
+    assert shape(read(frame, columns={"subject": False}, session_order="rows")) == [4]
 
 
-def test_animals_of_one_session_each(refusal):
+def test_animals_of_one_session_each(answered):
     frame = table(1, who=runs(*"abcd"), k=COUNT).drop(columns="session")
-    assert "subject: 'who'" in refusal(frame, columns={"session": False})
+    assert shape(answered(frame, columns={"session": False})) == [1] * 4
 
 
 @pytest.mark.parametrize(
     "name",
-    ["Subject.ID", "ID", "sub", "pid", "animal_code", "subject_uuid", "MouseName", "Rat #", "RFID"],
+    [
+        "Subject.ID",
+        "ID",
+        "sub",
+        "pid",
+        "animal_code",
+        "subject_uuid",
+        "MouseName",
+        "Rat #",
+        "RFID",
+        "worker_id",
+    ],
 )
-def test_animals_on_different_days_are_known_by_name(name, read, refusal):
+def test_animals_on_different_days_are_known_by_name(name, answered):
     frame = table(runs(*DAYS), **{name: runs("a", "b")})
-    assert f"data.columns.subject to {name!r}" in refusal(frame)
-    assert shape(read(frame, columns={"subject": False})) == [4]
+    assert [shape(answered(frame, number)) for number in (0, 1)] == [[2, 2], [4]]
 
 
 def test_animals_on_alternate_days(refusal):
@@ -107,7 +99,7 @@ def test_animals_on_alternate_days(refusal):
 def test_an_animals_column_that_is_constant_in_each_file(save, refusal, tmp_path):
     for day, rows in table(runs(*DAYS), mouse=runs("a", "b")).groupby("session"):
         save(rows.drop(columns="session").to_csv(index=False), f"all/{day}.csv")
-    assert "data.columns.subject to 'mouse'" in refusal(tmp_path / "all")
+    assert "1. data: {columns: {subject: mouse}}" in refusal(tmp_path / "all")
 
 
 FOUR_DAYS = {
@@ -131,9 +123,8 @@ FOUR_DAYS = {
 
 
 @pytest.mark.parametrize("case", FOUR_DAYS)
-def test_days_under_any_name_and_the_line_that_is_offered(case, read, refusal):
-    line = re.search(r"columns: \{session.*", refusal(FOUR_DAYS[case]))[0]
-    (animal,) = read(FOUR_DAYS[case], **yaml.safe_load(line))
+def test_days_under_any_name(case, answered):
+    (animal,) = answered(FOUR_DAYS[case])
     assert animal.session_starts.tolist() == [0, 20, 40, 60, 80]
     assert animal.trials["stimulus"].equals(FOUR_DAYS[case]["stimulus"])
 
@@ -146,23 +137,22 @@ STAMPS = pd.to_datetime(runs(*DAYS)) + pd.to_timedelta(9 * 3600 + 7 * COUNT, "s"
     [STAMPS, STAMPS.strftime("%d.%m.%Y %H:%M:%S"), (STAMPS - pd.Timestamp(0)).total_seconds()],
     ids=["ISO", "day first", "Unix"],
 )
-def test_days_that_only_the_trials_times_show(stamps, read, refusal):
+def test_days_that_only_the_trials_times_show(stamps, read, refusal, answered):
     assert "pause of 24 hours" in refusal(table(1, t=stamps))
-    assert shape(read(table(1, t=stamps), within_session="t")) == [1]
+    assert [shape(answered(table(1, t=stamps), number)) for number in (0, 1)] == [[4], [1]]
     assert shape(read(table(runs(1, 2, 3, 4), t=stamps))) == [4]
 
 
-def test_keys_of_sessions_whose_order_the_dates_contradict(read, refusal):
-    frame = table(runs(9041, 2210, 7733, 1002), x=runs(*DAYS))
-    line = re.search(r"columns: .*", refusal(frame))[0]
-    assert read(frame, **yaml.safe_load(line))[0].sessions == DAYS
-    assert read(frame, session_order="names")[0].sessions[0] == "1002"
+@pytest.mark.parametrize("dates", [runs(*DAYS), STAMPS], ids=["dates", "each trial's time"])
+def test_keys_of_sessions_whose_order_the_dates_contradict(dates, answered):
+    frame = table(runs(9041, 2210, 7733, 1002), x=dates)
+    assert answered(frame)[0].sessions == ["9041", "2210", "7733", "1002"]
+    assert answered(frame, -1)[0].sessions == ["1002", "2210", "7733", "9041"]
 
 
-def test_two_sessions_on_the_date_that_names_them(read, refusal):
+def test_two_sessions_on_the_date_that_names_them(answered):
     frame = table(runs(1, 2, 1, 2), date=runs(*DAYS[:2]))
-    assert "session: ['date', 'session']" in refusal(frame, columns={"session": "date"})
-    assert shape(read(frame, columns={"session": "date"}, within_session="session")) == [2]
+    assert [shape(answered(frame, n, columns={"session": "date"})) for n in (0, 1)] == [[4], [2]]
 
 
 ONE_ANIMAL = {
@@ -180,6 +170,8 @@ ONE_ANIMAL = {
     "a drug by day": {"drug": runs("saline", "cno", "saline", "cno")},
     "a weight by day": {"mouse_weight": runs(21.5, 21.0, 20.5, 21.2)},
     "a key for each session": {"id": runs("f3", "a9", "c1", "07")},
+    "a key that is named like one": {"SessionID": runs(31, 32, 33, 34)},
+    "a time to respond": {"response_time": np.random.default_rng(2).lognormal(0, 1, 80)},
     "a key for each row": {"ID": range(80)},
     "the date beside its session": {"date": runs(*DAYS)},
     "when each block began": {
@@ -204,29 +196,42 @@ def test_a_table_sorted_by_a_condition_is_put_in_order_by_its_trials(column, rea
     assert read(frame.sort_values("laser", kind="stable"))[0].digest() == read(frame)[0].digest()
 
 
-def test_a_session_past_midnight(read):
-    with pytest.warns(InputWarning, match="past midnight"):
-        assert shape(read(table(1, trial=range(80), date=runs(*DAYS[:2])))) == [1]
+def test_a_session_past_midnight(answered):
+    assert shape(answered(table(1, trial=range(80), date=runs(*DAYS[:2])), -1)) == [1]
 
 
-@pytest.mark.parametrize("name", ["Trial.No", "trialIdx", "nTrial"])
-def test_rows_sorted_by_something_else(name, refusal):
-    frame = table(runs(1, 2, 3, 4), **{name: COUNT}).sort_values(
-        ["session", "choice"], kind="stable"
-    )
-    assert f"data.columns.trial to {name!r}" in refusal(frame)
+JITTER = np.cumsum(np.random.default_rng(3).uniform(3, 6, 80))
+
+
+@pytest.mark.parametrize(
+    ("name", "clock"),
+    [
+        *((name, COUNT) for name in ("Trial.No", "trialIdx", "nTrial", "k")),
+        ("x", JITTER),
+        ("start_time", np.cumsum(np.random.default_rng(3).exponential(5, 80))),
+        ("x", STAMPS.strftime("%H:%M:%S")),
+    ],
+)
+@pytest.mark.parametrize("by", [["session", "choice"], None], ids=["sorted", "newest first"])
+def test_rows_in_another_order_than_a_count_or_clock(name, clock, by, read, answered):
+    frame = table(runs(1, 2, 3, 4), **{name: clock})
+    other = frame.sort_values(by, kind="stable") if by else frame[::-1]
+    assert answered(other)[0].digest() == read(frame)[0].digest() != answered(other, 1)[0].digest()
+
+
+def test_trial_numbers_that_start_again(answers):
+    assert answers(table(runs(1, 2), trial=COUNT)) == [{"columns": {"trial": False}}]
+    assert answers(pd.concat([table(runs(1, 2, 3, 4), trial=COUNT)] * 2)) == []
 
 
 @pytest.mark.parametrize(
     ("frame", "message"),
     [
-        (table(runs(1, 2, 3, 4), t=CLOCK)[::-1], "'t' falls"),
-        (table(runs(1, 2, 3, 4), k=COUNT).sort_values(["session", "choice"]), "out of order"),
         (table(runs(1, 2), trial_num=COUNT), "starts again"),
         (table(runs(1, 2), t=CLOCK), "starts again"),
         (table(runs(1, 2, 3, 4)).sort_values(["session", "stimulus"]), "sorted by the stimulus"),
     ],
-    ids=["newest first", "a count of any name", "a count restarts", "a clock restarts", "sorted"],
+    ids=["a count restarts", "a clock restarts", "sorted"],
 )
 def test_an_order_that_another_column_speaks_against(frame, message, read):
     with pytest.warns(InputWarning, match=message):
@@ -238,19 +243,18 @@ def test_an_order_that_another_column_speaks_against(frame, message, read):
     ("name", "coded"),
     [
         ("rewarded", lambda r: r * 1),
-        ("x", lambda r: np.where(r, "a", "b")),
+        ("x", lambda r: np.where(r, "b", "a")),
         ("ul", lambda r: r * CLOCK),
         ("valve", lambda r: np.where(r, "open", "")),
         ("drop_at", lambda r: np.where(r, np.cos(CLOCK + runs(1, 2, 3, 4)), np.nan)),
     ],
 )
-def test_rewards_that_are_withheld(name, coded, read, refusal):
+def test_rewards_that_are_withheld(name, coded, read, answered):
     frame = table(runs(1, 2, 3, 4))
     correct = ((frame["stimulus"] > 0) == (frame["choice"] == "R")).to_numpy()
     read(frame.assign(**{name: coded(correct)}), use=["feedback"])
     frame[name] = coded(correct & (COUNT % 4 > 0))
-    assert f"data.columns.reward to {name!r}" in refusal(frame, use=["feedback"])
-    assert f"data.columns.reward to {name!r}" in refusal(frame)
+    assert np.array_equal(answered(frame)[0].trials["reward"], correct & (COUNT % 4 > 0))
     with pytest.warns(InputWarning, match="data.columns.reward"):
         read(frame, use=["bias"])
     read(frame, use=["feedback"], columns={"reward": False})
@@ -259,7 +263,7 @@ def test_rewards_that_are_withheld(name, coded, read, refusal):
 def test_rewards_that_follow_another_rule(refusal):
     frame = table(runs(1, 2, 3, 4))
     frame["Outcome"] = frame["choice"].map({"R": "hit", "L": "miss"})
-    assert "data.columns.reward to 'Outcome'" in refusal(frame, use=["feedback"])
+    assert "reward: Outcome" in refusal(frame, use=["feedback"])
 
 
 @pytest.mark.parametrize(
@@ -268,7 +272,7 @@ def test_rewards_that_follow_another_rule(refusal):
 def test_rewards_of_any_name_that_go_closely_with_correct_choices(against, read, refusal):
     frame = table(runs(1, 2, 3, 4))
     frame["Belohnung"] = ((frame["stimulus"] > 0) == (frame["choice"] == "R")) != against
-    assert "data.columns.reward to 'Belohnung'" in refusal(frame, use=["feedback"])
+    assert "reward: Belohnung" in refusal(frame, use=["feedback"])
     read(frame, use=["bias"])
 
 
@@ -277,10 +281,6 @@ def test_a_count_that_goes_with_correct_choices_is_no_reward(read):
     correct = (frame["stimulus"] > 0) == (frame["choice"] == "R")
     frame["licks"] = np.where(correct, 2 + COUNT % 6, COUNT % 7 == 0)
     assert shape(read(frame, use=["feedback"])) == [4]
-
-
-def test_times_that_run_backwards(refusal):
-    assert "run backwards" in refusal(table(runs(1, 2, 3, 4), t=STAMPS.strftime("%H:%M:%S"))[::-1])
 
 
 @pytest.mark.parametrize("clock", [CLOCK, COUNT, STAMPS, STAMPS.strftime("%I:%M:%S %p")])

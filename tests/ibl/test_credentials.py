@@ -109,7 +109,7 @@ def test_a_stale_token_gives_way_to_a_password(run, log_in_with, set_up_one, pas
 
 def test_a_token_that_expires_on_the_way(alyx, run, log_in_with):
     log_in_with(ALYX_TOKEN=TOKEN, ALYX_LOGIN=USER, ALYX_PWD=PASSWORD)
-    alyx.fail("subjectSessions", "expired", times=1)
+    alyx.fail("/sessions", "expired", times=1)
     assert len(run()[0]) == 80
     assert alyx.count("/auth-token") == 1
 

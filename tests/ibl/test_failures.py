@@ -49,7 +49,7 @@ def test_a_lasting_fault_is_an_error_and_a_passing_one_is_not(
     table, _ = run(timeout=timeout, retries=3)
     assert not alyx.faults
     assert len(table) == 240
-    assert cached(out / "cache") == sorted(record["hash"] for record in alyx.database.datasets)
+    assert cached(out / "cache") == sorted(record["hash"] for record in alyx.database.datasets[::2])
 
 
 @pytest.mark.parametrize(("status", "tries"), [(404, 1), (500, 3)])
@@ -85,7 +85,7 @@ def test_a_cut_file_is_noticed_without_a_hash(alyx, add_mice, run, unknown):
     alyx.fail(FILE, "cut without length", times=2)
     with pytest.raises(InputError, match=r"bytes, found|not a whole Parquet file"):
         run()
-    assert [file["hash_checked"] for file in run()[1]["files"]] == [False, True]
+    assert [file["hash_checked"] for file in run()[1]["files"]] == [False]
 
 
 def test_a_second_run_fetches_only_what_is_missing_or_damaged(alyx, add_mice, run, out, tmp_path):
@@ -94,10 +94,10 @@ def test_a_second_run_fetches_only_what_is_missing_or_damaged(alyx, add_mice, ru
     alyx.fail("/b/", "cut", times=2)
     with pytest.raises(InputError):
         run(cache=cache)
-    assert len(cached(cache)) == 2 and not out.exists()
+    assert len(cached(cache)) == 1 and not out.exists()
 
     _, manifest = run(cache=cache)
-    assert alyx.count("/a/") == 2
+    assert alyx.count("/a/") == 1
     assert cached(cache) == sorted(file["md5"] for file in manifest["files"])
 
     before = {path: path.read_bytes() for path in out.iterdir()}

@@ -99,6 +99,19 @@ def test_faulty_sessions_are_left_out_loudly(rig, run, monkeypatch):
         run(folder=rig)
 
 
+def test_blocks_are_judged_by_a_probability_of_another_length(rig, run):
+    for day, table in enumerate([native_trials(8), BLOCKS, native_trials(9)], 1):
+        save(folder := rig / f"m1/2020-01-0{day}/001/alf", table)
+        np.save(folder / "_ibl_trials.probabilityLeft.npy", table["probabilityLeft"][:-2])
+    assert sizes(run(folder=rig)[0]) == {"2020-01-01_001": 8}
+
+
+def test_a_rigs_session_that_has_not_been_extracted(rig, run):
+    record(rig / "m1/2020-01-01/001/raw_task_data_00", TRAINING)
+    with pytest.raises(InputError, match="not been extracted into alf/"):
+        run(folder=rig)
+
+
 def test_a_wrong_folder(rig, run):
     with pytest.raises(InputError, match="expected a folder"):
         run(folder=rig)

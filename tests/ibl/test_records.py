@@ -1,10 +1,13 @@
 """Records as real databases have them: lost files, S3, chained protocols, other collections."""
 
+import io
+
+import numpy as np
 import pandas as pd
 import pytest
 from alyx.database import BIASED, TRAINING, native_trials
 
-from ioihsmm.data.check import input_warnings
+from ioihsmm.data.checks import input_warnings
 from ioihsmm.data.ibl import download
 from ioihsmm.data.read import read_animals
 from ioihsmm.errors import InputWarning
@@ -45,6 +48,32 @@ def test_a_lost_file_costs_only_its_own_trials(alyx, add_mice, run, layout, faul
     alyx.requests.clear()
     table, manifest = run()
     assert len(table) == 160 and not manifest["retry"] and not alyx.count("/b/")
+
+
+def test_a_session_that_failed_to_extract_is_missed_in_an_aggregate(alyx, run):
+    days = [(f"2020-01-0{i}T10:00", TRAINING, native_trials(5)) for i in (1, 3)]
+    alyx.database.add_mouse("a", [*days, ("2020-01-02T10:00", TRAINING, None)])
+    with pytest.warns(InputWarning, match="shifts its stages. The first is 2020-01-02"):
+        assert sizes(run()[0]) == [5, 5]
+
+
+def test_protocols_that_only_the_table_of_sessions_has(alyx, add_mice, run):
+    add_mice("a")
+    alyx.database.sessions.clear()
+    assert sizes(run()[0]) == [40, 40]
+
+
+def test_a_session_with_a_file_for_each_attribute(alyx, run):
+    days = [("2020-01-01T10:00", TRAINING, None), ("2020-01-02T10:00", TRAINING, native_trials(9))]
+    alyx.database.add_mouse("a", days, "sessions")
+    early = native_trials(6)
+    for name, column in early.drop(columns="intervals_0").items():
+        np.save(file := io.BytesIO(), column.to_numpy())
+        path = f"a/2020-01-01/001/alf/_ibl_trials.{name}.npy"
+        alyx.database.add_dataset(path, file.getvalue(), session=alyx.database.sessions[0])
+    table, _ = run()
+    assert sizes(table) == [6, 9]
+    assert np.array_equal(table[["choice", "stimOn_times"]][:6], early[["choice", "stimOn_times"]])
 
 
 def test_the_table_of_sessions_is_fetched_only_if_needed(alyx, run):

@@ -20,7 +20,9 @@ def reasons(manifest):
 
 
 @layouts
-@pytest.mark.parametrize("ending", [BIASED, EPHYS])
+@pytest.mark.parametrize(
+    "ending", [BIASED, EPHYS, "imagingChoiceWorld", "neuromodulatorChoiceWorld"]
+)
 def test_training_is_what_comes_before_the_first_biased_session(alyx, run, layout, ending):
     sessions = [
         ("2020-01-01T10:00:00", HABITUATION, native_trials(5).drop(columns="choice")),
@@ -57,6 +59,17 @@ def test_training_is_what_comes_before_the_first_biased_session(alyx, run, layou
         "not the training protocol",
         "not before the first biased session",
     ]
+
+
+@layouts
+def test_another_task_during_training_is_told_of_or_can_be_included(alyx, run, layout):
+    protocols = [HABITUATION, TRAINING, "_iblrig_tasks_advancedChoiceWorld8", TRAINING]
+    days = [(f"2020-01-0{i}T10:00", each, native_trials(5)) for i, each in enumerate(protocols, 1)]
+    alyx.database.add_mouse("a", days, layout)
+    with pytest.warns(InputWarning, match="1 session of its training left out.*2020-01-03"):
+        assert len(run()[0]) == 10
+    assert len(run(training_protocols=["trainingChoiceWorld", "advancedChoiceWorld"])[0]) == 15
+    assert len(run(biased_protocols="advancedChoiceWorld")[0]) == 5
 
 
 def test_the_protocol_may_be_in_the_trials_aggregate(alyx, run):

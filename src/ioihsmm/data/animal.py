@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..support.wording import listed
-from .header import name_key
+from .formats import name_key
 
 CORRECT = "ioihsmm_correct"
 """The column of `Animal.trials` that holds `data.columns.correct`. No user's has this name."""

@@ -1,7 +1,6 @@
 """Which of a fit's trials each of a user's own rows is."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,15 +11,15 @@ from ..settings import Settings
 from ..settings.text import value_key
 from ..support.wording import counted, listed
 from .animal import Animal
-from .cells import Cells, by_position, read_cells
-from .column import Column
-from .dates import readings
-from .keep import Keep
-from .layout import Layout, key_layout
-from .meanings import read_choices
-from .naming import joined
-from .notes import warn
-from .table import session_name
+from .formats import Cells, Column, by_position, read_cells
+from .layout import find_column, joined, key_layout, session_name
+from .layout.columns import Layout
+from .layout.keep import Keep
+from .layout.values import read_choices
+from .questions import warn
+from .sessions import day_of
+from .sessions.clocks import as_quantity
+from .sessions.dates import readings
 
 _SPELLINGS: tuple[Callable[[str], Hashable], ...] = (
     str,
@@ -49,9 +48,12 @@ def fitted_rows(frame: pd.DataFrame, animal: Animal, settings: Settings) -> NDAr
                 f"Expected rows of {animal.subject!r} in the column {layout['subject']!r}, found "
                 f"{listed(subjects.unique(), 6)}."
             )
-        cells = replace(cells, frame=cells.frame[mine])
+        cells = cells.rows(mine)
+    time = settings.data.columns.time and find_column(cells, settings.data.columns.time)
+    if time and (times := as_quantity(cells.frame[time])) is not None:
+        cells = cells.rows(np.argsort(times, kind="stable"))
     kept = Keep(settings.data).rows(cells, if_present=True)
-    session = _sessions(cells, layout, animal)
+    session = _sessions(cells, layout, animal, bool(settings.data.daily_sessions))
     known = pd.MultiIndex.from_arrays([animal.session_index, animal.trials["trial"]])
     wanted = pd.MultiIndex.from_arrays([session, _trials(cells, layout, animal, session, kept)])
     found = np.where(kept, known.get_indexer(wanted), -1)
@@ -61,9 +63,10 @@ def fitted_rows(frame: pd.DataFrame, animal: Animal, settings: Settings) -> NDAr
     return positions
 
 
-def _sessions(cells: Cells, layout: Layout, animal: Animal) -> NDArray[np.int64]:
+def _sessions(cells: Cells, layout: Layout, animal: Animal, daily: bool) -> NDArray[np.int64]:
     if "session" in layout:
-        return _matches(joined(cells, layout, "session"), animal.sessions)
+        names = joined(cells, layout, "session")
+        return _matches(day_of(names) if daily else names, animal.sessions)
     if len(animal.sessions) > 1:
         raise InputError(
             f"Expected a column 'session' with {animal.subject}'s sessions "
@@ -105,8 +108,7 @@ def _trials(
         numbered = kept & (session >= 0)
         trial = np.zeros(len(session), np.int64)
         if numbered.any():
-            rows = replace(cells, frame=cells.frame[numbered])
-            trial[numbered] = Column(rows, layout["trial"]).whole_numbers()
+            trial[numbered] = Column(cells.rows(numbered), layout["trial"]).whole_numbers()
         return trial
     fitted = np.split(animal.trials["trial"].to_numpy(), animal.session_starts[1:-1])
     trial = np.full(len(session), np.iinfo(np.int64).min)
@@ -135,7 +137,7 @@ def _check(
             f"{listed(animal.sessions, 6)}, and their numbers start at {animal.trials['trial'][0]}."
         )
     if "choice" in layout:
-        column = Column(replace(cells, frame=cells.frame[matched]), layout["choice"])
+        column = Column(cells.rows(matched), layout["choice"])
         choice = read_choices(column, layout, settings.data)
         column.refuse(
             np.isfinite(choice) & (choice != animal.choice[found[matched]]),

@@ -1,4 +1,4 @@
-"""How large an input may be. Each limit is far above real use, and `docs/tables.md` lists it."""
+"""How large an input may be. Each limit is far above real use, and the manual lists it."""
 
 import statistics
 from collections.abc import Sequence

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..support.wording import counted
+from ..settings import Settings
+from ..support.wording import counted, listed
 from .animal import Animal
-from .check import correct
-from .layout import IBL_CONTRASTS, Layout, columns_of, is_native
+from .checks.animals import correct
+from .layout.columns import IBL_CONTRASTS, Layout, columns_of, is_native
+from .questions import Outcome
 from .regressors import references
-from .table import Table
 
 _WITHOUT = {
     "subject": "none: from the path",
@@ -22,20 +23,40 @@ _WITHOUT = {
 }
 
 
-def describe_table(table: Table, animals: Sequence[Animal]) -> str:
+def describe_table(layouts: Sequence[Layout], animals: Sequence[Animal], settings: Settings) -> str:
     """Which columns were read, a few lines on each animal, and the totals."""
-    layouts = Counter(map(_columns, table.layouts))
-    parts = [f"Columns of {counted(count, 'file')}\n{text}" for text, count in layouts.items()]
+    kinds = Counter(map(_columns, layouts))
+    parts = [f"Columns of {counted(count, 'file')}\n{text}" for text, count in kinds.items()]
     parts += map(_describe, animals)
-    totals = [
-        counted(len(animals), "animal"),
-        counted(sum(len(animal.sessions) for animal in animals), "session"),
-        counted(sum(len(animal.trials) for animal in animals), "trial"),
-    ]
     regressors = ", ".join(dict.fromkeys(name for each in animals for name in each.regressors))
-    for name, value in references(animals[0].trials, table.settings.regressors).items():
+    for name, value in references(animals[0].trials, settings.regressors).items():
         regressors += f"; {name} is compared with {value!r}"
-    return "\n\n".join([*parts, f"{', '.join(totals)}. Regressors: {regressors}."])
+    return "\n\n".join([*parts, f"{_size(animals)}. Regressors: {regressors}."])
+
+
+def outcome(animals: Sequence[Animal]) -> Outcome:
+    """What a reading gives, for a user who is to choose among several."""
+    if not animals:
+        return Outcome((), "no animal that can be fitted", [], [])
+    trials = pd.concat(animal.trials[["stimulus", "choice", "reward"]] for animal in animals)
+    left, right = ((trials["choice"] == side).sum() for side in (-1, 1))
+    agreement = np.concatenate([animal.choice * animal.correct_side for animal in animals])
+    details = [
+        f"{left:,} choices left and {right:,} right",
+        f"accuracy {_share(agreement[agreement != 0] > 0)}",
+        counted((trials["reward"] == 1).sum(), "reward"),
+        f"stimuli from {trials['stimulus'].min():.4g} to {trials['stimulus'].max():.4g}",
+    ]
+    orders = [f"{animal.subject}: {_abridged(animal.sessions, 8)}" for animal in animals]
+    identity = tuple((animal.digest(), *animal.sessions) for animal in animals), *details
+    names = f" ({listed([animal.subject for animal in animals], 3)})"
+    return Outcome(identity, _size(animals, names), details, orders)
+
+
+def _size(animals: Sequence[Animal], names: str = "") -> str:
+    sessions = counted(sum(len(animal.sessions) for animal in animals), "session")
+    trials = counted(sum(len(animal.trials) for animal in animals), "trial")
+    return f"{counted(len(animals), 'animal')}{names}, {sessions}, {trials}"
 
 
 def _columns(layout: Layout) -> str:
@@ -51,7 +72,9 @@ def _columns(layout: Layout) -> str:
     if "side" not in layout:
         found.setdefault("stimulus", "none: the task has no stimulus")
     roles = ("subject", "session", "trial", "stimulus", "side", "choice", "correct", "reward")
-    return _lines({role: text for role in roles if (text := (_WITHOUT | found).get(role))})
+    return _lines(
+        {role: text for role in (*roles, "time", "date") if (text := (_WITHOUT | found).get(role))}
+    )
 
 
 def _describe(animal: Animal) -> str:

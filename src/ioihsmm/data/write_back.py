@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from ..settings import Settings
 from .animal import CORRECT, Animal
-from .cells import by_position, read_cells
-from .layout import columns_of, find_layout
-from .numerals import read_numbers
-from .table import Source
+from .formats import by_position, name_key, read_cells
+from .formats.numerals import read_numbers
+from .layout.columns import columns_of, find_layout
+from .read import Source
 
 _WORDS = {-1: "left", 1: "right"}
 
@@ -40,8 +40,10 @@ def with_responses(
         label = own.get(name, name) if name else getattr(data.columns, role)
         label = label if isinstance(label, str) else role
         if label in frame:  # the table's own spelling of each value comes first
-            codes = {**codes, **dict(zip(read.trials[role][order], frame[label], strict=True))}
-        frame[label] = frame[role] = trials[role][order].map(codes).to_numpy()
+            spelt = zip(read.trials[role][order], frame[label], strict=True)
+            codes = {**codes, **{value: cell for value, cell in spelt if not np.isnan(value)}}
+        standard = next((other for other in frame if name_key(other) == role), role)
+        frame[label] = frame[standard] = trials[role][order].map(codes).to_numpy()
 
     outcomes = columns_of(layout, "reward")
     if len(outcomes) > 1:

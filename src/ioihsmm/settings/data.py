@@ -10,35 +10,34 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from .ibl import IblSettings
-from .section import Section, recorded_if_set
+from .section import Section
 from .simulation import SimulationSettings
 from .text import Text, Texts, value_key
 
 
 class ColumnSettings(Section):
-    """Your table's names for the columns. Empty takes the column of the standard name, if there
-    is one; `false` leaves that column unread."""
+    """Your table's names for the columns. Empty takes the standard name; `false` takes none."""
 
     subject: Literal[False] | Text | tuple[Text, ...] | None = None
-    """The animal; several columns are joined by `_`. Without it: from the file's path."""
+    """The animal; a list of columns is joined by `_`."""
     session: Literal[False] | Text | tuple[Text, ...] | None = None
-    """Numbers, dates or text; several columns are joined by `_`. With `false`, each file is one
-    session."""
+    """The same for the session. With `false`, each file is one."""
     trial: Literal[False] | Text | None = None
-    """A whole number that orders a session's trials. Without it: the order of the rows."""
+    """A whole number that orders a session's trials."""
     stimulus: Literal[False] | Text | None = None
-    """Signed strength; or unsigned, together with `side`. With `false` and no `side`, the task has
-    no stimulus."""
+    """Signed strength, or unsigned with `side`."""
     side: Text | None = None
-    """The stimulus's side; read only if named here. Without `stimulus`, the strength is 1."""
+    """The stimulus's side, if named. Without `stimulus`, the strength is 1."""
     choice: Text | None = None
     """The response."""
     reward: Literal[False] | Text | tuple[Text, ...] | None = None
-    """The outcome; of several columns, rewarded if any says so. Without it: whether the choice is
-    correct."""
-    correct: Text | None = recorded_if_set(None)
-    """The better side, in the codes of `data.choice`; read only if named here. Naming the column
-    of rewards means that the rewarded side is the correct one. Without it: the stimulus's side."""
+    """The outcome; of a list of columns, rewarded if any says so."""
+    correct: Text | None = None
+    """The better side, if named. Naming the rewards makes the rewarded side correct."""
+    time: Text | None = None
+    """A clock that orders trials without numbers."""
+    date: Text | None = None
+    """Dates or time stamps that order the sessions."""
 
     @property
     def has_stimulus(self) -> bool:
@@ -61,35 +60,32 @@ class Coding(Section):
 
 
 class SideCoding(Coding):
-    """The values of the side column. Left empty, they are `left` and `right`, `L` and `R`, or
-    −1 (left) and 1 (right)."""
+    """The sides' codes, each a value or list. Empty takes words, initials, or −1 and 1."""
 
     left: Texts = ()
-    """The value, or list of values, for a stimulus on the left."""
+    """A stimulus on the left."""
     right: Texts = ()
-    """The same for the right."""
+    """On the right."""
 
 
 class ChoiceCoding(Coding):
-    """The values of the choice column. Left empty, they are `left` and `right`, or `L` and `R`:
-    numbers are never guessed."""
+    """The choices' codes, each a value or list. Empty takes words or initials."""
 
     left: Texts = ()
-    """The value, or list of values, for a leftward choice."""
+    """A leftward choice."""
     right: Texts = ()
-    """The same for a rightward choice."""
+    """A rightward choice."""
     none: Texts = ()
-    """Values for no response, besides an empty cell and `NA`."""
+    """No response, besides an empty cell and `NA`."""
 
 
 class RewardCoding(Coding):
-    """The values of the reward column. Left empty, they are 1 and 0 (or −1), `true` and `false`,
-    or `yes` and `no`. An empty cell is unknown."""
+    """The outcomes' codes, each a value or list."""
 
     rewarded: Texts = ()
-    """The value, or list of values, for a rewarded trial."""
+    """A rewarded trial; `*` is any other filled cell."""
     unrewarded: Texts = ()
-    """The same for a trial without reward."""
+    """A trial without reward."""
 
 
 class DataSettings(Section):
@@ -103,30 +99,37 @@ class DataSettings(Section):
     """The animals to use; empty uses all."""
     full_strength: float = Field(1.0, gt=0)
     """The value of the strongest possible stimulus: 100 for a column in percent."""
-    positive: Literal["right", "left"] = recorded_if_set("right")
+    positive: Literal["right", "left"] = "right"
     """The side on which a positive stimulus lies."""
-    keep: dict[Text, Texts] = recorded_if_set({})
-    """The rows to use, by a value or list of values for some columns: `{phase: training}`."""
-    within_session: Texts = recorded_if_set(())
+    keep: dict[Text, Texts] = Field({})
+    """The rows to use, by values or lists: `{phase: training}`."""
+    within_session: Texts = ()
     """Columns that look like a new animal or day, but do change within a session."""
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
-    """The order of day, month and year in the sessions' dates, where that is not evident."""
-    session_order: Literal["natural", "rows", "names"] = "natural"
-    """`natural` sorts sessions by number, date or name, and asks where that is unclear; `rows`
-    keeps their order in the table; `names` sorts by their numbers and letters, from the left."""
-    path_names: str | None = recorded_if_set(None)
-    """Which parts of a file's path name its subject and its session, where it has no such column:
-    `{subject}_{session}`, or `{subject}/{session}/*`."""
+    """`dmy`, `mdy` or `ymd`, for ambiguous dates."""
+    session_order: Literal["natural", "rows", "names"] | tuple[Text, ...] = "natural"
+    """`natural` asks where unclear; `rows` follows the table; `names` sorts from the left; or a
+    list such as `[pre, post]`."""
+    daily_sessions: bool | None = None
+    """Whether `session` holds time stamps, whose days are the sessions."""
+    invalid_times: Literal["drop", "keep"] | None = None
+    """`drop` or `keep` the trials in an NWB file's invalid times."""
+    path_names: str | None = None
+    """Where a path names subject and session; a repeated field is joined by `_`."""
     encoding: str | None = None
-    """Encoding of text files, such as `shift_jis`; empty tells UTF-8, UTF-16 and `cp1252` apart."""
+    """Of text files, such as `shift_jis`."""
     sheet: Text | None = None
-    """The sheet to read, in a workbook that has trials on several."""
+    """The sheet of a workbook to read."""
     columns: ColumnSettings = ColumnSettings()
     choice: ChoiceCoding = ChoiceCoding()
     side: SideCoding = SideCoding()
     reward: RewardCoding = RewardCoding()
     ibl: IblSettings = IblSettings()
     simulation: SimulationSettings = SimulationSettings()
+
+    @property
+    def listed_sessions(self) -> tuple[str, ...]:
+        return () if isinstance(self.session_order, str) else self.session_order
 
     @field_validator("encoding")
     @classmethod
@@ -140,9 +143,13 @@ class DataSettings(Section):
     @field_validator("path_names")
     @classmethod
     def _usable_pattern(cls, pattern: str | None) -> str | None:
-        fields = sorted(re.findall(r"\{[^}]*\}", pattern or "{subject}"))
-        if fields not in (["{session}"], ["{subject}"], ["{session}", "{subject}"]):
-            raise ValueError(f"expected {{subject}} or {{session}}, once each, found {pattern!r}")
+        parts = [re.findall(r"\{[^}]*\}", part) for part in (pattern or "{subject}").split("/")]
+        fields = {field for part in parts for field in part}
+        twice = any(len(set(part)) < len(part) for part in parts)
+        if twice or not fields or fields - {"{subject}", "{session}"}:
+            raise ValueError(
+                f"expected {{subject}} or {{session}}, once each in a name, found {pattern!r}"
+            )
         return pattern
 
     @model_validator(mode="before")

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
 
-from .section import Section, recorded_if_set
+from .section import Section
 from .text import Texts
 
 
@@ -25,7 +25,7 @@ Server = Annotated[str, AfterValidator(_server)]
 class IblSettings(Section):
     """IBL's mice through ONE, with `data.source: ibl`. Credentials are never settings."""
 
-    folder: Path | None = recorded_if_set(None)
+    folder: Path | None = None
     """A folder of ALF sessions (`subject/date/number/alf/`) to read in place of a download."""
     base_url: Server = "https://openalyx.internationalbrainlab.org"
     """The Alyx database."""
@@ -39,9 +39,24 @@ class IblSettings(Section):
     """Take only so many mice: `figures.subject`, and the first by name."""
     leave_out: Texts = ()
     """Names of mice and ids of sessions to leave out."""
+    training_protocols: Texts = ("trainingChoiceWorld", "trainingPhaseChoiceWorld")
+    """Parts of the names of protocols that are training."""
+    biased_protocols: Texts = (
+        "biasedChoiceWorld",
+        "ephysChoiceWorld",
+        "imagingChoiceWorld",
+        "neuromodulatorChoiceWorld",
+    )
+    """The same for those that end it."""
     cache: Path | None = None
     """Folder for the downloaded files, which studies can share; empty keeps them in the results."""
     timeout: float = Field(60.0, gt=0)
     """Seconds of silence after which a request is given up."""
     retries: int = Field(4, ge=0, le=10)
     """Further tries after a time-out, a server's error or a damaged file."""
+
+    def is_training(self, protocol: str) -> bool:
+        return any(name.casefold() in protocol.casefold() for name in self.training_protocols)
+
+    def is_biased(self, protocol: str) -> bool:
+        return any(name.casefold() in protocol.casefold() for name in self.biased_protocols)

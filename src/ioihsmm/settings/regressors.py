@@ -2,7 +2,7 @@
 
 from pydantic import Field, field_validator
 
-from .section import Section, recorded_if_set
+from .section import Section
 from .text import Text, Texts
 
 MAX_REGRESSORS = 32
@@ -14,12 +14,9 @@ class RegressorSettings(Section):
     """What a state's choices may depend on."""
 
     use: Texts = ("right", "left", "history", "choice_1", "feedback", "bias")
-    """Any of `right`, `left`, `history`, `bias`, `feedback`, `choice_1`, `choice_2`…,
-    `feedback_2`…, `stimulus`, `rewarded_trace`, `unrewarded_trace`, columns of your table,
-    `column=value`, and products `a:b`. Under the preset `paper` the default is
-    `[right, left, history, bias]`, and for a task without a stimulus it is
-    `[rewarded_trace, history, choice_1, feedback, bias]`."""
-    reference: dict[Text, Text] = recorded_if_set({})
+    """Built-in regressors, columns of your table, `column=value`, and products `a:b`. Under the
+    preset `paper` the default is `[right, left, history, bias]`."""
+    reference: dict[Text, Text] = Field({})
     """For a column of conditions, the value that others are compared with: `{drug: saline}`."""
     steepness: float = Field(5.0, gt=0)
     """The p in tanh(p c) / tanh(p), by which `right` and `left` saturate with the strength c."""

@@ -1,5 +1,5 @@
 """Training sessions from an Alyx database or a folder of ALF files, through ONE."""
 
-from .study import download
+from .download import download
 
 __all__ = ["download"]

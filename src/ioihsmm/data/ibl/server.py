@@ -1,27 +1,21 @@
 """ONE's Alyx client, with time-outs, retries and checked files."""
 
 import hashlib
-import logging
-import os
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial, wraps
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
-from unittest.mock import patch
 from urllib.parse import urlsplit
 from uuid import UUID
 
-import one.params
 import requests
+import tenacity
 from one.webclient import AlyxClient
 
 from ...errors import InputError
 from ...settings.ibl import IblSettings
 from ...support.files import atomic
-from .account import Account, find_account
+from .account import find_account
 
 Record = dict[str, Any]
 T = TypeVar("T")
@@ -44,8 +38,15 @@ class Unavailable(Unusable):
     """A file that is missing or wrong on the server now, and is to be asked for again."""
 
 
+class _Secret(str):
+    """Text that stays out of ONE's log of its headers."""
+
+    def __repr__(self) -> str:
+        return "'…'"
+
+
 class Server(AlyxClient):
-    """A database and its data server. Made by `connect`.
+    """A database and its data server.
 
     Attributes:
         files: What the manifest says of each file that was asked for.
@@ -54,13 +55,16 @@ class Server(AlyxClient):
 
     max_retry_attempts = 1  # ONE's own wait for a busy server, within each of our tries
 
-    def __init__(self, settings: IblSettings, account: Account, cache: Path) -> None:
-        super().__init__(base_url=settings.base_url, silent=True, cache_rest=None)
-        self.settings, self.account, self.cache = settings, account, cache
+    def __init__(self, settings: IblSettings, cache: Path) -> None:
+        # ONE's constructor, login and logout rewrite the user's own set-up, so none of them runs.
+        self.base_url, self.silent = settings.base_url, True
+        self.cache_mode = self.default_expiry = self._rest_schemes = None
+        self._attempt_counter, self._logged_notices = 0, set[str]()
+        self.settings, self.account, self.cache = settings, find_account(settings), cache
         self.files: list[Record] = []
         self.failures = 0
         self._closed_buckets: set[str] = set()
-        self._logins = list(account.logins)
+        self._logins = list(self.account.logins)
 
     def records(self, endpoint: str, **filters: str | None) -> list[Record]:
         """All pages of a listing. Filters that are None are left out."""
@@ -94,7 +98,7 @@ class Server(AlyxClient):
     def fetch(self, dataset: Record) -> Path:
         """A dataset's file in the cache, downloaded unless it is there with the right hash."""
         identifier = str(UUID(dataset["url"][-36:]))
-        path = self.cache / f"{identifier}.pqt"
+        path = self.cache / f"{identifier}.{'npy' if dataset['name'].endswith('.npy') else 'pqt'}"
         expected = (dataset["hash"] or "").lower()
         url = self.urls(dataset)[-1]
         if not (path.is_file() and (md5 := _md5(path.read_bytes())) == expected):
@@ -149,7 +153,7 @@ class Server(AlyxClient):
             raise Incomplete(f"expected MD5 {expected}, found {_md5(content)}")
         if not expected and size and len(content) != size:
             raise Incomplete(f"expected {size} bytes, found {len(content)}")
-        if not content.endswith(b"PAR1"):
+        if dataset["name"].endswith(".pqt") and not content.endswith(b"PAR1"):
             raise Incomplete("it is not a whole Parquet file")
         return content
 
@@ -161,8 +165,11 @@ class Server(AlyxClient):
         login = self._logins[0]
         token = login if isinstance(login, str) else self._token_for(*login)
         del self._logins[0]
-        self._par: Any = self._par.set("TOKEN", {"user": {"token": token}})
-        super().authenticate("user")
+        self.user, self._token = "user", token
+        self._headers = {**self._base_headers, "Authorization": _Secret(f"Token {token}")}
+
+    def logout(self) -> None:
+        self.user = ""
 
     def _token_for(self, user: str, password: str) -> str:
         """ONE's own request for a token would wait for ever."""
@@ -186,28 +193,28 @@ class Server(AlyxClient):
 
         `of_file`, a fault of that one file raises `Unavailable`; the server's stop the download.
         """
-        for attempt in range(self.settings.retries + 1):
-            particular = False
-            if attempt:
-                time.sleep(FIRST_PAUSE * 2 ** (attempt - 1))
-            try:
-                return action()
-            except Incomplete as error:
-                cause, particular = str(error), True
-            except requests.HTTPError as error:
-                status = error.response.status_code if error.response is not None else 500
-                cause = f"the server answered {status}"
-                particular = status in (403, 404, 410)
-                if status < 500 and status != 429:
-                    break
-            except requests.Timeout:
-                cause = f"no answer in {self.settings.timeout:g} s (data.ibl.timeout)"
-            except requests.RequestException as error:  # its text can quote a header
-                cause = f"the connection failed or broke off ({type(error).__name__})"
-            except InputError:
-                raise
-            except ValueError:
-                cause = "the reply is not from an Alyx database (data.ibl.base_url)"
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(_may_pass),
+            stop=tenacity.stop_after_attempt(self.settings.retries + 1),
+            wait=tenacity.wait_exponential(FIRST_PAUSE),
+            reraise=True,
+        )
+        particular = False
+        try:
+            return retrying(action)
+        except Incomplete as error:
+            cause, particular = str(error), True
+        except requests.HTTPError as error:
+            cause = f"the server answered {_status(error)}"
+            particular = _status(error) in (403, 404, 410)
+        except requests.Timeout:
+            cause = f"no answer in {self.settings.timeout:g} s (data.ibl.timeout)"
+        except requests.RequestException as error:  # its text can quote a header
+            cause = f"the connection failed or broke off ({type(error).__name__})"
+        except InputError:
+            raise
+        except ValueError:
+            cause = "the reply is not from an Alyx database (data.ibl.base_url)"
         if of_file and particular:
             raise Unavailable(f"could not {purpose}: {cause}")
         raise InputError(
@@ -216,22 +223,15 @@ class Server(AlyxClient):
         )
 
 
-@contextmanager
-def connect(settings: IblSettings, cache: Path) -> Iterator[Server]:
-    """A client whose ONE parameters live in a temporary home, and whose token is not logged."""
-    account = find_account(settings)
-    logger = logging.getLogger("one.webclient")
-    logger.addFilter(_not_debug)
-    try:
-        with TemporaryDirectory() as home, patch.dict(os.environ, HOME=home, APPDATA=home):
-            one.params.setup(client=settings.base_url, silent=True, cache_dir=home)
-            yield Server(settings, account, cache)
-    finally:
-        logger.removeFilter(_not_debug)
+def _status(error: requests.HTTPError) -> int:
+    return 500 if error.response is None else error.response.status_code
 
 
-def _not_debug(record: logging.LogRecord) -> bool:
-    return record.levelno > logging.DEBUG
+def _may_pass(error: BaseException) -> bool:
+    if isinstance(error, requests.HTTPError):
+        return _status(error) >= 500 or _status(error) == 429
+    is_fault = isinstance(error, Incomplete | requests.RequestException | ValueError)
+    return is_fault and not isinstance(error, InputError)
 
 
 def _md5(content: bytes) -> str:
