@@ -75,17 +75,28 @@ def staged(flat, one_sided, good):
     return [[(letter, 100, weights)] for letter, weights, n in steps for _ in range(n)]
 
 
-def tables_of(*fits, members=None, unfitted=(), **analysis):
-    settings = Settings(analysis={"groups": {"permutations": 99}} | analysis)
-    animals = [analyse_animal(posterior, settings) for posterior in fits]
-    return population_tables([*animals, *unfitted], settings, members)
+WITH_TWINS = ("changes", "introductions")
+
+
+def tables_of(*fits, subjects=None, unfitted=(), without=WITH_TWINS, **analysis):
+    """The population's tables, by default without the analyses that sample."""
+    settings = Settings(analysis={"groups": {"permutations": 999}} | analysis)
+    animals = [analyse_animal(posterior, settings, without) for posterior in fits]
+    return population_tables([*animals, *unfitted], settings, subjects)
 
 
 def table_of(name, posterior, **analysis):
     """One animal's rows of a table."""
-    return analyse_animal(posterior, Settings(analysis=analysis)).parts[name].table()
+    return analyse_animal(posterior, Settings(analysis=analysis), WITH_TWINS).tables[name]
 
 
-def members_of(**groups):
-    columns = {"subject": list(groups), "grouping": "genotype", "group": list(groups.values())}
-    return pd.DataFrame(columns).assign(stratum="all")
+def measures_of(posterior, **analysis):
+    return table_of("measures", posterior, **analysis).set_index("measure")
+
+
+def genotypes(**groups):
+    return pd.DataFrame({"subject": list(groups), "genotype": list(groups.values())})
+
+
+def said(tables):
+    return " ".join(tables["summary"]["text"])

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
-from population.handmade import FLAT, GOOD, fit, staged, table_of, tables_of
+from population.handmade import FLAT, GOOD, fit, said, staged, tables_of
 
 import ioihsmm
 from ioihsmm.analysis.checks import check_analysis
@@ -30,44 +30,23 @@ def population():
     return ioihsmm.Population(map(ioihsmm.Fit, fits), config, groups=SUBJECTS)
 
 
-def measures_of(posterior, **analysis):
-    return table_of("measures", posterior, **analysis).set_index("measure")
-
-
-def test_times_in_trials_run_to_the_end_of_the_first_session():
-    rows = measures_of(fit([[("a", 30, FLAT)], [("b", 50, GOOD)], [("b", 70, GOOD)]]))
-    assert rows.loc[["sessions_to_stage_3", "trials_to_stage_3"], "value"].tolist() == [2, 80]
-
-
-@pytest.mark.parametrize(
-    ("correct", "criterion", "session", "censored"),
-    [
-        ([90, 79, 80, 85, 60], {}, 3, False),
-        ([90, 79, 80, 85, 60], {"sessions": 1}, 1, False),
-        ([90, 79, 80, 85, 60], {"accuracy": 0.85}, 5, True),
-        ([50, 90, None, 90, 60], {}, 2, False),
-    ],
-)
-def test_the_criterion_is_judged_from_the_choices(correct, criterion, session, censored):
-    hits = [np.zeros(100) if n is None else np.where(np.arange(100) < n, 1, -1) for n in correct]
-    posterior = fit(staged(5, 0, 0), choice=np.concatenate(hits) * np.resize([-1, 1], 500))
-    rows = measures_of(posterior, criterion=criterion).loc[
-        ["sessions_to_criterion", "trials_to_criterion"]
-    ]
-    assert rows["value"].tolist() == [session, 100 * session]
-    assert rows["censored"].tolist() == [censored] * 2
-
-
 def test_counts_of_states_are_posterior_means_without_slivers():
     one, two = [("a", 1000, FLAT)], [("a", 500, FLAT), ("b", 495, GOOD), ("c", 5, GOOD)]
     tables = tables_of(fit([one], [two], [two], [two]))
-    assert tables["subjects"][["states", "states_posterior"]].iloc[0].tolist() == [1, 1.75]
-    assert set(tables["timeline"]["states_in_use_posterior"]) == {1.75}
-    assert (
-        tables["introduction_counts"].query("over == 'session'")["states_posterior"].sum() == 0.75
-    )
-    figure = next(population_figures(tables, Settings().analysis))[1]
-    assert set(figure.axes[0].images[0].get_array().ravel()) == {1.75}
+    assert tables["subjects"]["states"].item() == 1.75
+    assert set(tables["timeline"]["states_in_use"]) == {1.75}
+    shares = tables["timeline_shares"].groupby("states_in_use")["share"].mean()
+    assert shares.to_dict() == {1: 0.25, 2: 0.75}
+    assert "on average 1.8 states" in said(tables)
+
+
+def test_sessions_fill_equal_shares_of_the_timeline():
+    one, two = [("a", 100, FLAT)], [("a", 94, FLAT), ("b", 6, GOOD)]
+    sliver = [("a", 95, FLAT), ("b", 5, GOOD)]
+    tables = tables_of(fit([one, sliver, two]), fit([two], subject="m2"), timeline_points=6)
+    assert tables["timeline"]["states_in_use"].tolist() == [1, 1, 1, 1, 2, 2] + [2] * 6
+    means = tables["timeline_means"].query("quantity == 'states_in_use'")
+    assert means["mean"].tolist() == [1.5] * 4 + [2, 2]
 
 
 def test_curves_are_means_over_each_groups_animals(population):
@@ -78,7 +57,8 @@ def test_curves_are_means_over_each_groups_animals(population):
     everyone = curves.loc["sessions", "all"]
     assert everyone["animals"].tolist() == [12] * 4 + [6] * 2
     assert everyone["performance"].tolist() == pytest.approx([0.5, 0.7, 0.8, 0.8, 0.9, 0.9])
-    assert everyone["performance_sem"].iloc[2] == pytest.approx(0.1 / np.sqrt(11))
+    student = 2.201 * 0.1 / np.sqrt(11)  # every animal's own curve is certain
+    assert student < 0.8 - everyone["performance_low"].iloc[2] < 1.1 * student
     stretched = curves.loc["timeline", "KO"]["performance"].round(6)
     assert stretched.value_counts(sort=False).to_dict() == {0.5: 25, 0.7: 75, 0.9: 50}
 
@@ -91,8 +71,6 @@ def test_a_users_own_measure_is_compared_and_correlated(population):
     ]
     trait = population.tables["trait_tests"].set_index("measure").loc["grams"]
     assert trait["r"] == pytest.approx(SUBJECTS["Age"].corr(SUBJECTS["grams"]))
-    grams = population.plot("traits").axes[1]
-    assert [text.get_text() for text in grams.texts] == ["m10"]
 
 
 def test_each_table_and_figure_carries_the_verdict_of_its_own_finding(population):
@@ -106,37 +84,48 @@ def test_each_table_and_figure_carries_the_verdict_of_its_own_finding(population
     assert set(tables["time_to_stage"]["unconverged_animals"]) == {0}
     assert set(tables["curves"]["unconverged_animals"]) == {1}
     own = tables["measures"].query("subject == 'm0'").set_index("measure")["finding_converged"]
-    assert own[["sessions_to_stage_3", "grams", "states", "early_bias"]].tolist() == [
+    assert own[["sessions_to_stage_3", "grams", "states", "late_weight_right"]].tolist() == [
         True,
         True,
         False,
         False,
     ]
-    assert "The stages: converged. Preset: paper." in population.caption("stages")
-    assert "in use: NOT converged for 1 of 12 animals" in population.caption("figure3")
+    verdicts = [[t.get_text() for t in axes.texts] for axes in population.plot("groups").axes]
+    assert verdicts == [["converged"], ["needs no fit"]]
+    assert "in use: NOT converged for m0." in population.caption("figure3")
 
 
 def test_the_summary_and_the_methods_say_what_was_found_and_how(population):
     summary, methods = population.summary(), population.methods()
-    assert summary.startswith("12 of 12 animals learned")
-    assert "stage 2 by session 2 and stage 3 by session 3.\n" in summary
-    assert "Sessions to stage 3 differed by genotype" in summary
+    assert "12 of 12 animals learned" in summary
+    assert "stage 2 by session 2 (2 to 2) and stage 3 by session 3 (3 to 5)." in summary
+    assert "sessions to stage 3 differed by genotype" in summary
     assert "WT less KO was −2.0" in summary
-    assert "none was found to go with age" in summary
-    assert "Converged for every animal: the stages." in summary
+    assert "Grams was not found to go with age" in summary
     assert "Set model.preset to flexible" in summary
     assert "12 simulated animals (60 sessions, 6,000 trials)" in methods
     assert "the stages in 12" in methods and "999 shuffles" in methods
+
+
+def test_a_finding_that_has_not_converged_is_withheld(population):
+    assert "Mean performance" not in population.summary()
+    assert "Nothing is said of mean performance: 1 of 12 animals did not" in population.summary()
+    assert "Mean performance went from 50%" in said(tables_of(fit(staged(1, 1, 1))))
 
 
 def test_a_panel_is_drawn_into_the_users_axes(population):
     figure = Figure()
     left, right = figure.subplots(1, 2)
     assert population.plot("stages", ax=left) is figure
-    population.plot("curves", ax=right, panel="d")
+    population.plot("curves", ax=right, panel="a")
     assert (len(figure.axes), len(left.patches)) == (2, 36)
     assert right.lines[0].get_ydata()[[0, -1]] == pytest.approx([0.5, 0.9])
-    assert "NOT converged" in right.texts[-1].get_text()
+    assert [text.get_text() for text in right.texts] == [
+        "Simulated data",
+        "NOT converged for 1 of 12",
+    ]
+    figure.draw_without_rendering()
+    assert not any(text.get_window_extent().overlaps(right.bbox) for text in right.texts)
     with pytest.raises(ioihsmm.InputError, match="the last is 'c'"):
         population.plot("figure3", ax=left)
 
@@ -159,23 +148,22 @@ def test_mistakes_in_measures_and_traits_are_refused_before_sampling(
         check_analysis([fit(staged(1, 0, 0)).animal], ["m1", "m2"], settings)
 
 
-@pytest.mark.parametrize("better_side", [{}, {CORRECT: [1]}], ids=["no better side", "better side"])
+@pytest.mark.parametrize(
+    "better_side", [{}, {CORRECT: [-1, 1]}], ids=["no better side", "better side"]
+)
 def test_a_task_without_a_stimulus_leaves_out_what_it_cannot_define(better_side):
     settings = Settings(
         data={"columns": {"stimulus": False}},
         regressors={"use": ["history", "choice_1", "feedback", "bias"]},
     )
-    sessions = [[("a", 50, np.zeros(4))], [("b", 50, np.array([0, 0, 0, 2]))]]
+    sessions = [[("a", 50, np.zeros(4))], [("b", 50, np.array([0, -2, 0, 0]))]]
     tables = tables_of(fit(sessions, settings=settings, stimulus=[0], **better_side))
-    drawn = {name: rest for name, *rest in population_figures(tables, settings.analysis)}
-    shown = {name for name, (figure, _) in drawn.items() if figure.axes}
-    always = {"figure3", "curves", "introductions", "changes"}
-    assert "no stimulus" in drawn["asymmetry"][1]
+    shown = {name for name, *_ in population_figures(tables, settings.analysis)}
+    assert "no stimulus" in tables["asymmetry_prediction"]["reason"].item()
+    assert "regression" not in tables["sessions"]
     if better_side:
-        assert shown > always | {"stages", "types"}
+        assert shown == {"figure3", "curves", "time_to_stage", "stages", "types"}
         assert tables["subjects"]["final_stage"].item() == 3
     else:
-        assert shown == always
-        assert tables["subjects"][["learned", "final_stage"]].isna().all(axis=None)
-        reason = tables["subjects"]["no_performance"].item()
-        assert reason in drawn["stages"][1] and reason in tables["summary"]["text"][0]
+        assert shown == {"figure3", "curves"} and "learned" not in tables["subjects"]
+        assert tables["subjects"]["no_performance"].item() in said(tables)

@@ -1,82 +1,112 @@
-"""Conditions within an animal, which time must not imitate."""
+"""Conditions within animals: sham schedules on learning, tiring animals, and planted effects."""
+
+from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
-from population.handmade import FLAT, GOOD, fit, table_of, tables_of
+from population.handmade import FLAT, GOOD, fit, genotypes, said, table_of, tables_of
 
 from ioihsmm.analysis.columns import check_columns
-from ioihsmm.analysis.conditions import switch_weights
+from ioihsmm.analysis.schedules import ONE_WAY, SHARED, compare
 from ioihsmm.errors import InputError
-from ioihsmm.plots.population import population_figure
 from ioihsmm.settings import Settings
 
-SESSION = np.repeat(np.arange(6), 10)
+SCHEDULES = {
+    "own days": lambda s, t, rng: rng.random(12)[s] < 0.4,
+    "own four days": lambda s, t, rng: abs(s - rng.integers(2, 9) - 0.5) < 2,
+    "crossover": lambda s, t, rng: (s < 4) == (rng.random() < 0.5),
+    "all on every other day": lambda s, t, rng: s % 2 == 1,
+    "random trials": lambda s, t, rng: rng.random(len(t)) < 0.3,
+    "all in turns of 20 trials": lambda s, t, rng: t // 20 % 2 == 1,
+}
 
 
-def days(text):
-    return np.repeat([{"d": "cno", "s": "saline", "-": ""}[day] for day in text], 100)
+def study(schedule, rng, effect=0.0, animals=12, lengths=lambda rng: (12, 200)):
+    """All animals learn along one bent curve with a step in it, and warm up and tire alike."""
+    parts = []
+    for subject in range(animals):
+        sessions, trials = lengths(rng)
+        s, t = np.indices((sessions, trials)).reshape(2, -1)
+        on = 1.0 * schedule(s, t, rng)
+        course = -0.4 * np.exp(-s / rng.uniform(2, 3)) + 0.05 * (s > 5)
+        course -= 0.1 * np.exp(-t / 30) + 0.1 * (t / 200) ** 2
+        noise = rng.normal(0, 0.03, sessions)[s] + rng.normal(0, 0.3, len(s)) * (trials > 1)
+        value = course + noise + effect * on
+        parts.append(
+            {"subject": subject + 0 * s, "session": s, "trial": t, "on": on, "value": value}
+        )
+    return pd.DataFrame({key: np.concatenate([part[key] for part in parts]) for key in parts[0]})
+
+
+@pytest.mark.parametrize("name", SCHEDULES)
+def test_a_sham_schedule_has_no_effect_and_a_planted_one_is_found(name):
+    rng, schedule = np.random.default_rng(0), SCHEDULES[name]
+    repeats, trials = (30, 200) if "trials" in name else (120, 1)
+    drawn = partial(study, schedule, rng, lengths=lambda _: (12, trials))
+    shams = pd.DataFrame([compare(drawn()).test for _ in range(repeats)])
+    assert shams["p"].count() > 0.8 * repeats
+    assert (shams["p"] <= 0.05).mean() <= 0.1
+    planted = pd.DataFrame([compare(drawn(0.12, 20)).test for _ in range(10)])
+    assert (planted["p"] <= 0.05).mean() >= 0.8
+    assert planted["difference"].mean() == pytest.approx(0.12, abs=0.015)
 
 
 @pytest.mark.parametrize(
-    "side",
-    [np.repeat([-1, -1, -1, 1, 1, -1], 10), np.tile([-1, -1, -1, 1, 1, 1, -1, -1, -1, 0], 6)],
-    ids=["late sessions", "the middle of each session"],
-)
-def test_a_trend_cancels_and_an_effect_stays(side):
-    weights, _ = switch_weights(side, SESSION)
-    assert (weights * side) @ np.arange(60) == pytest.approx(0)
-    assert (weights * side) @ (3 * (side > 0) + 7) == pytest.approx(3)
-
-
-@pytest.mark.parametrize(
-    "side",
+    ("schedule", "reason"),
     [
-        np.repeat([-1, 1], 30),
-        np.tile(np.repeat([-1, 1], 5), 6),
-        np.ones(60, int),
-        np.zeros(60, int),
+        (lambda s, t, rng: (s >= 4) & (s < 8), SHARED),
+        (lambda s, t, rng: (t >= 50) & (t < 150), SHARED),
+        (lambda s, t, rng: abs(t / t.max() - 0.5) < 0.17, SHARED),
+        (lambda s, t, rng: abs(s - s.max() + 4) < 2, SHARED),
+        (lambda s, t, rng: s > rng.integers(2, 8), ONE_WAY),
+        (lambda s, t, rng: t > t.max() / 2, ONE_WAY),
     ],
-    ids=["before and after", "always the second half", "always", "never"],
+    ids=["days 5-8", "trials 51-150", "middle third", "before the end", "lesion", "second half"],
 )
-def test_a_condition_that_cannot_be_told_from_time_is_not_compared(side):
-    weights, switches = switch_weights(side, SESSION)
-    assert not weights.any() and not switches
-
-
-def test_only_trials_near_a_switch_within_a_session_count():
-    weights, _ = switch_weights(np.repeat([-1, 1, -1], 200), np.zeros(600, int))
-    assert np.flatnonzero(weights).tolist() == [*range(150, 250), *range(350, 450)]
-
-
-def drugged(schedule, lapses, subject="m1"):
-    lapsing = [("a", 100 - lapses, GOOD), ("b", lapses, FLAT)]
-    sessions = [lapsing if day == "d" else [("a", 100, GOOD)] for day in schedule]
-    return fit(sessions, subject=subject, drug=days(schedule))
-
-
-def test_occupancy_is_compared_with_the_control_and_by_state():
-    posterior = drugged("sd-s", 30)
-    rows = table_of("conditions", posterior, conditions="Drug").set_index("quantity")
-    assert rows[["level", "reference", "switches"]].iloc[0].tolist() == ["cno", "saline", 2]
-    shares = rows.loc[["share_type_1", "share_type_2", "share_type_3", "accuracy"]]
-    assert shares["difference_posterior"].tolist() == pytest.approx([0.3, 0, -0.3, 0])
-    states = table_of("condition_states", posterior, conditions="drug").set_index("level")
-    assert states.loc["cno", "share"].tolist() == pytest.approx([0.7, 0.3, 0])
-
-
-def test_the_animal_is_the_unit_and_one_that_never_switches_back_keeps_its_rows():
-    fits = [drugged("sds", 10 + i, f"m{i}") for i in range(9)] + [drugged("ssd", 90, "late")]
-    analysis = {"conditions": ["drug"], "groups": {"permutations": 1999}}
-    tables = tables_of(*fits, **analysis)
-    test = tables["condition_tests"].set_index("quantity").loc["share_type_1"]
-    assert (test["animals"], test["difference"]) == pytest.approx((9, 0.14))
-    assert test["p"] == pytest.approx(2 / 2**9, abs=0.004)
-    assert (
-        tables["conditions"].query("subject == 'late'")["difference"].isna().tolist() == [True] * 7
+def test_a_schedule_that_cannot_be_told_from_time_gets_no_p(schedule, reason):
+    trials = study(
+        schedule, np.random.default_rng(0), lengths=lambda r: r.integers((10, 200), (16, 500))
     )
-    assert "cno against saline (drug) changed" in " ".join(tables["summary"]["text"])
-    figure, _ = population_figure("conditions", tables, Settings(analysis=analysis).analysis)
-    assert figure.axes[0].get_title("left") == "drug: cno less saline"
+    differences, test = compare(trials)
+    assert differences.empty and np.isnan([test["p"], test["difference"]]).all()
+    assert (test["reason"], test["animals"]) == (reason, 12)
+
+
+def days(letters):
+    return np.repeat([{"s": "saline", "d": "cno"}[letter] for letter in letters], 100)
+
+
+def drugged(letters, lapses, subject="m1"):
+    """On a drug day, so many trials are in a flat state, and wrong."""
+    day = {"s": [("a", 100, GOOD)], "d": [("a", 100 - lapses, GOOD), ("b", lapses, FLAT)]}
+    wrong = (days(letters) == "cno") & (np.resize(range(100), 100 * len(letters)) >= 100 - lapses)
+    choice = np.where(wrong, -1, 1) * np.resize([-1, 1], len(wrong))
+    return fit([day[d] for d in letters], subject=subject, drug=days(letters), choice=choice)
+
+
+def test_the_tables_the_sentence_and_the_measure_give_one_difference():
+    own = ["sdssds", "ssdsds", "dssdss", "sddsss", "sssdsd", "dsdsss"]
+    fits = [drugged(letters, 18 + 2 * (i % 3), f"m{i}") for i, letters in enumerate(own)]
+    groups = {"measures": "drug:cno-saline:accuracy", "permutations": 99}
+    subjects = genotypes(**{f"m{i}": "ab"[i % 2] for i in range(7)})
+    control = drugged("ssssss", 1, "m6")
+    tables = tables_of(*fits, control, subjects=subjects, conditions="drug", groups=groups)
+    tests = tables["condition_tests"].set_index("quantity")
+    assert tests["difference"].to_dict() == pytest.approx(
+        {"accuracy": -0.2, "rightward_share": 0, "share_type_1": 0.2, "share_type_3": -0.2},
+        abs=0.005,
+    )
+    assert (tests.loc["accuracy", "animals"], tests.loc["accuracy", "p_holm"] < 0.01) == (6, True)
+    means = tables["conditions"].groupby("quantity")["difference"].mean()
+    pd.testing.assert_series_equal(means, tests["difference"].sort_index())
+    assert "cno against saline (drug) changed accuracy (by −0.20" in said(tables)
+    assert tables["group_means"]["mean"].mean() == pytest.approx(means["accuracy"])
+
+
+def test_a_shared_schedule_is_explained_and_nothing_is_drawn():
+    tables = tables_of(*(drugged("ssddss", 20, f"m{i}") for i in range(4)), conditions="drug")
+    assert f"cannot be tested. {SHARED}" in said(tables) and "conditions" not in tables
 
 
 def test_a_state_that_met_only_the_drug_is_judged_with_it():
@@ -85,24 +115,8 @@ def test_a_state_that_met_only_the_drug_is_judged_with_it():
     ridge = np.array([0, 0, 6, -6])
     sessions = [[("a", 100, GOOD)], [("b", 100, GOOD + ridge)], [("a", 100, GOOD)]]
     posterior = fit(sessions, settings=settings, drug=days("sds"))
-    rows = table_of("conditions", posterior, conditions="drug").set_index("quantity")
-    assert rows.loc["share_type_3", "value_posterior"] == pytest.approx(1)
-    assert rows["difference_posterior"].tolist() == pytest.approx([0] * 7, abs=1e-6)
-    assert table_of("curves", posterior)["weight_drug=cno"].isna().all()
-
-
-def test_a_weight_does_not_change_where_its_condition_is_absent():
-    settings = Settings(regressors={"use": ["right", "left", "drug", "bias"]})
-    sessions = [[("a", 100, np.array([1, -1, weight, 0]))] for weight in (0, 1, 5)]
-    posterior = fit(sessions, settings=settings, drug=days("sds"))
-    changes = (
-        table_of("weight_changes", posterior).query("kind == 'gradual'").set_index("regressor")
-    )
-    assert np.isnan(changes.loc["drug=cno", "size"])
-    assert changes.loc["right", "size"] == pytest.approx(0, abs=1e-6)
-    assert table_of("curves", posterior)["weight_drug=cno"].tolist() == pytest.approx(
-        [np.nan, 1, np.nan], nan_ok=True
-    )
+    assert table_of("_condition_trials", posterior, conditions="drug")["share_type_3"].all()
+    assert table_of("_curves", posterior)["weight_drug=cno"].isna().all()
 
 
 @pytest.mark.parametrize(

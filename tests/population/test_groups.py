@@ -1,180 +1,150 @@
-"""The statistics of groups against SciPy, hand calculation and simulation."""
+"""Groups and traits, on made-up measures whose truth is known."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
-from ioihsmm.analysis.groups import group_effects, group_tests, time_to_stage
-from ioihsmm.analysis.inference import score_statistic
-from ioihsmm.analysis.survival import log_rank
+from ioihsmm.analysis.fitted_animal import measure
+from ioihsmm.analysis.questions import groups, traits
+from ioihsmm.analysis.record import Cohort
+from ioihsmm.settings import Settings
 
-TIME = "sessions_to_stage_3"
-
-
-def values_of(value, group, censored=False, stratum="all", measure="states", grouping="genotype"):
-    columns = {"value": value, "group": list(group), "censored": censored, "stratum": stratum}
-    frame = pd.DataFrame(columns | {"measure": measure, "grouping": grouping})
-    return frame.assign(subject=frame.index.map("m{:03}".format))
+HALVES = np.repeat([0, 1], 12)
 
 
-def learning_times(rng, means, last_session, group, **more):
-    time = np.ceil(rng.gamma(4, np.asarray(means) / 4))
-    return values_of(
-        np.minimum(time, last_session), group, time > last_session, measure=TIME, **more
+def cohort(values, labels, *, trials=400, strata=0, last=None, measures=1, shuffles=199):
+    """Animals with a measure each, or a time that is censored after their `last` session."""
+    subjects = pd.DataFrame({"subject": range(len(values)), "sessions": 10, "trials": 10 * trials})
+    rows = [measure("x", 0, None, censored=None if last is None else False)] * len(values)
+    rows = pd.DataFrame(rows).assign(subject=subjects["subject"], value=values)
+    if last is not None:
+        time, censored = np.minimum(values, last)[:, None], (values > last)[:, None]
+        rows = rows.assign(_draws=list(time), _censored=list(censored), censored=censored)
+    names = [f"x{i}" for i in range(measures)]
+    tables = {"subjects": subjects, "measures": pd.concat(rows.assign(measure=n) for n in names)}
+    members = subjects[["subject"]].assign(stratum=strata)
+    return Cohort(
+        tables,
+        Settings(analysis={"groups": {"measures": names, "permutations": shuffles}}),
+        members.assign(grouping="genotype", group=[f"g{label}" for label in labels]),
+        members.assign(trait="age", measure=None, level=labels),
     )
 
 
-def test_kaplan_meier_by_hand():
-    values = values_of([1, 2, 2, 3, 4], "aaaaa", [False, False, True, False, True], measure=TIME)
-    curve = time_to_stage(values)
-    assert curve["reached"].tolist() == pytest.approx([0, 0.2, 0.4, 0.7, 0.7])
-    assert curve["at_risk"].tolist() == [5, 5, 4, 2, 1]
-    assert curve["censored"].tolist() == [0, 0, 1, 0, 1]
-    assert (curve["ci_low"] < curve["reached"])[1:].all()
-    assert (curve["ci_high"] > curve["reached"])[1:].all()
+def compared(*arguments, **options):
+    tables = groups.of_cohort(cohort(*arguments, **options))
+    return tables["group_tests"].iloc[0].to_dict() | tables["group_effects"].iloc[0].to_dict()
 
 
-def test_log_rank_is_that_of_scipy():
-    values = learning_times(np.random.default_rng(0), [8] * 9 + [14] * 12, 13, "a" * 9 + "b" * 12)
-    samples = [
-        stats.CensoredData.right_censored(rows["value"], rows["censored"])
-        for _, rows in values.groupby("group")
-    ]
-    (row,) = group_tests(values, 9999, 0).itertuples()
-    expected = stats.logrank(*samples)
-    assert row.statistic == pytest.approx(expected.statistic**2)
-    assert row.p == pytest.approx(expected.pvalue, abs=0.03)
-    assert row.censored == values["censored"].sum() > 0
+def unequal_variances(rng, effect):
+    labels = np.repeat([1, 0], [6, 18])
+    return compared(rng.normal(4 * effect * labels, 1 + 2 * labels), labels)
 
 
-def chi_squared(time, strata):
-    scores, covariance = log_rank(
-        np.array([time]), np.zeros((1, len(time)), bool), np.array(strata)
-    )
-    return score_statistic(scores[0], covariance)
+def skewed(rng, effect):
+    labels = np.repeat([1, 0], [6, 18])
+    return compared(rng.exponential(size=24) + 2 * effect * labels, labels)
 
 
-def test_log_rank_sums_over_strata_and_takes_three_groups():
-    # Each stratum: the first group arrives first, 1/2 above expectation with variance 1/4.
-    test = chi_squared([1, 2, 7, 9], [0, 0, 1, 1])
-    assert test(np.array([[[1.0, 0, 1, 0], [0, 1, 0, 1]]])) == pytest.approx([2])
-    # Excess (2/3, 1/6), covariance ((2/9, −1/9), (−1/9, 17/36)).
-    test = chi_squared([1, 2, 3], [0, 0, 0])
-    assert test(np.eye(3)[None]) == pytest.approx([2.6])
+def unlike_laboratories(rng, effect):
+    lab = np.repeat([0, 1, 0, 1], [9, 3, 3, 9])
+    return compared(rng.normal(3 * lab + 2 * effect * HALVES), HALVES, strata=lab)
 
 
-def test_the_p_value_approaches_that_of_all_permutations():
-    a, b = [1.0, 4, 2, 6], [5.0, 9, 7, 8]
-    exact = stats.permutation_test((a, b), lambda x, y: np.mean(x) - np.mean(y)).pvalue
-    assert group_tests(values_of(a + b, "aaaabbbb"), 19_999, 0)["p"].item() == pytest.approx(
-        exact, abs=0.006
-    )
+def one_group_followed_longer(rng, effect):
+    time = np.ceil(rng.gamma(4, 2 * (1 + 1.5 * effect * HALVES)))
+    return compared(time, HALVES, last=np.where(HALVES, 30, 12))
 
 
-def test_effects_are_welch_and_hedges():
-    a, b = np.array([1.0, 4, 2, 6]), np.array([5.0, 19, 7, 8, 12, 3])
-    (row,) = group_effects(values_of([*b, *a], "b" * 6 + "a" * 4)).itertuples()
-    assert (row.group, row.reference, row.animals, row.difference) == (
-        "b",
-        "a",
-        6,
-        pytest.approx(5.75),
-    )
-    welch = stats.ttest_ind(b, a, equal_var=False).confidence_interval()
-    assert (row.ci_low, row.ci_high) == pytest.approx(welch)
-    pooled = np.sqrt((3 * a.var(ddof=1) + 5 * b.var(ddof=1)) / 8)
-    assert row.hedges_g == pytest.approx(5.75 / pooled * (1 - 3 / 31))
-
-
-def test_times_are_compared_as_restricted_means():
-    censored = [False] * 4 + [True, False, True]
-    (row,) = group_effects(
-        values_of([1, 2, 9, 2, 3, 4, 6], "aaabbbb", censored, measure=TIME)
-    ).itertuples()
-    # Up to session 6, the areas under the curves are (1 + 2 + 6) / 3 and 2 + 2 (3/4) + 2 (3/8).
-    assert (row.horizon, row.difference) == pytest.approx((6, 4.25 - 3))
-
-
-def test_holm_corrects_within_each_grouping():
-    noise, group = np.tile(np.linspace(-1.5, 1.5, 8), 2), "a" * 8 + "b" * 8
-    parts = [
-        values_of(noise + np.repeat([0, shift], 8), group, measure=f"m{shift}", grouping=by)
-        for by, shift in [("sex", 3), ("sex", 1), ("sex", 0), ("lab", 1)]
-    ]
-    untestable = values_of(np.ones(16), group, measure="constant", grouping="sex")
-    tests = group_tests(pd.concat([*parts, untestable]), 999, 0)
-    p = tests["p"].to_numpy()
-    assert p[0] < p[1] < p[2] / 2
-    assert tests["p_holm"].tolist() == pytest.approx(p * [3, 2, 1, 1, np.nan], nan_ok=True)
+def one_group_with_more_trials(rng, effect):
+    trials = np.exp(rng.normal(6 + 0.4 * HALVES, 0.3))
+    return compared(rng.normal(3 * np.log(trials) + 2.5 * effect * HALVES), HALVES, trials=trials)
 
 
 @pytest.mark.parametrize(
-    "values",
+    "study",
     [
-        values_of([3, 5, 8, 9], "aabb", True, measure=TIME),
-        values_of([1, 3, 2, 9], "abab", [True, True, True, False], [*"xxyz"], measure=TIME),
-        values_of([1, 2, np.nan, np.nan], "aabb"),
-        values_of([np.nan] * 4, "aabb"),
-        values_of([0.1] * 6, "aaabbb"),
-        values_of([1, 2], "ab"),
-        values_of([1, 2, 3, 4], "aabb", stratum=[*"xxyy"]),
-    ],
-    ids=[
-        "no learner",
-        "no comparable event",
-        "one group",
-        "no value",
-        "alike",
-        "two",
-        "confounded",
+        unequal_variances,
+        skewed,
+        unlike_laboratories,
+        one_group_followed_longer,
+        one_group_with_more_trials,
     ],
 )
-def test_what_cannot_be_tested_keeps_its_row_and_has_no_p(values):
-    assert np.isnan(group_tests(values, 99, 0)["p"].item())
-    assert group_effects(values)["ci_low"].isna().all()
-
-
-def test_the_order_of_the_animals_does_not_matter():
-    values = values_of(np.random.default_rng(2).normal(size=12), "ab" * 6)
-    pd.testing.assert_frame_equal(group_tests(values, 99, 0), group_tests(values[::-1], 99, 0))
-
-
-GROUP, LAB = "a" * 12 + "b" * 12, np.array([*"x" * 9, *"y" * 3, *"x" * 3, *"y" * 9])
-STUDIES = {
-    "skewed": lambda rng, shift: values_of(
-        rng.gamma(2, size=24) + np.repeat([0, 2 * shift], 12), GROUP
-    ),
-    "censored": lambda rng, shift: learning_times(
-        rng, np.repeat([9, 9 + 11 * shift], 12), 14, GROUP
-    ),
-    "one group trained for longer": lambda rng, shift: learning_times(
-        rng, np.repeat([9, 9 + 11 * shift], 12), np.repeat([10, 30], 12), GROUP
-    ),
-    "laboratories differ": lambda rng, shift: values_of(
-        rng.normal(3 * (LAB == "y") + np.repeat([0, 1.6 * shift], 12)), GROUP, stratum=LAB
-    ),
-}
-
-
-def repeated(study, shift, times):
+def test_a_difference_is_found_only_where_it_is(study):
     rng = np.random.default_rng(0)
-    return pd.concat(STUDIES[study](rng, shift).assign(grouping=str(i)) for i in range(times))
+    null, planted = (
+        pd.DataFrame([study(rng, e) for _ in range(n)]) for e, n in ((0, 120), (1, 20))
+    )
+    assert (null["p"] <= 0.05).mean() <= 0.085
+    assert (null["ci_low"] * null["ci_high"] > 0).mean() <= 0.1
+    assert (planted["p"] <= 0.05).mean() >= 0.6
 
 
-@pytest.mark.parametrize("study", STUDIES)
-def test_about_five_percent_of_tests_reject_without_a_difference(study):
-    rejected = group_tests(repeated(study, 0, 300), 99, 0)["p"] <= 0.05
-    assert 0.02 <= rejected.mean() <= 0.085
+def test_the_difference_is_that_of_the_means_and_its_p_no_less_than_welchs():
+    values = np.random.default_rng(1).normal(HALVES)
+    tables = groups.of_cohort(cohort(values, HALVES, shuffles=9999))
+    assert tables["group_means"]["mean"].tolist() == pytest.approx(
+        [values[:12].mean(), values[12:].mean()]
+    )
+    assert tables["group_effects"]["difference"].item() == pytest.approx(
+        np.ptp(tables["group_means"]["mean"])
+    )
+    welch = stats.ttest_ind(values[:12], values[12:], equal_var=False).pvalue
+    assert 0.999 * welch < tables["group_tests"]["p"].item() < 2 * welch
 
 
-@pytest.mark.parametrize("study", STUDIES)
-def test_a_planted_difference_is_found(study):
-    values = repeated(study, 1, 20)
-    assert (group_tests(values, 99, 0)["p"] <= 0.05).mean() >= 0.7
-    assert (group_effects(values)["difference"] > 0).all()
+def test_groups_that_differ_in_their_amounts_of_data_get_no_p():
+    rng = np.random.default_rng(0)
+    trials = rng.normal(np.where(HALVES, 600, 150), 15)
+    found = compared(rng.normal(3 * HALVES), HALVES, trials=trials)
+    assert np.isnan([found["p"], found["ci_low"]]).all()
+    assert "cannot be told from the number of trials a session" in found["reason"]
+    trait = traits.of_cohort(cohort(rng.normal(3 * HALVES), np.log(trials), trials=trials))
+    assert "cannot be told from" in trait["trait_tests"]["reason"].item()
+    assert compared(rng.normal(3 * HALVES), HALVES, trials=600 - 10 * HALVES)["p"] < 0.05
 
 
-def test_without_strata_laboratories_pass_for_genotypes():
-    values = repeated("laboratories differ", 0, 30).assign(stratum="all")
-    assert (group_tests(values, 99, 0)["p"] <= 0.05).mean() > 0.3
+def test_a_study_in_which_nothing_could_be_found_says_so():
+    labels = np.repeat([0, 1], 5)
+    apart = np.arange(10) + 100.0 * labels
+    assert compared(apart, labels, measures=4, shuffles=9999)["p_holm"] == pytest.approx(
+        4 * 2 / 252, rel=0.3
+    )
+    study = cohort(apart, labels, measures=13, shuffles=9999)
+    study.tables.update(groups.of_cohort(study))
+    assert study["group_tests"]["p"].isna().all()
+    ((_, text, _),) = groups.sentences(study)
+    assert "cannot be tested" in text and "cannot fall below 0.1. That needs more animals" in text
+
+
+@pytest.mark.parametrize(("values", "labels"), [([1, 2, 3, 9], [0, 0, 0, 1]), ([1] * 24, HALVES)])
+def test_what_cannot_be_tested_keeps_its_row_and_has_no_p(values, labels):
+    found = compared(np.array(values, float), labels)
+    assert np.isnan(found["p"]) and "too few animals, or they are too alike" in found["reason"]
+
+
+def test_one_of_three_groups_that_differs_is_found():
+    labels = np.repeat([0, 1, 2], 8)
+    tables = groups.of_cohort(cohort(np.random.default_rng(0).normal(3 * (labels == 2)), labels))
+    assert tables["group_tests"]["p"].item() < 0.02
+    assert (tables["group_effects"]["ci_low"] > 0).tolist() == [False, True, True]
+
+
+def test_without_strata_laboratories_pass_for_genotypes_and_traits():
+    lab = np.repeat([0, 1, 0, 1], [11, 1, 1, 11])
+    values = np.random.default_rng(0).normal(5 * lab)
+    age = np.random.default_rng(1).normal(3 * lab)
+    for strata, found in ((0, True), (lab, False)):
+        assert (compared(values, HALVES, strata=strata)["p"] <= 0.05) == found
+        tests = traits.of_cohort(cohort(values, age, strata=strata))["trait_tests"]
+        assert (tests["p"].item() <= 0.05) == found
+
+
+def test_a_trait_is_tested_against_censored_times():
+    rng = np.random.default_rng(0)
+    age = rng.normal(size=30)
+    time = np.ceil(rng.gamma(8, np.exp(0.5 * age)))
+    (test,) = traits.of_cohort(cohort(time, age, last=12))["trait_tests"].itertuples()
+    assert test.censored == (time > 12).sum() > 0 and test.ci_low > 0.3 and test.p < 0.01

@@ -1,12 +1,20 @@
 import numpy as np
-import pandas as pd
 import pytest
-from population.handmade import FLAT, GOOD, ONE_SIDED, accuracy, fit, staged, table_of, tables_of
+from oracle.cohorts import BANDIT, bandit_agent
+from population.handmade import FLAT, GOOD, ONE_SIDED, fit, measures_of, staged, table_of, tables_of
 from scipy import stats
 
+import ioihsmm
+from ioihsmm.data.animal import CORRECT
 from ioihsmm.errors import InputWarning
-from ioihsmm.posterior.usage import type_of
+from ioihsmm.posterior.stages import type_of
 from ioihsmm.settings import Settings
+
+
+def choices(*correct):
+    """Sessions of 100 trials with so many correct responses; None for no response at all."""
+    hits = [np.zeros(100) if n is None else np.where(np.arange(100) < n, 1, -1) for n in correct]
+    return np.concatenate(hits) * np.resize([-1, 1], 100 * len(correct))
 
 
 def stages(sessions, silent=(), **analysis):
@@ -18,17 +26,13 @@ def test_a_threshold_belongs_to_the_higher_type():
     assert type_of(performance, Settings().analysis).tolist() == [1, 1, 2, 2, 3, 3, 0]
 
 
-def test_a_state_has_a_type_in_each_session():
+def test_the_shares_of_the_types_are_means_over_the_draws():
     sessions = [[("c", 70, FLAT), ("a", 30, GOOD)], [("c", 100, ONE_SIDED)]]
     doubt = [[("b", 70, FLAT), ("c", 30, GOOD)], [("b", 100, GOOD)]]
-    types = table_of("types", fit(sessions, sessions, sessions, doubt))
-    assert types[["session", "state", "trials", "type"]].to_numpy().tolist() == [
-        ["1", 1, 70, 1],
-        ["1", 2, 30, 3],
-        ["2", 1, 100, 2],
-    ]
-    assert types["performance"].tolist() == pytest.approx([0.5, 0.9, 0.75])
-    assert types["p_type_3"].tolist() == [0, 1, 0.25]
+    shares = table_of("sessions", fit(sessions, sessions, sessions, doubt)).filter(
+        like="share_type"
+    )
+    np.testing.assert_allclose(shares, [[0.7, 0, 0.3], [0, 0.75, 0.25]])
 
 
 def test_a_stage_needs_over_half_of_the_trials():
@@ -60,25 +64,90 @@ def test_thresholds_are_those_of_the_analysis_and_not_of_the_fit():
     assert stages(staged(1, 1, 1), type_3_performance=0.65) == [1, 3, 3]
 
 
-def test_intervals_of_stage_lengths_follow_the_draws():
+@pytest.mark.parametrize(
+    ("correct", "expected"),
+    [
+        ([35, 39, 34, 62], [1, 1, 1, 2]),
+        ([60, 34, 39, 62], [1, 1, 1, 2]),
+        ([60, 55, 45, 62], [2] * 4),
+    ],
+    ids=["mostly wrong", "one lucky session", "better than chance"],
+)
+def test_no_stage_starts_while_the_animal_mostly_errs(correct, expected):
+    posterior = fit(staged(0, 4, 0), choice=choices(*correct))
+    assert table_of("sessions", posterior)["stage"].tolist() == expected
+
+
+@pytest.mark.filterwarnings("ignore::ioihsmm.ConvergenceWarning")
+@pytest.mark.parametrize(("blind", "number"), [(True, 0), (True, 1), (True, 2), (False, 0)])
+def test_luck_in_a_bandit_starts_no_stage(blind, number):
+    table = bandit_agent(number, blind, sessions=12, trials=200)
+    found = ioihsmm.fit(table, BANDIT, chains=1, sweeps=80, cores=1, progress=False)
+    assert found.curves["performance"].max() > 0.6
+    assert (table_of("subjects", found.posterior)["final_stage"].item() == 1) == blind
+
+
+def test_a_better_side_that_hardly_changes_is_a_caution():
+    settings = Settings(
+        data={"columns": {"stimulus": False}},
+        regressors={"use": ["history", "choice_1", "feedback", "bias"]},
+    )
+    posterior = fit(staged(2, 0, 0), settings=settings, stimulus=[0], **{CORRECT: [1]})
+    with pytest.warns(InputWarning, match="The better side changes so rarely"):
+        table_of("subjects", posterior)
+
+
+def test_stages_and_times_follow_the_draws():
     posterior = fit(staged(2, 2, 1), staged(2, 2, 1), staged(1, 3, 1), staged(2, 3, 0))
-    lengths = table_of("stage_lengths", posterior)
-    assert lengths["sessions"].tolist() == [2, 2, 1]
-    assert lengths["sessions_low"].tolist() == [1, 2, 0]
-    assert lengths["sessions_high"].tolist() == [2, 3, 1]
-    assert lengths["p_reached"].tolist() == [1, 1, 0.75]
-    assert lengths["p_censored"].tolist() == [0, 0.25, 1]
+    (animal,) = table_of("subjects", posterior).itertuples()
+    lengths = animal.stage_1_sessions, animal.stage_2_sessions, animal.stage_3_sessions
+    assert (*lengths, animal.p_learned, animal.learned) == (1.75, 2.5, 0.75, 0.75, True)
+    time = measures_of(posterior).loc["sessions_to_stage_2"]
+    assert time["value_low"] < time["value"] == 2.75 < time["value_high"]
 
 
-def test_stage_lengths_are_correlated_over_the_animals_that_ended_them():
-    lengths = np.array([(1, 2, 3), (2, 0, 1), (4, 3, 1), (3, 3, 2), (6, 1, 0)])
+def test_times_in_trials_run_to_the_end_of_the_first_session():
+    rows = measures_of(fit([[("a", 30, FLAT)], [("b", 50, GOOD)], [("b", 70, GOOD)]]))
+    assert rows.loc[["sessions_to_stage_3", "trials_to_stage_3"], "value"].tolist() == [2, 80]
+
+
+@pytest.mark.parametrize(
+    ("correct", "criterion", "session", "censored"),
+    [
+        ([90, 79, 80, 85, 60], {}, 3, False),
+        ([90, 79, 80, 85, 60], {"sessions": 1}, 1, False),
+        ([90, 79, 80, 85, 60], {"accuracy": 0.85}, 5, True),
+        ([50, 90, None, 90, 60], {}, 2, False),
+    ],
+)
+def test_the_criterion_is_judged_from_the_choices(correct, criterion, session, censored):
+    rows = measures_of(fit(staged(5, 0, 0), choice=choices(*correct)), criterion=criterion)
+    rows = rows.loc[["sessions_to_criterion", "trials_to_criterion"]]
+    assert rows["value"].tolist() == [session, 100 * session]
+    assert rows["censored"].tolist() == [censored] * 2
+
+
+LENGTHS = np.array([(1, 2, 3), (2, 0, 1), (4, 3, 1), (3, 3, 2), (6, 4, 1), (2, 1, 4)])
+
+
+def stage_correlations(lengths, **analysis):
     fits = [fit(staged(*row), subject=f"m{i}") for i, row in enumerate(lengths)]
-    pairs = tables_of(*fits)["stage_correlations"]
+    return tables_of(*fits, **analysis)["stage_correlations"]
+
+
+def test_the_length_of_stage_3_counts_only_if_training_ended_at_a_criterion():
+    assert stage_correlations(LENGTHS)["stage_b"].tolist() == [2]
+    pairs = stage_correlations(LENGTHS, trained_to_criterion=True)
     assert len(pairs) == 3
     for pair in pairs.itertuples():
-        expected = stats.pearsonr(lengths[:4, pair.stage_a - 1], lengths[:4, pair.stage_b - 1])
-        assert (pair.r, pair.p) == pytest.approx(expected)
-        assert (pair.animals, pair.censored_animals) == (4, 1)
+        assert pair.r == pytest.approx(
+            stats.pearsonr(*LENGTHS.T[[pair.stage_a - 1, pair.stage_b - 1]])[0]
+        )
+
+
+def test_stages_that_had_to_fit_into_the_training_are_not_correlated():
+    (pair,) = stage_correlations([*LENGTHS, (6, 5, 0)]).itertuples()
+    assert np.isnan([pair.r, pair.p]).all() and "Training ended before stage 3" in pair.reason
 
 
 def test_sessions_too_short_to_judge_do_not_pass_for_a_failure_to_learn():
@@ -91,30 +160,3 @@ def test_a_model_blind_to_the_stimulus_does_not_pass_for_a_failure_to_learn():
     blind = Settings(regressors={"use": ["choice_1", "choice_2", "history", "bias"]})
     with pytest.warns(InputWarning, match="No regressor follows the stimulus"):
         table_of("sessions", fit(staged(0, 0, 2), settings=blind))
-
-
-def test_bias_is_averaged_over_the_trials_of_each_stage():
-    sessions = [
-        [("a", 75, accuracy(0.2, 0.8)), ("b", 25, accuracy(0.6, 0.4))],
-        [("c", 80, accuracy(0.9, 0.5)), ("a", 20, accuracy(0.2, 0.8))],
-        [("c", 100, accuracy(0.5, 0.9))],
-        [("d", 100, GOOD)],
-    ]
-    (row,) = table_of("stage_bias", fit(sessions)).itertuples()
-    assert (row.bias_stage_1, row.bias_stage_2, row.bias_stage_3) == pytest.approx((0.7, 0.55, 0.5))
-    assert row.right_advantage == pytest.approx(-0.4)
-    assert (row.early_side, row.first_side, row.censored) == ("right", "left", False)
-
-
-def test_early_bias_is_tested_against_the_side_learned_first():
-    early = {"L": accuracy(0.7, 0.3), "R": accuracy(0.3, 0.7), "-": FLAT}
-    first = {"L": accuracy(0.9, 0.5), "R": ONE_SIDED, "-": FLAT}
-    fits = [
-        fit([[("a", 20, early[a])], [("b", 20, first[b])]], subject=f"m{i}")
-        for i, (a, b) in enumerate(["LL", "LL", "RR", "RR", "RL", "-R", "L-"])
-    ]
-    (row,) = tables_of(*fits)["bias_prediction"].itertuples()
-    assert (row.animals, row.censored_animals, row.same_side, row.other_side) == (6, 1, 4, 1)
-    assert row.p_fisher == pytest.approx(stats.fisher_exact([[2, 0], [1, 2]]).pvalue)
-    expected = pd.Series([-1, -1, 1, 1, 1, 0]).corr(pd.Series([-1, -1, 1, 1, -1, 1]))
-    assert row.r == pytest.approx(expected, abs=1e-6)

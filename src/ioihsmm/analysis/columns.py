@@ -8,9 +8,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..data.animal import Animal
-from ..data.conditions import has_value, level_key, levels, reference_level
-from ..data.regressors import factors, is_built_in, outside_design
-from ..data.text import as_text
+from ..data.formats import as_text
+from ..data.regressors import (
+    factors,
+    has_value,
+    is_built_in,
+    level_key,
+    levels,
+    outside_design,
+    reference_level,
+)
 from ..errors import InputError
 from ..settings import Settings
 from ..settings.analysis import AnalysisSettings

@@ -1,111 +1,70 @@
-"""Tests and intervals across animals, which carry the doubt about each animal's states.
+"""Means, differences and correlations over animals, each with one interval and one p.
 
-A p-value comes from shuffling the animals, with a statistic that is averaged over the posterior
-draws, so it is exact whatever the draws' spread. An interval pools the draws by Rubin's rules.
+An animal enters by its posterior mean, whose errors are then part of the variation between
+animals. Where two ways of testing rest on different assumptions, we report the larger p and the
+wider interval, which hold if either assumption does.
 """
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from scipy.special import ndtri, stdtr, stdtrit
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import stdtr, stdtrit
 
 from ..support.streams import stream
-from .estimates import Estimates, average, one_row, posterior_mean
 
-BATCH = 1000
-ROUNDING = 1e-9
 LEVEL = 0.05
 """Intervals hold 95%, and the report takes a p up to this for an effect."""
+CREDIBLE = 0.95
+"""The posterior probability from which something counts as found in an animal."""
+ROUNDING = 1e-9
+BATCH = 2000
+LEAST_RELIABILITY = 0.25
+"""A correlation is at most doubled for the doubt about a measure. Its interval has no limit."""
+FEW_ANIMALS = "There are too few animals, or they are too alike."
 
-Statistic = Callable[[NDArray], NDArray]
+
+def average(values: ArrayLike, weights: ArrayLike = True, axis: int | tuple = -1) -> NDArray:
+    """The weighted mean of the values that are not NaN; NaN if none has weight."""
+    known = ~np.isnan(values)
+    weights = known * np.asarray(weights)
+    with np.errstate(invalid="ignore"):
+        return (np.where(known, values, 0) * weights).sum(axis, float) / weights.sum(axis)
 
 
-@dataclass(frozen=True)
-class Shuffles:
-    """The random rearrangements behind one p-value, which depend on nothing but `seed` and `keys`.
+def mean_over_animals(values: ArrayLike, step: float = 0, inflation: float = 1) -> pd.DataFrame:
+    """A row per column of `values` (animals, ...): `animals`, `mean`, its interval, and p of 0.
 
-    A test gives the observed statistic and p, which is NaN if no shuffle changes the statistic.
-    SciPy's `permutation_test` cannot keep to strata.
+    Student's interval is too short for skewed values, whose rare large ones a small sample lacks.
+    So each end allows for one more animal as far out as the furthest, further by as much as that
+    side's tail is the longer, and at least as far as `step`.
+
+    Args:
+        step: For counts and shares, by how much an animal may differ though none here does.
+        inflation: Of the variance, where the animals' values are not quite independent.
     """
-
-    number: int
-    seed: int
-    keys: tuple[str, ...] = ()
-
-    def of(self, *keys: str) -> "Shuffles":
-        """Those of one test among several."""
-        return Shuffles(self.number, self.seed, (*self.keys, *keys))
-
-    def test(self, statistic: Statistic, strata: NDArray[np.int64]) -> tuple[float, float]:
-        """Shuffle within `strata` (animals,). `statistic` takes orders (shuffles, animals)."""
-        animals = np.arange(len(strata))
-
-        def orders(rng: np.random.Generator, n: int) -> NDArray:
-            order = np.tile(animals, (n, 1))
-            for stratum in np.unique(strata):
-                order[:, strata == stratum] = rng.permuted(order[:, strata == stratum], axis=1)
-            return order
-
-        return self._test(statistic, animals, orders)
-
-    def test_signs(self, differences: NDArray) -> float:
-        """The p of a mean of 0 in `differences` (animals,), by flipping their signs."""
-        scaled = unit(differences)
-        return self._test(
-            lambda signs: abs(signs @ scaled),
-            np.ones(len(scaled)),
-            lambda rng, n: rng.choice([-1.0, 1.0], (n, len(scaled))),
-        )[1]
-
-    def _test(
-        self, statistic: Statistic, observed: NDArray, draw: Callable[..., NDArray]
-    ) -> tuple[float, float]:
-        rng = stream(self.seed, *self.keys)
-        sizes = np.diff([*range(0, self.number, BATCH), self.number])
-        values = np.concatenate(
-            [statistic(observed[None]), *(statistic(draw(rng, n)) for n in sizes)]
-        )
-        excess = values - values[0]
-        return values[0], np.mean(excess >= -ROUNDING) if np.ptp(excess) > ROUNDING else np.nan
+    table = np.asarray(values, float)
+    table = table[:, None] if table.ndim == 1 else table
+    n, mean = (~np.isnan(table)).sum(0), average(table, axis=0)
+    deviation, freedom = np.nan_to_num(table - mean), np.where(n > 1, n - 1, np.nan)
+    variance = (deviation**2).sum(0) / (freedom * n)
+    far = np.array([side.max(0, initial=0) for side in (-deviation, deviation)])
+    further = np.maximum(2 * far - far.min(0), step)
+    below, above = np.sqrt(inflation * (variance + (further / n.clip(1)) ** 2))
+    reach, error = stdtrit(freedom, 1 - LEVEL / 2), np.where(mean > 0, below, above)
+    p = 2 * stdtr(freedom, -abs(mean) / np.where(error > ROUNDING, error, np.nan))
+    ends = {"ci_low": mean - reach * below, "ci_high": mean + reach * above}
+    return pd.DataFrame({"animals": n, "mean": mean, **ends, "p": p})
 
 
-def unit(values: NDArray) -> NDArray[np.float64]:
-    """`values` scaled to length 1 along the last axis; 0 if they are all but 0."""
-    length = np.linalg.norm(values, axis=-1, keepdims=True)
-    return values / np.where(length > ROUNDING, length, np.inf)
-
-
-def residual_maker(strata: NDArray[np.int64], *covariates: NDArray) -> NDArray[np.float64]:
-    """(animals, animals) takes out each stratum's mean and the `covariates`, each (animals,)."""
-    design = np.column_stack([strata[:, None] == np.unique(strata), *covariates]).astype(float)
-    return np.eye(len(strata)) - design @ np.linalg.pinv(design, rtol=ROUNDING)
-
-
-def score_statistic(score: NDArray, variance: NDArray) -> Statistic:
-    """The χ² of a score test, as a function of designs (shuffles, columns, animals).
-
-    `score` is (animals,) and its `variance` (animals, animals). A design holds the groups'
-    indicators, or a trait.
-    """
-
-    def statistic(design: NDArray) -> NDArray:
-        excess = design @ score
-        covariance = (design.reshape(-1, len(score)) @ variance).reshape(design.shape) @ design.mT
-        # The groups' excesses sum to 0, so their covariance is singular.
-        covariance += 1e-11 * (1 + variance.trace()) * np.eye(design.shape[1])
-        return np.vecdot(excess, np.linalg.solve(covariance, excess[..., None])[..., 0])
-
-    return statistic
-
-
-def explained(values: NDArray, strata: NDArray[np.int64], *covariates: NDArray) -> Statistic:
-    """The share of the variance of `values` (animals,) that a design explains: a partial R²."""
-    residuals = residual_maker(strata, *covariates)
-    return score_statistic(unit(residuals @ values), residuals)
+def paired_test(differences: ArrayLike, inflation: float = 1) -> dict:
+    """Is the mean of `differences` (animals,), each within an animal, other than 0?"""
+    (found,) = mean_over_animals(differences, inflation=inflation).to_dict("records")
+    found = {"difference" if name == "mean" else name: value for name, value in found.items()}
+    return found | {"reason": FEW_ANIMALS if np.isnan(found["p"]) else None}
 
 
 def holm(p: pd.Series) -> pd.Series:
@@ -114,85 +73,152 @@ def holm(p: pd.Series) -> pd.Series:
     return (ordered * np.arange(len(ordered), 0, -1)).cummax().clip(upper=1).reindex(p.index)
 
 
-def rubin(estimates: NDArray, variance: float, freedom: float = np.inf) -> NDArray[np.float64]:
-    """The mean of `estimates` (draws,) and the ends of its 95% interval.
-
-    `variance` is that of one draw's estimate over samples of animals.
-    """
-    between = estimates.var(ddof=1) * (1 + 1 / len(estimates)) if len(estimates) > 1 else 0
-    reach = stdtrit(freedom, 1 - LEVEL / 2) if np.isfinite(freedom) else ndtri(1 - LEVEL / 2)
-    half = reach * np.sqrt(variance + between)
-    return estimates.mean() + np.array([0, -half, half])
-
-
-def completed(draws: NDArray) -> NDArray[np.float64]:
-    """`draws` (draws, animals), each gap filled with the animal's `posterior_mean`."""
-    mean = posterior_mean(draws)
-    return np.where(np.isnan(draws + mean), mean, draws)
-
-
-def paired_test(differences: NDArray, shuffles: Shuffles) -> dict[str, float]:
-    """Is the mean of `differences` (draws, animals), each within an animal, other than 0?"""
-    differences = completed(differences)
-    differences = differences[:, ~np.isnan(differences[0])]
-    n = differences.shape[1]
-    ends, p = np.full(3, np.nan), np.nan
-    if n > 1:
-        ends = rubin(differences.mean(1), differences.var(1, ddof=1).mean() / n, n - 1)
-        p = shuffles.test_signs(differences.mean(0))
-    elif n:
-        ends[0] = differences.mean()
-    return {
-        "animals": n,
-        **dict(zip(("difference", "ci_low", "ci_high"), ends, strict=True)),
-        "p": p,
-    }
-
-
-def pooled_correlation(
-    x: NDArray, y: NDArray, shuffles: Shuffles | None, strata: NDArray[np.int64] | None = None
-) -> dict[str, float]:
-    """Pearson's r of `x` and `y`, each (draws, animals), in the mean over draws.
-
-    It is over the animals that have both in most draws, and within `strata` (animals,). The
-    interval is pooled on Fisher's scale. Without `shuffles` there is no p.
-    """
-    x, y = completed(x), completed(y)
-    both = ~np.isnan(x[0] + y[0])
-    strata = (np.zeros(len(both), int) if strata is None else strata)[both]
-    found = {"animals": both.sum(), **dict.fromkeys(["r", "p", "ci_low", "ci_high"], np.nan)}
-    if (freedom := len(strata) - len(set(strata)) - 2) < 0:
-        return found
-    x, y = np.broadcast_arrays(*(unit(v[:, both] @ residual_maker(strata)) for v in (x, y)))
-    if not (x.any() and y.any()):
-        return found
-    r = np.vecdot(x, y)
-    _, low, high = np.tanh(
-        rubin(np.arctanh(r * (1 - ROUNDING)), 1 / freedom if freedom else np.inf)
+def with_holm(tests: pd.DataFrame, by: str | None = None) -> pd.DataFrame:
+    """`tests` with `p_holm` after `p`, corrected among the rows with one value of `by`."""
+    tests, corrected = (
+        tests.copy(),
+        tests.groupby(by)["p"].transform(holm) if by else holm(tests["p"]),
     )
-    found |= {"r": r.mean(), "ci_low": low, "ci_high": high}
-    if shuffles:
-        # Each draw of x meets all draws of y. An animal's two measures can vary together over its
-        # draws, and a shuffle breaks that tie, so that matched draws would pass it for an effect.
-        first, second = x.mean(0), y.mean(0)
-        found["p"] = shuffles.test(lambda order: abs(second[order] @ first), strata)[1]
-    return found
+    tests.insert(list(tests).index("p") + 1, "p_holm", corrected)
+    return tests
 
 
-def correlation(x: NDArray, y: NDArray, shuffles: Shuffles, **facts: Any) -> Estimates:
-    """Pearson's r over the animals that have both `x` and `y`, each (versions, animals).
+def indicators(labels: ArrayLike) -> NDArray[np.float64]:
+    """(animals, labels), in the order of their first appearance."""
+    codes, distinct = pd.factorize(np.asarray(labels))
+    return np.eye(len(distinct))[codes]
 
-    `p`, `ci_low` and `ci_high` rest on the point estimates. `pooled_correlation` is in `*_pooled`.
+
+class Effect(NamedTuple):
+    """An estimate, the ends of its 95% interval, and its p."""
+
+    value: float
+    low: float
+    high: float
+    p: float
+
+    def widened(self, other: "Effect") -> "Effect":
+        """This estimate, with the interval that spans both and the larger p."""
+        low, high = min(self.low, other.low), max(self.high, other.high)
+        return Effect(self.value, low, high, max(self.p, other.p))
+
+
+class Contrast:
+    """The sum, by `weights`, of the first coefficients of a regression on `design` (animals, ...).
+
+    Each animal has a variance of its own (HC2 errors), so for two groups it is Welch's test.
+
+    Attributes:
+        shares: (animals,) what each animal's value counts in the estimate.
+        testable: Whether the design determines both the estimate and its error.
     """
-    both = ~np.isnan(x + y)
-    dx, dy = (np.where(both, v - average(v, both)[:, None], 0) for v in (x, y))
-    spread = np.sqrt((dx**2).sum(1) * (dy**2).sum(1))
-    r = (dx * dy).sum(1) / np.where((both.sum(1) > 2) & (spread > 1e-12), spread, np.nan)
-    n, p, low, high = both[0].sum(), np.nan, np.nan, np.nan
-    if np.isfinite(first := r[0].clip(-1, 1)):
-        with np.errstate(divide="ignore", invalid="ignore"):
-            p = 2 * stdtr(n - 2, -abs(first) * np.sqrt((n - 2) / (1 - first**2)))
-            ends = np.tanh(rubin(np.arctanh(first[None]), 1 / (n - 3)))
-        low, high = ends[1:] if n > 3 else (-1.0, 1.0)
-    pooled = {f"{name}_pooled": v for name, v in pooled_correlation(x[1:], y[1:], shuffles).items()}
-    return one_row({"r": r}, **facts, animals=n, p=p, ci_low=low, ci_high=high, **pooled)
+
+    def __init__(self, design: NDArray, weights: Sequence[float]) -> None:
+        wanted = np.pad(np.asarray(weights, float), (0, design.shape[1] - len(weights)))
+        solve = np.linalg.pinv(design, rtol=ROUNDING)
+        self.shares, self.residuals = wanted @ solve, np.eye(len(design)) - design @ solve
+        self._free = self.residuals.diagonal().clip(ROUNDING)
+        counts = abs(self.shares) > ROUNDING
+        self._lever = counts * self.shares**2 / self._free
+        self.determined = np.allclose(self.shares @ design, wanted)
+        self.testable = self.determined and bool((self._free[counts] > 1e-6).all())
+
+    def error(self, values: NDArray) -> NDArray[np.float64]:
+        """The standard error, for `values` (..., animals)."""
+        return np.sqrt((values @ self.residuals) ** 2 @ self._lever)
+
+    def t(self, values: NDArray) -> NDArray[np.float64]:
+        """The estimate's size against its error."""
+        scale = ROUNDING * (1 + abs(values).max())
+        size = abs(values @ self.shares)
+        return (size > scale) * size / self.error(values).clip(scale)
+
+    def effect(self, values: NDArray, groups: NDArray | None = None) -> Effect:
+        """By Student's t, with Satterthwaite's degrees of freedom for the `groups`' variances."""
+        members = np.ones((len(values), 1)) if groups is None else groups
+        spread = members @ ((values @ self.residuals) ** 2 @ members / (self._free @ members))
+        scaled = self.residuals * np.sqrt(self._lever)
+        parts = scaled.T * (spread / (spread.max() or 1) + ROUNDING) @ scaled
+        freedom = parts.trace() ** 2 / (parts**2).sum()
+        value, half = values @ self.shares, stdtrit(freedom, 1 - LEVEL / 2) * self.error(values)
+        return Effect(value, value - half, value + half, 2 * stdtr(freedom, -self.t(values)))
+
+
+@dataclass(frozen=True)
+class Shuffles:
+    """The random orders behind one p, which depend on nothing but `seed` and `keys`.
+
+    SciPy's `permutation_test` cannot keep to strata.
+    """
+
+    number: int
+    seed: int
+    keys: tuple[str, ...]
+
+    def t(self, contrasts: Sequence[Contrast], values: NDArray, strata: NDArray) -> NDArray:
+        """(1 + number, contrasts) their `t` as it is, and then with the animals shuffled.
+
+        `strata` (animals, strata) says among whom an animal is shuffled.
+        """
+        rng, found = stream(self.seed, *self.keys), []
+        for start in range(0, self.number + 1, BATCH):
+            shuffled = np.tile(values, (min(BATCH, self.number + 1 - start), 1))
+            for members in strata.T.astype(bool):
+                shuffled[not start :, members] = rng.permuted(
+                    shuffled[not start :, members], axis=1
+                )
+            found.append(np.column_stack([contrast.t(shuffled) for contrast in contrasts]))
+        return np.vstack(found)
+
+
+def shuffled_p(t: NDArray) -> float:
+    """From a statistic (1 + shuffles,) whose first value is the observed one."""
+    return float(np.mean(t >= t[0] * (1 - 1e-6)))
+
+
+def correlation(
+    x: NDArray,
+    y: NDArray,
+    doubts: tuple[ArrayLike, ArrayLike],
+    shuffles: Shuffles,
+    nuisance: NDArray | None = None,
+    strata: NDArray | None = None,
+) -> Effect | None:
+    """Pearson's r of `x` and `y` (animals,), or None if they are too few or too alike.
+
+    Errors in the animals' values weaken a correlation, so r is corrected for them (Spearman 1904).
+    The interval spans the corrected one and the uncorrected one, since posterior means that a prior
+    has drawn together need less correction.
+
+    Args:
+        doubts: The posterior variances (animals,) of `x` and of `y`.
+        nuisance: (animals, ...) what is taken out of both; by default the `strata`.
+    """
+    strata = np.ones((len(x), 1)) if strata is None else strata
+    nuisance = strata if nuisance is None else nuisance
+    if len(x) < 5 or (freedom := len(x) - np.linalg.matrix_rank(nuisance) - 2) < 1:
+        return None
+    both = np.column_stack([x, y])
+    both = both - nuisance @ np.linalg.lstsq(nuisance, both)[0]
+    variances = (both**2).sum(0) / (freedom + 2)
+    if variances.min() < ROUNDING**2:
+        return None
+    x, y = (both / np.sqrt(variances)).T
+    if not (slope := Contrast(np.column_stack([x, nuisance]), [1])).testable:
+        return None
+    r, by_t = np.clip(y @ slope.shares, ROUNDING - 1, 1 - ROUNDING), slope.effect(y)
+    # Fisher's interval, as much wider as the slope's is for allowing unequal variances.
+    usual = stdtrit(freedom + 1, 1 - LEVEL / 2) * np.sqrt((1 - r**2) / (freedom + 1))
+    half = max(1, (by_t.high - by_t.value) / usual) * stdtrit(np.inf, 1 - LEVEL / 2) / freedom**0.5
+    ends = np.tanh(np.arctanh(r) + np.array([-half, half]))
+    reliability = 1 - np.array([np.mean(doubt) for doubt in doubts]) / variances
+    corrected = r / np.sqrt(max(reliability.clip(0).prod(), LEAST_RELIABILITY))
+    ends = np.r_[ends, ends / np.sqrt(max(reliability.clip(0).prod(), ROUNDING))].clip(-1, 1)
+    p = max(by_t.p, shuffled_p(shuffles.t([slope], y, strata)[:, 0]))
+    return Effect(np.clip(corrected, -1, 1), ends.min(), ends.max(), p)
+
+
+def correlation_row(animals: int, found: Effect | None, reason: str = FEW_ANIMALS) -> dict:
+    """The columns of a table of correlations. Without a result, they give the `reason`."""
+    values = dict(zip(("r", "ci_low", "ci_high", "p"), found or [np.nan] * 4, strict=True))
+    return {"animals": animals, **values, "reason": None if found else reason}

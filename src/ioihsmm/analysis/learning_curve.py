@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..posterior.fitted import TrialSets
 from ..posterior.informed import uninformed
 from ..posterior.posterior import Posterior
+from ..posterior.stages import easy_accuracy
 from ..posterior.tables import state_counts
 from ..posterior.usage import Usage
 from .psychometrics import DECIMALS, summaries
@@ -19,14 +19,13 @@ def curve_table(posterior: Posterior) -> pd.DataFrame:
     """
     animal, counts = posterior.animal, state_counts(posterior)
     usage = Usage(animal, posterior.samples.pooled, posterior.settings)
-    easy = TrialSets(usage.psychometrics.scored_side, animal.session_index, counts.shape[1])
     flags = zip(animal.regressors, uninformed_sessions(posterior).T, strict=True)
     columns = {
         "subject": animal.subject,
         "session": animal.sessions,
         "trials": counts.sum(0),
         **summaries(usage.curves),
-        "easy_accuracy": easy.chance(animal.choice),
+        "easy_accuracy": easy_accuracy(animal, usage.psychometrics.scored_side),
         **{f"uninformed_{name}": flag for name, flag in flags},
     }
     return pd.DataFrame(columns).round(DECIMALS)

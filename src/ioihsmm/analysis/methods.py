@@ -9,12 +9,10 @@ from ..posterior.findings import most_rhat
 from ..settings import Settings
 from ..settings.model import DurationSettings
 from ..support.wording import counted
-from .estimates import DRAWS
 from .phrases import joined, percent
+from .questions import analyses
 from .verdicts import FINDINGS, unconverged, verdict_column
 
-READS = ("subjects", "stage_lengths", "group_tests", "trait_tests", "condition_tests")
-"""The tables that `methods` needs."""
 REFERENCES = (
     "Bruijns, the International Brain Laboratory and Dayan (2023), Understanding learning "
     "trajectories with infinite hidden Markov models; journal version in Nature Neuroscience "
@@ -22,6 +20,11 @@ REFERENCES = (
     "Vehtari et al. (2021), Rank-normalization, folding, and "
     "localization: an improved R-hat for assessing convergence of MCMC, Bayesian Analysis 16(2), "
     "doi 10.1214/20-BA1221.",
+)
+_STATISTICS = (
+    "The animal was the unit of all tests, and entered by its posterior mean. Intervals hold 95%. "
+    "Correlations were corrected for the animals' posterior variances, and have the larger p of a "
+    "t-test with robust errors and of shuffling the animals."
 )
 
 
@@ -31,8 +34,8 @@ def methods(tables: Mapping[str, pd.DataFrame], settings: Settings) -> str:
     sentences = [
         *_model(tables["subjects"], fitted, settings),
         *_sampling(fitted, settings),
-        *_definitions(tables, settings),
-        *_tests(tables, settings),
+        _STATISTICS,
+        *(each.methods(settings) for each in analyses().values() if each.figures_in(tables)),
     ]
     return " ".join(sentences)
 
@@ -103,55 +106,3 @@ def _sampling(fitted: pd.DataFrame, settings: Settings) -> Iterator[str]:
         if fitted[verdict_column(finding)].count()
     ]
     yield f"Of {counted(len(fitted), 'animal')}, the chains converged on {joined(counts)}."
-    if len(unconverged(fitted, "states")):
-        fate = "kept in" if settings.analysis.include_unconverged else "left out of"
-        yield f"Animals whose states had not converged were {fate} the population's results."
-
-
-def _definitions(tables: Mapping[str, pd.DataFrame], settings: Settings) -> Iterator[str]:
-    limits = settings.analysis
-    yield (
-        f"A state was counted if it held over {percent(limits.state_share)} of an animal's trials, "
-        f"and was in use in a session with over {percent(limits.in_use_share)} of that session's. "
-        "Learning curves average the states' values over a session's trials. Estimates are means "
-        f"over {DRAWS} posterior draws."
-    )
-    if tables["stage_lengths"].empty:
-        return
-    scored = "the better side on its own trials"
-    if settings.data.columns.has_stimulus:
-        scored = (
-            f"a correct choice on stimuli of at least {percent(limits.easy_strength)} of the full "
-            "strength (or else the strongest), with history at zero"
-        )
-    run = f"of {limits.stage_sessions} sessions running" if limits.stage_sessions > 1 else "session"
-    yield (
-        f"A state's performance was its probability of {scored}. Stages 2 and 3 began with the "
-        f"first {run} in which states with a performance of at least {limits.type_2_performance:g} "
-        f"and {limits.type_3_performance:g} held over {percent(limits.stage_share)} of the trials. "
-        f"The criterion was {percent(limits.criterion.accuracy)} correct in "
-        f"{counted(limits.criterion.sessions, 'session')} running. Times that were not reached "
-        "were censored, and summarised by Kaplan-Meier curves."
-    )
-
-
-def _tests(tables: Mapping[str, pd.DataFrame], settings: Settings) -> Iterator[str]:
-    groups = settings.analysis.groups
-    yield (
-        "The animal was the unit of all tests, which were two-sided permutation tests "
-        f"({groups.permutations:,} shuffles) of statistics averaged over the draws. Confidence "
-        "intervals pool the draws by Rubin's rules."
-    )
-    by = [*tables["group_tests"].get("grouping", ()), *tables["trait_tests"].get("trait", ())]
-    if by:
-        strata = f" within each {groups.strata}" if groups.strata else ""
-        yield (
-            f"Measures were tested against {joined(list(dict.fromkeys(by)))}{strata}, times by the "
-            "log-rank statistic, with Holm's correction for the number of measures."
-        )
-    if not tables["condition_tests"].empty:
-        yield (
-            f"Values of {joined(settings.analysis.conditions)} were compared within animals across "
-            "the points where they switched, with switches on and off weighted equally, by "
-            "flipping the signs of the animals' differences, with Holm's correction."
-        )

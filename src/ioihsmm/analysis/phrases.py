@@ -20,21 +20,36 @@ def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
 
 
-def with_interval(value: float, low: float, high: float) -> str:
-    """With as many decimals as its size calls for.
+def corrected_p(p: float) -> str:
+    """Such as "corrected p = 0.032"."""
+    return f"corrected {p_value(p)}"
+
+
+def with_interval(
+    value: float, low: float, high: float, *, share: bool = False, decimals: int | None = None
+) -> str:
+    """As a percentage if it is a `share`, else with as many decimals as its size calls for.
 
     >>> with_interval(0.25, -0.1, 0.6), with_interval(1234.5, float("nan"), float("nan"))
     ('0.25 (−0.10 to 0.60)', '1,234')
     """
     size = np.nanmax(np.abs([value, low, high]))
-    spec = f",.{sum(size < limit for limit in (100, 2, 0.2, 0.02))}f"
+    decimals = sum(size < limit for limit in (100, 2, 0.2, 0.02)) if decimals is None else decimals
+    spec = ".0%" if share else f",.{decimals}f"
     ends = f" ({number(low, spec)} to {number(high, spec)})"
     return number(value, spec) + ("" if np.isnan(low + high) else ends)
 
 
-def joined(texts: Sequence[str]) -> str:
+def joined(texts: Sequence[str], last: str = "and") -> str:
     """Such as "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+    return f" {last} ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+
+
+def in_words(*measures: str) -> str:
+    """Such as "the number of states and late performance"."""
+    words = [name.replace("_", " ") for name in measures]
+    counts = ("states", "sessions to", "trials to")
+    return joined([f"the number of {name}" if name.startswith(counts) else name for name in words])
 
 
 def capital(text: str) -> str:

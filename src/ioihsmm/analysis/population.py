@@ -1,7 +1,7 @@
-"""Every analysis of a population, from those of its animals to tidy tables."""
+"""Every analysis of a population, from those of its animals to tidy tables and sentences."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -10,59 +10,29 @@ import pandas as pd
 from natsort import natsorted
 
 from ..errors import InputError
+from ..posterior.findings import findings_under
+from ..posterior.posterior import Posterior
 from ..settings import Settings
-from ..support.wording import listed
-from . import bias, changes, conditions, disengagement, groups, introductions, stages, timeline
-from .checks import check_measures
-from .curves import cohort_curves
-from .estimates import DRAWS, Estimates, stack
-from .inference import Shuffles
-from .measures import MEASURES
-from .per_animal import AnimalAnalysis, analyse_animal
-from .sentences import summary
+from ..support.wording import counted, listed
+from .columns import observed
+from .fitted_animal import SESSIONS, FittedAnimal, measure
+from .phrases import joined
+from .questions import analyses
+from .record import Cohort, Tables
 from .subjects import read_numbers, read_subjects
-from .verdicts import with_verdict
+from .verdicts import FINDINGS, unconverged, verdict_column, with_verdict
 
-__all__ = ["TABLES", "AnimalAnalysis", "Unfitted", "analyse_animal", "population_tables"]
+SHARED = ("subjects", "sessions", "measures")
+"""The tables to which any analysis may add."""
 
-findings_of = analyse_animal
-"""Its name in release 0.1.0."""
 
-BY_ANIMAL = (
-    *("sessions", "types", "stage_lengths", "introductions", "regressions", "disengagement"),
-    *("disengagement_signs", "weight_changes", "type_arrivals", "stage_bias", "asymmetry"),
-    "measures",
-)
-SUMMARIES = (
-    *("curves", "timeline_means", "timeline_shares", "stage_correlations", "time_to_stage"),
-    *("introduction_counts", "disengagement_profile", "disengagement_tests"),
-    *("weight_change_means", "arrival_counts", "bias_prediction", "asymmetry_prediction"),
-)
-BY_GROUP = ("group_members", "group_tests", "group_effects", "group_time_to_stage")
-BY_TRAIT = ("traits", "trait_tests")
-BY_CONDITION = ("conditions", "condition_states", "condition_tests")
-TABLES = (
-    *("summary", "subjects", "timeline"),
-    *(*BY_ANIMAL, *SUMMARIES, *BY_GROUP, *BY_TRAIT, *BY_CONDITION),
-)
+@dataclass(frozen=True, eq=False)
+class AnimalAnalysis:
+    """One fitted animal's rows of every table, which are far smaller than its fit."""
 
-SUBJECT_COLUMNS = {
-    "subject": "str",
-    **dict.fromkeys(["sessions", "trials", "states"], "Int64"),
-    "converged": "boolean",
-    **dict.fromkeys([*(f"stage_{k}_sessions" for k in stages.STAGES), "final_stage"], "Int64"),
-    "learned": "boolean",
-    "p_learned": "float",
-    **dict.fromkeys(["included", "simulated"], "boolean"),
-    **dict.fromkeys(["caution", "reason"], "str"),
-    **{f"converged_{name}": "boolean" for name in ("learning_curve", "stages", "states_in_use")},
-    "states_posterior": "float",
-    "sweeps": "Int64",
-    **dict.fromkeys(["preset", "no_performance"], "str"),
-    **dict.fromkeys(["switches", "switch_share", "switch_share_low", "switch_share_high"], "float"),
-}
-MARKS = ["subject", "converged", "learned", "included"]
-"""The columns of `subjects` with which every row about one animal begins."""
+    subject: str
+    topics: tuple[str, ...]
+    tables: Tables
 
 
 @dataclass(frozen=True)
@@ -75,12 +45,34 @@ class Unfitted:
     trials: int | None = None
 
 
+def analyse_animal(
+    posterior: Posterior, settings: Settings, without: Collection[str] = ()
+) -> AnimalAnalysis:
+    """Analyse one fit with the thresholds in `settings.analysis`, whatever the fit's own were.
+
+    `without` names analyses to leave out, such as the slow ones that fit twins.
+    """
+    topics = tuple(name for name in analyses() if name not in without)
+    fitted, parts = FittedAnimal(posterior, settings), defaultdict(list)
+    for found in (_facts(fitted), *(analyses()[name].of_animal(fitted) for name in topics)):
+        for name, rows in found.items():
+            parts[name].append(rows)
+    tables = {
+        name: pd.concat(own, axis=int(name != "measures"), ignore_index=name == "measures")
+        for name, own in parts.items()
+    }
+    tables["measures"] = tables["measures"].dropna(subset="value")
+    for rows in tables.values():
+        rows.insert(0, "subject", fitted.animal.subject)
+    return AnimalAnalysis(fitted.animal.subject, topics, tables)
+
+
 def population_tables(
     animals: Iterable[AnimalAnalysis | Unfitted],
     settings: Settings,
     table: pd.DataFrame | Path | str | None = None,
-) -> dict[str, pd.DataFrame]:
-    """Each of `TABLES`. One that has nothing to hold has no rows.
+) -> Tables:
+    """The tables that apply to this study, by name. None is empty.
 
     Args:
         animals: In any order; those that were fitted come from `analyse_animal`.
@@ -88,116 +80,130 @@ def population_tables(
         table: The table of subjects. It outranks `analysis.groups.table`.
     """
     ordered = natsorted(animals, lambda animal: (animal.subject, list(map(ord, animal.subject))))
-    if twice := [name for name, n in Counter(a.subject for a in ordered).items() if n > 1]:
+    names = [animal.subject for animal in ordered]
+    if twice := [name for name, n in Counter(names).items() if n > 1]:
         raise InputError(f"Expected one fit per animal, found several of {twice[0]!r}.")
-    asked, names = settings.analysis.groups, [animal.subject for animal in ordered]
-    table = asked.table if table is None else table
-    members, numbers = read_subjects(table, asked, names), read_numbers(table, asked, names)
-    subjects = _subjects(ordered, settings)
-    tables = {name: pd.DataFrame(columns=["subject"]) for name in TABLES} | {"subjects": subjects}
-    if members is not None:
-        tables["group_members"] = members
-    if numbers is not None:
-        tables["traits"] = numbers.dropna(subset="trait").drop(columns="measure")
-    if not (fitted := [animal for animal in ordered if isinstance(animal, AnimalAnalysis)]):
-        return tables
+    fitted = [animal for animal in ordered if isinstance(animal, AnimalAnalysis)]
+    cohort = gathered(fitted, settings, table, names)
+    tables, subjects, findings = cohort.tables, cohort["subjects"], {}
+    for analysis in map(analyses().__getitem__, fitted[0].topics):
+        for name, rows in analysis.of_cohort(cohort).items():
+            if len(rows):
+                tables[name] = pd.concat([tables.get(name), rows], ignore_index=True)
+                findings[name] = analysis.finding
+    summary = pd.DataFrame(_summary(cohort, fitted[0].topics))
 
-    marks = subjects.loc[subjects["states"].notna(), MARKS]
-    marks = marks.astype({name: bool for name in MARKS[1:] if marks[name].notna().all()})
-    parts = [animal.parts | _own_measures(animal, numbers) for animal in fitted]
-    every = {name: _marked(parts, name, marks) for name in {name for own in parts for name in own}}
-    found = {name: every[name].table() for name in (*BY_ANIMAL, *BY_CONDITION) if name in every}
-    found["timeline"] = timeline.timeline(every["sessions"], settings.analysis.timeline_points)
-    if marks["included"].any():
-        included = {name: part.where(part.rows["included"]) for name, part in every.items()}
-        included = {name: part for name, part in included.items() if len(part.rows)}
-        found |= _summaries(included, members, settings)
-        found |= _comparisons(included["measures"], tables, settings)
-    tables |= {name: with_verdict(name, table, subjects) for name, table in found.items()}
-    return tables | {"summary": summary(tables, settings.analysis)}
+    public = {name: rows.filter(regex="^(?!_)") for name, rows in tables.items() if name[0] != "_"}
+    for name in {"measures", *findings} & set(public):
+        public[name] = with_verdict(public[name], findings.get(name), subjects)
+    verdicts = subjects[["subject", *map(verdict_column, FINDINGS)]]
+    public["sessions"] = public["sessions"].merge(verdicts, on="subject")
+    unfitted = pd.DataFrame([asdict(a) for a in ordered if isinstance(a, Unfitted)])
+    everyone = pd.concat([public["subjects"], unfitted]).set_index("subject").loc[names]
+    counts = [name for name in public["subjects"] if public["subjects"][name].dtype.kind == "i"]
+    flags = [name for name in public["subjects"] if public["subjects"][name].dtype.kind == "b"]
+    kinds = dict.fromkeys(counts, "Int64") | dict.fromkeys(
+        [*flags, *verdicts.columns[1:]], "boolean"
+    )
+    return {"summary": summary} | public | {"subjects": everyone.astype(kinds).reset_index()}
 
 
-def _subjects(animals: list[AnimalAnalysis | Unfitted], settings: Settings) -> pd.DataFrame:
-    anyway = settings.analysis.include_unconverged
-    rows = [
-        animal.summary | {"included": anyway or animal.summary["converged"]}
-        if isinstance(animal, AnimalAnalysis)
-        else asdict(animal) | {"included": False}
-        for animal in animals
-    ]
-    return pd.DataFrame(rows, columns=list(SUBJECT_COLUMNS)).astype(SUBJECT_COLUMNS)
-
-
-def _own_measures(animal: AnimalAnalysis, numbers: pd.DataFrame | None) -> dict[str, Estimates]:
-    """The animal's measures, and after them those that the user brought."""
-    if numbers is None:
-        return {}
-    computed = animal.parts["measures"]
-    own = numbers[(numbers["subject"] == animal.subject) & numbers["measure"].notna()]
-    if len(taken := own.loc[own["measure"].isin(computed.rows["measure"]), "measure"]):
-        raise InputError(f"Rename {listed(taken)} in the table of subjects: we compute it too.")
-    value = np.tile(own["level"].to_numpy(), (DRAWS + 1, 1))
-    brought = Estimates(own[["measure"]], {"value": value, "censored": np.zeros(value.shape, bool)})
-    return {"measures": stack([computed, brought])}
-
-
-def _marked(parts: list[dict[str, Estimates]], name: str, marks: pd.DataFrame) -> Estimates:
-    """Each animal's part, stacked, with the animal's row of `marks` before each of its rows."""
-    whole = stack([own[name] for own in parts if name in own])
-    marks = marks.loc[
-        marks.index.repeat([len(own[name].rows) if name in own else 0 for own in parts])
-    ]
-    return Estimates(marks.reset_index(drop=True).join(whole.rows), whole.values)
-
-
-def _summaries(
-    found: dict[str, Estimates], members: pd.DataFrame | None, settings: Settings
-) -> dict[str, pd.DataFrame]:
-    limits, points = settings.analysis, settings.analysis.timeline_points
-    shuffles = Shuffles(limits.groups.permutations, settings.seed).of
+def gathered(
+    animals: list[AnimalAnalysis],
+    settings: Settings,
+    table: pd.DataFrame | Path | str | None = None,
+    subjects: list[str] | None = None,
+) -> Cohort:
+    """The animals' rows together. `subjects` are all that the `table` must have."""
+    if not animals:
+        raise InputError("Expected at least one fitted animal, found none.")
+    asked, fitted = settings.analysis.groups, [animal.subject for animal in animals]
+    about = asked.table if table is None else table, asked, subjects or fitted
+    members, numbers = (
+        rows if rows is None else rows[rows["subject"].isin(fitted)]
+        for rows in (read_subjects(*about), read_numbers(*about))
+    )
     tables = {
-        "curves": cohort_curves(found["curves"], members, points),
-        "timeline_means": timeline.timeline_means(found["sessions"], points),
-        "timeline_shares": timeline.timeline_shares(found["sessions"], points),
-        "introduction_counts": introductions.introduction_counts(found["introduction_bins"]),
-        "weight_change_means": changes.weight_change_means(found["weight_changes"]),
-        "asymmetry_prediction": bias.asymmetry_prediction(found["asymmetry"], shuffles("slopes")),
+        name: pd.concat([a.tables[name] for a in animals if name in a.tables], ignore_index=True)
+        for name in dict.fromkeys(name for animal in animals for name in animal.tables)
     }
-    if "conditions" in found:
-        tests = conditions.condition_tests(found["conditions"], shuffles("conditions"))
-        tables["condition_tests"] = tests
-    if "stage_lengths" not in found:
-        return tables
-    return tables | {
-        "stage_correlations": stages.stage_correlations(
-            found["stage_lengths"], limits.trained_to_criterion, shuffles("stages")
-        ),
-        "disengagement_profile": disengagement.disengagement_profile(found["disengagement_bins"]),
-        "disengagement_tests": disengagement.disengagement_tests(
-            found["disengagement_signs"], shuffles("disengagement")
-        ),
-        "arrival_counts": changes.arrival_counts(found["type_arrivals"]),
-        "bias_prediction": bias.bias_persistence(found["stage_bias"], limits, shuffles("bias")),
-    }
+    if numbers is not None and len(own := numbers.dropna(subset="measure")):
+        if len(taken := own.loc[own["measure"].isin(tables["measures"]["measure"]), "measure"]):
+            raise InputError(
+                f"Rename {listed(taken.unique())} in the table of subjects: we compute it too."
+            )
+        brought = [
+            {"subject": subject, **measure(name, level, None, ())}
+            for subject, name, level in own[["subject", "measure", "level"]].to_numpy()
+        ]
+        tables["measures"] = pd.concat(
+            [tables["measures"], pd.DataFrame(brought)], ignore_index=True
+        )
+    return Cohort(tables, settings, members, numbers)
 
 
-def _comparisons(
-    measures: Estimates, tables: dict[str, pd.DataFrame], settings: Settings
-) -> dict[str, pd.DataFrame]:
-    """The times to each stage, and the tests against whichever groups and traits there are."""
-    measured, found = groups.with_draws(measures), {}
-    asked, known = settings.analysis.groups, measured["measure"].unique()
-    check_measures(asked.measures, list(known))
-    staged = "sessions_to_stage_3" in known
-    if staged:
-        found["time_to_stage"] = groups.time_to_stage(measured)
-    chosen = measured["measure"].isin(asked.measures or MEASURES)
-    if len(values := tables["group_members"].merge(measured[chosen], on="subject")):
-        found["group_tests"] = groups.group_tests(values, asked.permutations, settings.seed)
-        found["group_effects"] = groups.group_effects(values)
-        if staged:
-            values = tables["group_members"].merge(measured, on="subject")
-            found["group_time_to_stage"] = groups.time_to_stage(values, by=("grouping", "group"))
-    if len(values := tables["traits"].merge(measured[chosen], on="subject")):
-        found["trait_tests"] = groups.trait_tests(values, asked.permutations, settings.seed)
-    return found
+def _facts(fitted: FittedAnimal) -> Tables:
+    """What the `SHARED` tables say of an animal before any analysis."""
+    animal, posterior = fitted.animal, fitted.posterior
+    verdicts = findings_under(posterior, fitted.settings)
+    subject = {
+        "sessions": len(animal.sessions),
+        "trials": len(animal.trials),
+        **{verdict_column(name): verdicts[name]["converged"] for name in FINDINGS},
+        "sweeps": posterior.samples.sweeps,
+        "preset": posterior.settings.model.name,
+        "simulated": animal.simulated,
+        "no_performance": fitted.no_performance,
+        "reason": None,
+    }
+    sessions = {
+        "session": animal.sessions,
+        "session_number": np.arange(len(animal.sessions)) + 1,
+        "trials": np.diff(animal.session_starts),
+        "judged": fitted.judged,
+    }
+    measures = [
+        measure("training_sessions", subject["sessions"], None, ()),
+        measure("training_trials", subject["trials"], None, ()),
+        measure("no_response_share", np.mean(animal.choice == 0), None, (SESSIONS,)),
+        *(
+            measure(f"median_{name}", column[animal.choice != 0].median(), None, (SESSIONS,))
+            for name, column in observed(animal, fitted.limits).items()
+        ),
+    ]
+    return dict(zip(SHARED, map(pd.DataFrame, ([subject], sessions, measures)), strict=True))
+
+
+def _summary(cohort: Cohort, topics: Iterable[str]) -> Iterator[dict]:
+    """A row per sentence. Those whose finding has not converged give way to one that says so."""
+    subjects = cohort["subjects"]
+    for topic in topics:
+        withheld = defaultdict(list)
+        for about, text, finding in analyses()[topic].sentences(cohort):
+            if len(unconverged(subjects, finding)):
+                withheld[str(finding)].append(about)
+            else:
+                yield {"topic": topic, "text": text, "unconverged_animals": 0}
+        for finding, abouts in withheld.items():
+            count, what = (
+                len(unconverged(subjects, finding)),
+                joined([*dict.fromkeys(abouts)], "or"),
+            )
+            text = f"Nothing is said of {what}: {count} of {counted(len(subjects), 'animal')} "
+            text += f"did not converge on {FINDINGS[finding]}."
+            yield {"topic": topic, "text": text, "unconverged_animals": count}
+    yield {"topic": "convergence", "text": _on_convergence(subjects), "unconverged_animals": 0}
+
+
+def _on_convergence(subjects: pd.DataFrame) -> str:
+    defined = [finding for finding in FINDINGS if subjects[verdict_column(finding)].count()]
+    counts = {FINDINGS[finding]: len(unconverged(subjects, finding)) for finding in defined}
+    if not (doubtful := [f"{name} ({n} of {len(subjects)})" for name, n in counts.items() if n]):
+        return f"The chains of every animal have converged on {joined(list(counts))}."
+    advice = (
+        "To let them go on, raise sampler.max_sweeps (or sampler.sweeps, if it is set), and see "
+        "that sampler.findings has these findings."
+    )
+    if subjects["preset"].str.startswith("paper").any():
+        advice = "Set model.preset to flexible, the default, under which they converge far sooner."
+    return f"The chains of some animals have not converged on {joined(doubtful)}. {advice}"

@@ -8,9 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..data import numerals
-from ..data.cells import read_text_table
-from ..data.header import name_key
+from ..data.formats import name_key, numerals, read_text_table
 from ..errors import InputError, InputWarning
 from ..settings.analysis import GroupSettings
 from ..support.wording import listed

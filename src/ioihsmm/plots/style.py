@@ -2,18 +2,16 @@
 
 import functools
 import io
-import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 import matplotlib
 from matplotlib.axes import Axes
-from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 
 from ..support.files import atomic
-from .fonts import FONT, supply_fonts
 
 WIDTH = 7.2
 """Inches across a journal's page."""
@@ -25,11 +23,13 @@ ALERT = "#d55e00"
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000", "#f0e442")
 """Okabe and Ito's colours, which colour-blind readers can tell apart."""
 
+_FONTS = ("DejaVu Sans", "Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic")
+"""Matplotlib takes each letter from the first that has it. Linux, macOS and Windows have some."""
 _LOOK: dict[Any, Any] = {
     "text.parse_math": False,  # a subject may be called $x^$
     "text.usetex": False,
     "text.color": INK,
-    "font.family": FONT,
+    "font.family": [name for name in _FONTS if name in get_font_names()],
     "font.size": 7.5,
     "figure.autolayout": False,
     "figure.constrained_layout.use": False,
@@ -81,13 +81,7 @@ class _StyledFigure(Figure):
     """Keeps the look for ticks, which are made while drawing, and shows itself in a notebook."""
 
     savefig = styled(Figure.savefig)
-
-    @styled
-    def draw(self, renderer: RendererBase) -> None:
-        supply_fonts(self)
-        with warnings.catch_warnings():  # `supply_fonts` has said it, once and with a remedy
-            warnings.filterwarnings("ignore", "Glyph .* missing from font")
-            super().draw(renderer)
+    draw = styled(Figure.draw)
 
     def _repr_png_(self) -> bytes:
         buffer = io.BytesIO()
@@ -111,14 +105,14 @@ def single_axes(
 ) -> tuple[Figure, Axes]:
     """The user's axes and their figure or, if `ax` is None, a new figure with one axes.
 
-    Either is stamped if it will show simulated data.
+    Either is stamped, outside the axes, if it will show simulated data.
     """
     if ax is None:
         figure = new_figure(height, width, simulated=simulated)
         return figure, figure.add_subplot()
     if simulated:
-        stamp: dict[str, Any] = {"color": GREY, "transform": ax.transAxes}
-        ax.text(0.99, 0.99, "Simulated data", ha="right", va="top", **stamp)
+        stamp: dict[str, Any] = {"color": GREY, "fontsize": 6.5, "transform": ax.transAxes}
+        ax.text(1.01, 1, "Simulated data", rotation=270, ha="left", va="top", **stamp)
     return cast(Figure, ax.get_figure(root=True)), ax
 
 
@@ -126,12 +120,9 @@ def single_axes(
 def lay_out(figure: Figure) -> None:
     """Fix the layout. With an engine, each format would be laid out anew, and drawn twice."""
     if engine := figure.get_layout_engine():
-        supply_fonts(figure)
         shown, figure.dpi = figure.dpi, _LOOK["savefig.dpi"]  # the width of text depends on it
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing from font")
-            if figure.axes:
-                engine.execute(figure)
+        if figure.axes:
+            engine.execute(figure)
         figure.dpi = shown
         figure.set_layout_engine(None)
 

@@ -36,13 +36,11 @@ def advise(
         "labels": _on_labels(samples, settings),
         "no_response": _on_silence(animal),
     }
-    missing: dict[str, float] = {}
+    missing = missing_regressors(animal, np.arange(len(brief)), settings)
     if share > limits.max_brief_share:
         affected = brief / np.diff(animal.session_starts) > limits.max_brief_share
-        missing = missing_regressors(animal, np.flatnonzero(affected), settings)
+        missing = missing_regressors(animal, np.flatnonzero(affected), settings) or missing
         advice["brief_states"] = _on_brief_states(share, bool(missing), settings)
-    elif not diagnostics["converged"]:  # the chains may be slow to find such states
-        missing = missing_regressors(animal, np.arange(len(brief)), settings)
     advice["regressors"] = _on_regressors(animal, missing)
     return {
         "brief_share": round(share, 4),

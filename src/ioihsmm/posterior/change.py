@@ -18,17 +18,21 @@ def switch_counts(animal: Animal, draws: Sequence[Draw]) -> NDArray[np.int64]:
     return np.array([np.diff(np.searchsorted(d.bounds, animal.session_starts)) - 1 for d in draws])
 
 
+def jump_path(animal: Animal, draw: Draw) -> NDArray[np.floating]:
+    """(segments, regressors) the running sum of the jumps, wherever one state follows another."""
+    own = draw.weights[draw.labels, draw.segment_sessions(animal.session_starts)]
+    jumps = np.diff(own, axis=0, prepend=own[:1]) * (np.diff(draw.labels, prepend=-1) != 0)[:, None]
+    return jumps.cumsum(axis=0)
+
+
 def switch_share(animal: Animal, draw: Draw) -> float:
     """The share of the weights' variation over training that their jumps make.
 
-    The path of the weights is the running sum of its jumps, wherever one state follows another
-    within a session or overnight, plus a gradual rest. The share is the variance of the first over
-    that of both, measured in the log-odds that they give on the animal's own trials.
+    The path of the weights is their `jump_path` plus a gradual rest. The share is the variance of
+    the first over that of both, measured in the log-odds that they give on the animal's own trials.
     """
     edges, segment, weights = draw.pieces(animal.session_starts)
-    own = draw.weights[draw.labels, draw.segment_sessions(animal.session_starts)]
-    jumps = np.diff(own, axis=0, prepend=own[:1]) * (np.diff(draw.labels, prepend=-1) != 0)[:, None]
-    sudden, metric = jumps.cumsum(axis=0)[segment], animal.x.T @ animal.x
+    sudden, metric = jump_path(animal, draw)[segment], animal.x.T @ animal.x
 
     def variance(path: NDArray) -> float:
         return float(np.sum(np.cov(path.T, fweights=np.diff(edges), bias=True) * metric))

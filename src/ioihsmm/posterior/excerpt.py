@@ -22,6 +22,7 @@ def excerpt_rows(
     """
     if session is None:
         order = ["states_in_use", "disputed", "trials"]
+        sessions = sessions.round({"states_in_use": 0})
         session = sessions.sort_values(order, ascending=[False, True, False])["session"].iloc[0]
     return _rows(animal, str(session), trials).index
 

@@ -1,4 +1,4 @@
-"""Which regressor do brief states imitate? A score test in a model that has no states."""
+"""Which regressor does the model lack? A score test in a model that has no states."""
 
 import numpy as np
 from numpy.typing import NDArray

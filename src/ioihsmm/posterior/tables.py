@@ -64,7 +64,6 @@ def session_table(posterior: Posterior) -> pd.DataFrame:
     animal, diagnostics = posterior.animal, posterior.diagnostics
     trials, counts = animal.trials, state_counts(posterior)
     responded = trials["choice"] != 0
-    in_use = counts > posterior.settings.analysis.in_use_share * counts.sum(0)
     drawn = Usage(animal, posterior.samples.pooled, posterior.settings).in_use.sum(1)
     switches = switch_counts(animal, posterior.samples.pooled)
     return pd.DataFrame(
@@ -74,13 +73,12 @@ def session_table(posterior: Posterior) -> pd.DataFrame:
             "trials": counts.sum(0),
             "responses": responded.groupby(animal.session_index).sum(),
             "accuracy": correct_trials(animal).groupby(animal.session_index).mean(),
-            "states_in_use": in_use.sum(0),
+            "states_in_use": drawn.mean(0).round(4),
             "disagreement": np.array(
                 [*map(diagnostics["disagreement"].get, animal.sessions)], float
             ),
             "disputed": np.isin(animal.sessions, diagnostics["disputed_sessions"]),
             "reward_rate": trials["reward"].where(responded).groupby(animal.session_index).mean(),
-            "mean_states_in_use": drawn.mean(0).round(4),
             "switches": switches.mean(0).round(4),
             "p_switch": (switches > 0).mean(0).round(4),
         }

@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from ..data.animal import Animal
 from ..model.draw import Draw, cell_means
 from ..settings import Settings
-from ..settings.analysis import AnalysisSettings
 from .fitted import leanings, matched_leanings, state_sets
 from .posterior import Posterior
 from .psychometrics import MEASURES, Psychometrics
+from .stages import stages_of
 
 
 class Usage:
@@ -56,15 +55,41 @@ class Usage:
         return self.trials > self._thresholds.in_use_share * self._lengths
 
     @cached_property
+    def counted(self) -> NDArray[np.bool_]:
+        """(draws, labels) those with a real share of the trials: a draw has slivers besides."""
+        return self.trials.sum(2) > self._thresholds.state_share * self._lengths.sum()
+
+    @property
     def n_states(self) -> NDArray[np.int64]:
-        """(draws,) the states with a real share of the trials: a draw has slivers besides."""
-        return (self.trials.sum(2) > self._thresholds.state_share * self._lengths.sum()).sum(1)
+        """(draws,) the labels that are `counted`."""
+        return self.counted.sum(1)
+
+    @property
+    def first_trials(self) -> NDArray[np.int64]:
+        """(draws, labels), and the animal's number of trials for a label without any."""
+        first = np.full(self.trials.shape[:2], self._lengths.sum())
+        np.minimum.at(first.ravel(), self._cell // len(self._lengths), self._start)
+        return first
+
+    def totals(self, values: NDArray) -> NDArray[np.float64]:
+        """(draws, labels, sessions) the sum of `values` (trials,) over each cell's trials."""
+        running = np.append(0, np.cumsum(values, dtype=float))
+        sums = np.bincount(self._cell, running[self._stop] - running[self._start], self.trials.size)
+        return sums.reshape(self.trials.shape)
+
+    def on_trials(self, cells: NDArray[np.bool_]) -> NDArray[np.float64]:
+        """(trials,) the share of the draws that put each in `cells` (draws, labels, sessions)."""
+        chosen, size = cells.ravel()[self._cell], self._lengths.sum() + 1
+        begun, ended = (np.bincount(t[chosen], minlength=size) for t in (self._start, self._stop))
+        return np.cumsum(begun - ended)[:-1] / len(self.draws)
 
     @cached_property
     def stage(self) -> NDArray[np.int64]:
         """(draws, sessions) 1, 2 or 3."""
         performance = self._by_label(self._cell_measures["performance"])
-        return stages_of(self._animal, self.trials, performance, self._thresholds)
+        return stages_of(
+            self._animal, self.trials, performance, self.psychometrics, self._thresholds
+        )
 
     @cached_property
     def curves(self) -> dict[str, NDArray[np.float64]]:
@@ -119,8 +144,7 @@ class Usage:
 
     @cached_property
     def _cell_scored(self) -> NDArray[np.float64]:
-        before = np.append(0, np.cumsum(self.psychometrics.scored_side != 0))
-        return self._by_cell(before[self._stop] - before[self._start])
+        return self.totals(self.psychometrics.scored_side != 0)[self._active]
 
     def _by_cell(self, segments: NDArray) -> NDArray:
         return np.bincount(self._cell, segments, self.trials.size)[self._active.ravel()]
@@ -163,28 +187,3 @@ def matched_measures(posterior: Posterior, settings: Settings) -> dict[str, NDAr
 def rethresholded(posterior: Posterior, settings: Settings) -> Settings:
     """The fit's settings, by which its weights have a meaning, with `settings.analysis`."""
     return posterior.settings.model_copy(update={"analysis": settings.analysis})
-
-
-def type_of(performance: NDArray, thresholds: AnalysisSettings) -> NDArray[np.int64]:
-    """1 (flat), 2 (one-sided) or 3 (good); 0 for NaN."""
-    edges = [thresholds.type_2_performance, thresholds.type_3_performance]
-    return np.where(np.isnan(performance), 0, 1 + np.digitize(performance, edges))
-
-
-def judged_sessions(animal: Animal, thresholds: AnalysisSettings) -> NDArray[np.bool_]:
-    """(sessions,) those with enough responses: the states of the others are mostly prior."""
-    return np.bincount(animal.session_index, animal.choice != 0) >= thresholds.min_responses
-
-
-def stages_of(
-    animal: Animal, trials: NDArray[np.int64], performance: NDArray, thresholds: AnalysisSettings
-) -> NDArray[np.int64]:
-    """(draws, sessions) 1, 2 or 3, from arrays of (draws, labels, sessions). It never goes back."""
-    needed = thresholds.stage_share * np.diff(animal.session_starts)
-    edges = thresholds.type_2_performance, thresholds.type_3_performance
-    level = 1 + np.sum([(trials * (performance >= edge)).sum(1) > needed for edge in edges], axis=0)
-    judged, run = judged_sessions(animal, thresholds), thresholds.stage_sessions
-    ahead = np.pad(level[:, judged], ((0, 0), (0, run)), constant_values=1)
-    kept_up = np.ones_like(level)
-    kept_up[:, judged] = sliding_window_view(ahead, run, axis=1).min(2)[:, :-1]
-    return np.maximum.accumulate(kept_up, axis=1)

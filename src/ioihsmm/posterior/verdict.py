@@ -40,7 +40,7 @@ def share_of_change(diagnostics: dict[str, Any]) -> str:
     share = diagnostics["switch_share"]
     return (
         f"Switches of state make {share['mean']:.0%} of its change (95% interval "
-        f"{share['low']:.0%} to {share['high']:.0%}), and the rest is gradual."
+        f"{share['low']:.0%} to {share['high']:.0%}), and the rest is gradual or too small to tell."
     )
 
 

@@ -20,7 +20,7 @@ class GroupSettings(Section):
     """Numeric columns of that table (age, weight) to correlate with each measure."""
     measures: Texts = ()
     """What to compare: names from `measures.csv`, and numeric columns of that table. Empty takes
-    the 13 standard measures. The fewer, the milder the correction of p."""
+    the four standard measures. The fewer, the milder the correction of p."""
     strata: Text | None = None
     """Column within whose values (laboratories, say) the tests shuffle the animals."""
     permutations: int = Field(9999, ge=99, le=1_000_000)
@@ -54,9 +54,9 @@ class AnalysisSettings(Section):
     stage_sessions: int = Field(1, ge=1, le=100)
     """Sessions in a row that must hold that share. Above 1, one lucky session starts no stage."""
     min_responses: int = Field(10, ge=0)
-    """A session with fewer responses starts no stage and is not judged a regression."""
+    """A session with fewer responses starts no stage and is no setback."""
     regression_margin: float = Field(0.025, ge=0, lt=1)
-    """A session is a regression if its dominant state is this far below the best one so far."""
+    """A session is a setback (`regression`) if it performs credibly this far below an earlier one."""
     trained_to_criterion: bool = False
     """Each animal's training ended at a criterion, as IBL's does. Only then does the length
     of stage 3 say something of the animal, and only then is it tested."""
@@ -64,15 +64,11 @@ class AnalysisSettings(Section):
     """`late_asymmetry` needs stimuli that differ this much: the standard deviation of their
     strength as `right` and `left` see it."""
     late_sessions: int = Field(3, ge=1)
-    """Number of an animal's last sessions that are searched for disengagement."""
-    disengagement_margin: float = Field(0.025, ge=0, lt=1)
-    """A state is disengaged if it performs this far below a good state of the same session."""
+    """Number of an animal's last sessions that give its late measures and its worse states."""
+    disengagement_margin: float = Field(0.1, ge=0, lt=1)
+    """A state is worse if it performs this far below a good state of the same session."""
     timeline_points: int = Field(150, ge=2, le=10_000)
     """Points of the common timeline onto which each animal's sessions are stretched."""
-    training_bins: int = Field(10, ge=1, le=100)
-    """Bins over training, for the histogram of when new states appear."""
-    session_bins: int = Field(20, ge=1, le=100)
-    """Bins within a session, for the histograms of new and of disengaged states."""
     state_share: float = Field(0.01, ge=0, lt=0.5)
     """Posterior means of the number of states count those with over this share of an animal's
     trials."""
@@ -82,8 +78,6 @@ class AnalysisSettings(Section):
     conditions: Texts = ()
     """Columns of the trial table that vary within an animal, such as `drug`. Behaviour and the use
     of states are compared between their values."""
-    include_unconverged: bool = True
-    """Keep animals whose chains have not converged in population results, where they are marked."""
     criterion: CriterionSettings = CriterionSettings()
     groups: GroupSettings = GroupSettings()
 

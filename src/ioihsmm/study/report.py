@@ -26,7 +26,7 @@ def report(study: Study) -> None:
     """Write the page, and the record of the whole folder."""
     import jinja2
 
-    from ..analysis.methods import READS, REFERENCES, methods
+    from ..analysis.methods import REFERENCES, methods
     from ..posterior.verdict import FINDING_NAMES
 
     paths, roster = study.paths, study.roster
@@ -44,14 +44,19 @@ def report(study: Study) -> None:
     environment.globals["embedded"] = _embedded
     record = provenance(study.settings, roster.input_hash)
     warnings = [text for name in study.parts for text in study.contents(name)["warnings"]]
-    tables = {name: read_table(paths.table("population", name)) for name in ("summary", *READS)}
+    tables = {
+        name: read_table(paths.table("population", name))
+        for name in study.contents("population")["tables"]
+    }
     page = environment.get_template("report.html").render(
         version=__version__,
         record=record,
         roster=roster,
         warnings=list(dict.fromkeys(roster.warnings + warnings)),
         preset=study.settings.model.name,
-        summary=tables["summary"].to_dict("records"),
+        questions=_questions(tables, _part(study, "population")["figures"]),
+        convergence=tables["summary"]["text"].iloc[-1],
+        group_means=_group_means(tables),
         findings=FINDING_NAMES,
         animals=_animals(study, tables),
         methods=methods(tables, study.settings),
@@ -83,26 +88,59 @@ def closing_lines(study: Study) -> list[str]:
     return [*lines, f"The report is {study.paths.report.resolve()}"]
 
 
+def _questions(tables: dict[str, "pd.DataFrame"], figures: list[dict]) -> list[dict[str, Any]]:
+    """Each analysis that has something to say: its question, its sentences and its figures."""
+    from ..analysis.questions import analyses
+
+    return [
+        {
+            "id": topic,
+            "title": analysis.question,
+            "sentences": sentences.to_dict("records"),
+            "withheld": sentences["unconverged_animals"].all(),
+            "figures": [figure for figure in figures if figure["id"] in analysis.figures],
+        }
+        for topic, sentences in tables["summary"].groupby("topic", sort=False)
+        if (analysis := analyses().get(str(topic)))
+    ]
+
+
+def _group_means(tables: dict[str, "pd.DataFrame"]) -> dict[Any, "pd.DataFrame"]:
+    """For each grouping, a row per group and a column per measure."""
+    from ..analysis.phrases import with_interval
+
+    if "group_means" not in tables:
+        return {}
+    means = tables["group_means"]
+    texts = [with_interval(*row) for row in means[["mean", "ci_low", "ci_high"]].to_numpy()]
+    means = means.assign(text=texts, measure=means["measure"].str.replace("_", " "))
+    return {
+        grouping: rows.pivot_table("text", "group", "measure", aggfunc="first", sort=False).fillna(
+            ""
+        )
+        for grouping, rows in means.groupby("grouping", sort=False)
+    }
+
+
 def _animals(study: Study, tables: dict[str, "pd.DataFrame"]) -> list[dict[str, Any]]:
     """What the page says of each fitted animal."""
     from ..analysis.verdicts import FINDINGS, verdict_column
     from ..posterior.verdict import verdict
 
-    paths, lengths = study.paths, tables["stage_lengths"]
-    subjects = tables["subjects"].set_index("subject")
+    paths, subjects = study.paths, tables["subjects"].set_index("subject")
     animals = []
     for name, member in study.roster.fitted.items():
         diagnostics = json.loads((paths.fit(name) / "diagnostics.json").read_bytes())
         checks = read_table(paths.checks(name) / "checks.csv")
         row = subjects.loc[member.subject].dropna()
-        stages = lengths[lengths["subject"] == member.subject].get("sessions_posterior", ())
+        stages = row.filter(regex=r"^stage_\d_sessions$")
         animals.append(
             {
                 "member": member,
                 "diagnostics": diagnostics,
                 "verdict": verdict(diagnostics),
                 "converged": {finding: row.get(verdict_column(finding)) for finding in FINDINGS},
-                "states": f"{row['states_posterior']:.1f}",
+                "states": f"{row['states']:.1f}",
                 "switch_share": f"{row['switch_share']:.0%}",
                 "stages": [f"{sessions:.1f}" for sessions in stages],
                 "flagged": checks.loc[checks["flagged"], "session"].nunique(),
@@ -120,6 +158,7 @@ def _part(study: Study, name: str) -> dict[str, Any]:
     left_out = read_table(tables["left_out"])["reason"].tolist() if "left_out" in tables else []
     figures = [
         {
+            "id": figure,
             "name": Path(figure).name.replace("figure", "figure ").replace("_", " ").capitalize(),
             "png": paths.figure(figure, ".png"),
             "pdf": paths.figure(figure, ".pdf"),

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from ..posterior.findings import Verdict, findings_under
 from ..posterior.partitions import adjusted_rand
 from ..posterior.posterior import Posterior
-from ..posterior.usage import Usage, judged_sessions, rethresholded
+from ..posterior.stages import judged_sessions
+from ..posterior.usage import Usage, rethresholded
 from ..settings import Settings
 from ..settings.validation import SensitivitySettings
 
@@ -112,16 +113,16 @@ def compare_group_tests(
     """
     keys = ["grouping", "measure"]
     pairs = [*keys, "group", "reference"]
-    theirs, moved = _by(other["group_tests"], keys), _by(other["group_effects"], pairs)
+    theirs, moved = _by(other.get("group_tests"), keys), _by(other.get("group_effects"), pairs)
     turned = {
         pair[:2]
-        for pair, effect in _by(own["group_effects"], pairs).items()
-        if effect["ci_low_pooled"] * effect["ci_high_pooled"] > 0
-        and effect["difference_pooled"] * moved.get(pair, effect)["difference_pooled"] < 0
+        for pair, effect in _by(own.get("group_effects"), pairs).items()
+        if effect["ci_low"] * effect["ci_high"] > 0
+        and effect["difference"] * moved.get(pair, effect)["difference"] < 0
     }
-    for key, test in _by(own["group_tests"], keys).items():
+    for key, test in _by(own.get("group_tests"), keys).items():
         again = theirs.get(key, {})
-        p, q = test["p_holm_pooled"], again.get("p_holm_pooled", np.nan)
+        p, q = test["p_holm"], again.get("p_holm", np.nan)
         row = {"finding": "group_test", "detail": "{1} by {0}".format(*key), "own": p, "other": q}
         if pd.notna(p) and pd.notna(q):
             row |= {
@@ -159,5 +160,5 @@ def _onset(own: Findings, other: Findings, stage: int, limit: int) -> dict[str, 
     }
 
 
-def _by(table: pd.DataFrame, keys: list[str]) -> dict[tuple, dict[str, Any]]:
-    return table.set_index(keys).to_dict("index") if len(table) else {}
+def _by(table: pd.DataFrame | None, keys: list[str]) -> dict[tuple, dict[str, Any]]:
+    return {} if table is None else table.set_index(keys).to_dict("index")

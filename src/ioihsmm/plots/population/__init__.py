@@ -1,58 +1,25 @@
-"""The figures of a population, from the tables of `analysis.population`."""
+"""The figures of a population. Each analysis has a module of its name, with a function for each."""
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from importlib import import_module
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ...analysis.questions import analyses
 from ...errors import InputError
 from ...settings.analysis import AnalysisSettings
 from ..style import styled
-from . import bias, changes, comparisons, curves, setbacks, stages, survival, timeline
 from .page import Page
-
-
-class _Plot(NamedTuple):
-    """`draw` returns the caption. `findings` are those that it shows."""
-
-    draw: Callable[[Page], str]
-    findings: tuple[str, ...]
-    needs_performance: bool = False
-
-
-_PLOTS = {
-    "figure3": _Plot(timeline.states_in_use, ("states_in_use",)),
-    "curves": _Plot(curves.learning_curves, ("learning_curve",)),
-    "types": _Plot(stages.types, ("states",), True),
-    "stages": _Plot(stages.lengths, ("stages",), True),
-    "stage_correlations": _Plot(stages.correlations, ("stages",), True),
-    "time_to_stage": _Plot(survival.time_to_stage, ("stages",), True),
-    "introductions": _Plot(timeline.introductions, ("states",)),
-    "regressions": _Plot(setbacks.regressions, ("states",), True),
-    "disengagement": _Plot(setbacks.disengagement, ("states",), True),
-    "changes": _Plot(changes.sudden_and_gradual, ("states",)),
-    "bias": _Plot(bias.persistence, ("states",), True),
-    "asymmetry": _Plot(bias.asymmetry, ("learning_curve",)),
-    "groups": _Plot(comparisons.groups, ()),
-    "traits": _Plot(comparisons.traits, ()),
-    "conditions": _Plot(comparisons.conditions, ("states",)),
-}
-FIGURES = tuple(_PLOTS)
 
 
 def population_figures(
     tables: Mapping[str, pd.DataFrame], thresholds: AnalysisSettings
 ) -> Iterator[tuple[str, Figure, str]]:
-    """The name, figure and caption of each of `FIGURES`.
-
-    One with nothing to show says why. Those of traits and conditions come only if any are named.
-    """
-    asked = {"traits": thresholds.groups.traits, "conditions": thresholds.conditions}
-    for name in FIGURES:
-        if asked.get(name, True):
-            yield name, *population_figure(name, tables, thresholds)
+    """The name, figure and caption of each that has something to show."""
+    for name in _topics(tables):
+        yield name, *population_figure(name, tables, thresholds)
 
 
 @styled
@@ -63,18 +30,21 @@ def population_figure(
     ax: Axes | None = None,
     panel: str | None = None,
 ) -> tuple[Figure, str]:
-    """One of `FIGURES`, with its caption. With `ax`, its `panel` is drawn there instead."""
-    if name not in _PLOTS:
-        raise InputError(f"Expected one of the figures {', '.join(FIGURES)}; found {name!r}.")
+    """One figure, with its caption. With `ax`, its `panel` is drawn there instead."""
+    if name not in (topics := _topics(tables)):
+        asked = [topic for topic, analysis in analyses().items() if name in analysis.figures]
+        said = tables["summary"].loc[tables["summary"]["topic"].isin(asked), "text"]
+        raise InputError(
+            f"Expected one of this study's figures ({', '.join(topics)}); found {name!r}"
+            + (f", which has nothing to show here. {' '.join(said)}".rstrip() if asked else ".")
+        )
     if panel is not None and ax is None:
         raise InputError("A panel is drawn into your own axes: give them as ax.")
-    plot = _PLOTS[name]
     page = Page(tables, thresholds, ax, panel)
-    page.show(plot.findings)
-    if page.animals.empty:
-        caption = page.blank("There is no animal to show.")
-    elif plot.needs_performance and (reason := page.keep_those_with_performance()):
-        caption = page.blank(reason)
-    else:
-        caption = plot.draw(page)
-    return page.finished(), caption
+    caption = getattr(import_module(f"{__name__}.{topics[name]}"), name)(page)
+    return page.figure, caption
+
+
+def _topics(tables: Mapping[str, pd.DataFrame]) -> dict[str, str]:
+    """The analysis of each figure that has something to show."""
+    return {name: topic for topic, each in analyses().items() for name in each.figures_in(tables)}

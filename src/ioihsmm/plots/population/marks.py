@@ -1,33 +1,32 @@
-"""The marks that the figures of a population share: dots, bands, names and ticks."""
+"""The marks that the figures of a population share: dots, bands, names and ticks.
 
-import itertools
-from collections.abc import Iterator, Sequence
+Orange is kept for animals that have not converged, blues for types and stages, and the other
+colours for groups.
+"""
+
+from collections.abc import Sequence
+from itertools import cycle, product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
+from natsort import natsorted
 from numpy.typing import ArrayLike
 
-from ...analysis.phrases import p_value, percent, with_interval
-from ..style import ALERT, FAINT, INK, PALETTE
+from ...analysis.phrases import corrected_p, p_value, percent, with_interval
+from ..style import ALERT, FAINT, GREY, INK
 
-BLUE = PALETTE[0]
-LIGHT = "#b8b8b8"
-"""For the intervals of single animals."""
-TYPE_COLOURS = {1: "#c9c9c9", 2: PALETTE[4], 3: "#08467d"}
+DOT = "#555555"
+TYPE_COLOURS = {1: "#c6dbef", 2: "#56a0d3", 3: "#08306b"}
+GROUP_COLOURS = ("#009e73", "#7b3294", "#b8a000", "#17becf", "#e377c2", "#6b4226", "#86c232")
 TIMELINE = "Share of training (first to last session)"
-MEAN_BANDS = (
-    "The band is the standard error across animals, and dotted lines bound the 95% credible "
-    "interval of these animals' mean."
-)
 MOST_NAMES = 60
 """Rows of animals are named up to this many."""
 MOST_BANDS = 3
 """With more groups than this, their bands would hide each other."""
-MOST_OUTLIERS = 3
-OUTLIERS = "Animals far from the others are named."
 
 
 def short(name: str, most: int = 22) -> str:
@@ -35,110 +34,101 @@ def short(name: str, most: int = 22) -> str:
     return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
 
 
-def correlation_text(row: pd.Series, suffix: str = "") -> str:
-    """The columns of `inference.pooled_correlation`, whose names end in `suffix`, in two lines."""
-    animals, r, p, *ends = (
-        row[name + suffix] for name in ("animals", "r", "p", "ci_low", "ci_high")
-    )
-    if np.isnan(r):
-        return f"n = {animals:.0f}: too few animals,\nor too alike, to correlate"
-    test = "not tested" if np.isnan(p) else p_value(p)
-    return f"r = {with_interval(r, *ends)}\n{test}, n = {animals:.0f}"
+def tested(test: pd.Series) -> str:
+    """The p in a row of a table of tests."""
+    if np.isnan(test["p"]):
+        return "cannot be tested"
+    return corrected_p(test["p_holm"]) if "p_holm" in test else p_value(test["p"])
 
 
-def group_looks() -> Iterator[dict[str, Any]]:
-    """The colour and dashes of each group's line, in turn."""
-    for dashes, colour in itertools.product(["-", "--", ":"], PALETTE[:7]):
-        yield {"color": colour, "ls": dashes}
+def result(test: pd.Series) -> str:
+    """Its correlation, or its difference between two shares, and its p."""
+    if np.isnan(test["p"]):
+        return tested(test)
+    name, sign = ("r", "r") if "r" in test else ("difference", "Δ")
+    size = with_interval(*test[[name, "ci_low", "ci_high"]], share=name != "r")
+    return f"{sign} = {size}, {tested(test)}"
+
+
+def group_looks(rows: pd.DataFrame) -> dict[tuple[str, str], dict[str, Any]]:
+    """The colour and dashes of each grouping's groups in `rows`. No two have the same."""
+    groups = [
+        (str(grouping), group)
+        for grouping, own in rows.groupby("grouping", sort=False)
+        for group in natsorted(set(own["group"]))
+    ]
+    looks = cycle(product(["-", "--", ":"], GROUP_COLOURS))
+    return {key: {"ls": ls, "color": c} for key, (ls, c) in zip(groups, looks, strict=False)}
+
+
+def key(axes: Axes, lines: dict[str, Any]) -> None:
+    """A legend beside the axes. Names are given apart, so that one may start with `_`."""
+    place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "handlelength": 1.8}
+    axes.legend(lines.values(), lines, fontsize=6.5, ncols=1 + len(lines) // 11, **place)
 
 
 def rows_height(animals: int) -> float:
     """Inches for a panel with a row per animal."""
-    return 0.5 + min(0.105 * max(animals, 4), 0.105 * MOST_NAMES if animals <= MOST_NAMES else 5)
+    return 0.75 + min(0.105 * max(animals, 4), 0.105 * MOST_NAMES if animals <= MOST_NAMES else 5)
 
 
-def name_rows(axes: Axes, animals: pd.DataFrame) -> None:
-    """Label rows 0, 1, … from the top with `animals`, and mark those that have not converged."""
-    converged, named = animals["converged"].to_numpy(), len(animals) <= MOST_NAMES
-    if named:
-        labels = animals["subject"].map(short) + np.where(converged, "", " †")
-        axes.set_yticks(range(len(animals)), labels, fontsize=6)
-        for label, sound in zip(axes.get_yticklabels(), converged, strict=True):
-            label.set_color(INK if sound else ALERT)
+def name_rows(axes: Axes, subjects: pd.Series, doubtful: pd.Series) -> None:
+    """Label rows 0, 1, … from the top, and mark the animals that have not converged."""
+    if named := len(subjects) <= MOST_NAMES:
+        labels = subjects.map(short) + np.where(doubtful, " †", "")
+        axes.set_yticks(range(len(subjects)), labels, fontsize=6)
+        for label, unsure in zip(axes.get_yticklabels(), doubtful, strict=True):
+            label.set_color(ALERT if unsure else INK)
     else:
-        axes.set_yticks(np.flatnonzero(~converged), labels=[])
+        axes.set_yticks(np.flatnonzero(doubtful), labels=[])
         axes.set_ylabel("Animals")
     axes.tick_params(axis="y", length=0 if named else 4, color=ALERT, width=1.2)
     axes.spines["left"].set_visible(False)
-    axes.set_ylim(len(animals) - 0.5, -0.5)
+    axes.set_ylim(len(subjects) - 0.5, -0.5)
 
 
-def name_columns(axes: Axes, labels: Sequence[str], *, slanted: bool) -> None:
-    """Label the places 0, 1, … along x."""
-    look: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
-    axes.set_xticks(range(len(labels)), labels, **(look if slanted else {}))
-    axes.set_xlim(-0.6, len(labels) - 0.4)
-
-
-def dots(
-    axes: Axes, x: ArrayLike, y: ArrayLike, animals: pd.DataFrame, censored: Any = False
-) -> None:
-    """A dot per row of `animals`: orange if not converged, and open where `censored`."""
-    colour = np.where(animals["converged"], BLUE, ALERT)
-    face = np.where(censored, "white", colour)
-    size = 14 if len(animals) < 50 else 7
+def dots(axes: Axes, x: ArrayLike, y: ArrayLike, doubtful: pd.Series, hollow: Any = False) -> None:
+    """A dot per animal, orange if it has not converged."""
+    colour = np.where(doubtful, ALERT, DOT)
     look: dict[str, Any] = {"lw": 0.7, "alpha": 0.75, "clip_on": False, "zorder": 3}
-    axes.scatter(x, y, size, facecolors=face, edgecolors=colour.tolist(), **look)
+    faces, size = np.where(hollow, "white", colour), 14 if len(colour) < 50 else 7
+    axes.scatter(x, y, size, facecolors=faces, edgecolors=colour.tolist(), **look)
 
 
-def name_outliers(
-    axes: Axes, x: ArrayLike, y: ArrayLike, animals: pd.DataFrame, *, along_x: bool = True
+def strips(
+    axes: Axes, rows: Sequence[tuple[str, pd.DataFrame, Sequence[float]]], value: str
 ) -> None:
-    """Name the few of `animals` that lie furthest beyond Tukey's fences, in y or `along_x` too."""
-    points = np.column_stack([np.asarray(x, float), np.asarray(y, float)])
-    known = ~np.isnan(points).any(1)
-    points, names = points[known], animals["subject"].to_numpy()[known]
-    if len(points) < 5:
-        return
-    low, middle, high = np.quantile(points, [0.25, 0.5, 0.75], axis=0)
-    span = np.ptp(points, axis=0) + 1e-9
-    beyond = np.maximum(low - points, points - high) / np.maximum(high - low, 0.1 * span)
-    distance, named = (beyond * [along_x, 1]).max(1), list[int]()
-    for i in np.argsort(-distance)[:MOST_OUTLIERS]:
-        crowded = any((abs(points[i] - points[j]) < span * [1, 0.08]).all() for j in named)
-        if distance[i] > 1.5 and not crowded:
-            side, ha = (-1, "right") if points[i, 0] > middle[0] and along_x else (1, "left")
-            look: dict[str, Any] = {"ha": ha, "va": "center", "fontsize": 5.5, "in_layout": False}
-            axes.annotate(
-                short(names[i], 14), points[i], (4 * side, 0), textcoords="offset points", **look
-            )
-            named.append(i)
+    """A row each: its name, a dot for each animal's `value`, and a mean with its interval.
+
+    The animals have the columns `doubtful` and, if some are, `censored`. The interval of a tiny
+    group may leave the axes, which keep to the animals.
+    """
+    for place, (_, own, (mean, low, high)) in enumerate(rows):
+        y = place - 0.1 + 0.3 * ((np.arange(len(own)) * 0.618034 + 0.5) % 1 - 0.5)
+        dots(axes, own[value], y, own["doubtful"], own.get("censored", False))
+        axes.add_artist(Line2D([low, high], [place + 0.25] * 2, color=INK, lw=1))
+        axes.plot(mean, place + 0.25, "D", color=INK, ms=3)
+    axes.set_yticks(range(len(rows)), [name for name, *_ in rows])
+    axes.set_ylim(len(rows) - 0.45, -0.5)
+    axes.margins(x=0.15)
+    axes.tick_params(axis="y", length=0)
 
 
-def scatter(
-    axes: Axes, x: ArrayLike, y: ArrayLike, animals: pd.DataFrame, censored: Any = False
+def beside_twins(axes: Axes, animals: pd.DataFrame, name: str, doubtful: pd.Series) -> None:
+    """Each animal's share `name` against that of its twin."""
+    axes.plot([0, 1], [0, 1], color=GREY, lw=0.6, ls="--")
+    dots(axes, animals[f"twin_{name}"], animals[name], doubtful)
+    axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
+    percent_ticks(axes.xaxis, axes.yaxis)
+
+
+def band(
+    axes: Axes, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str, **more: Any
 ) -> None:
-    """`dots`, with the outliers named."""
-    dots(axes, x, y, animals, censored)
-    name_outliers(axes, x, y, animals)
-
-
-def beside(centre: float, n: int, width: float = 0.4) -> np.ndarray:
-    """(n,) positions around `centre`, spread evenly but in no visible order."""
-    return centre + width * ((np.arange(n) * 0.618034 + 0.5) % 1 - 0.5)
-
-
-def mean_curve(axes: Axes, x: ArrayLike, rows: pd.DataFrame, colour: str = INK) -> Any:
-    """Rows of `estimates.mean_over_animals`, as `MEAN_BANDS` describes. Returns the line."""
-    mean, error = rows["mean_posterior"], rows["sem_posterior"]
-    axes.fill_between(x, mean - error, mean + error, color=colour, alpha=0.18, lw=0)
-    axes.plot(x, rows[["mean_low", "mean_high"]].to_numpy(), color=colour, lw=0.6, ls=":")
-    return axes.plot(x, mean, color=colour)[0]
-
-
-def whiskers(axes: Axes, x: ArrayLike, rows: pd.DataFrame, name: str, colour: str = INK) -> None:
-    """The credible interval of the column `name`."""
-    axes.vlines(x, rows[f"{name}_low"], rows[f"{name}_high"], color=colour, lw=0.7, zorder=2)
+    """An interval. It may leave the axes, which keep to the means."""
+    limits = axes.dataLim.frozen()
+    axes.fill_between(x, low, high, color=colour, alpha=0.15, lw=0, **more)
+    axes.dataLim.set(limits)
 
 
 def whole_ticks(*axis: Any) -> None:
@@ -153,7 +143,7 @@ def percent_ticks(*axis: Any) -> None:
     """For shares."""
     for each in axis:
         each.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
-        each.set_major_formatter(lambda share, _: percent(share))
+        each.set_major_formatter(lambda share, _: percent(share).replace("-", "−"))
 
 
 def guide(axes: Axes, x: float | None = None, y: float | None = None) -> None:

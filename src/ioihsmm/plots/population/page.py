@@ -1,14 +1,12 @@
-"""The frame of every figure of a population: which animals it shows, and with what verdict."""
+"""The frame of every figure of a population: its panels, each with its own verdict."""
 
-import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 from string import ascii_lowercase
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from ...analysis.phrases import capital, joined
@@ -16,20 +14,25 @@ from ...analysis.verdicts import FINDINGS, unconverged
 from ...errors import InputError
 from ...settings.analysis import AnalysisSettings
 from ...support.wording import counted
-from ..fonts import supply_fonts
 from ..style import ALERT, GREY, new_figure, single_axes
 
-MARGIN = 0.18
-"""Inches above and below the panels, for the verdict and the footer."""
+MARGIN = 0.16
+"""Inches above the panels, for the number of animals and the stamp on simulated data."""
 LETTERS = [a + b for a, b in product(["", *ascii_lowercase], ascii_lowercase)]
+
+
+class Panel(NamedTuple):
+    """`finding` is the one that it shows; anything else if it rests on no fit."""
+
+    title: str
+    finding: Any
 
 
 class Page:
     """The tables behind one figure, and the frame around it.
 
     Attributes:
-        animals: The rows of `subjects` that are shown. Here and in the tables, `converged` is the
-            verdict on the finding that is shown, and `learned` holds in most draws.
+        animals: The rows of `subjects` that have a fit.
         alone: Whether one panel is drawn into the user's axes, and the others are thrown away.
     """
 
@@ -42,140 +45,71 @@ class Page:
     ) -> None:
         self.tables, self.thresholds, self.alone = tables, thresholds, ax is not None
         self._ax, self._panel = ax, panel
-        subjects = tables["subjects"]
-        self._fitted = subjects[subjects["states"].notna()]
-        self._left_out = {
-            "not converged": (~self._fitted["included"]).sum(),
-            "not fitted": len(subjects) - len(self._fitted),
-        }
-        shown = self._fitted[self._fitted["included"]]
-        self.animals = shown.assign(learned=~(shown["p_learned"] < 0.5))
-
-    def show(self, findings: Iterable[str]) -> None:
-        """Name the findings whose verdict the figure carries."""
-        self._findings = [finding for finding in FINDINGS if finding in set(findings)]
-        doubtful = {name for f in self._findings for name in unconverged(self.animals, f)}
-        self.animals = self.animals.assign(converged=~self.animals["subject"].isin(doubtful))
-
-    def keep_those_with_performance(self) -> str | None:
-        """Leave out the animals whose task has none. If that is all of them, return why."""
-        reasons = self.animals["no_performance"]
-        if reasons.notna().all():
-            return f"Left out. {reasons.iloc[0]}"
-        self._left_out["without a performance"] = reasons.count()
-        self.animals = self.animals[reasons.isna()]
-        return None
+        self.animals = tables["subjects"].dropna(subset="states")
+        self._simulated = bool(self.animals["simulated"].any())
 
     def __getitem__(self, name: str) -> pd.DataFrame:
-        """A table, without the animals that are not shown."""
-        table = self.tables[name]
-        if "included" not in table:
-            return table
-        table = table[table["subject"].isin(self.animals["subject"])]
-        learned = table["subject"].map(self.animals.set_index("subject")["learned"])
-        return table.assign(learned=learned, converged=table.get("finding_converged", True))
+        return self.tables[name]
+
+    def doubtful(self, rows: pd.DataFrame, finding: Any) -> pd.Series:
+        """Which of the animals in `rows` have not converged on `finding`."""
+        return rows["subject"].isin(unconverged(self.animals, finding))
 
     def panels(
-        self, height: float | Sequence[float], titles: Sequence[str], columns: int | None = None
+        self, height: float | Sequence[float], panels: Sequence[Panel], columns: int | None = None
     ) -> list[Axes]:
-        """The figure's axes, one per title and lettered. `height` is in inches, of each row."""
-        columns = columns or len(titles)
-        rows = -(-len(titles) // columns)
+        """Their axes, lettered and with their verdicts. `height` is in inches, of each row."""
+        columns, letters = min(columns or len(panels), len(panels)), LETTERS[: len(panels)]
+        rows = -(-len(panels) // columns)
         heights = list(height) if isinstance(height, Sequence) else [height] * rows
-        self._frame(sum(heights))
-        grid = self._figure.add_gridspec(rows, columns, height_ratios=[h - 0.4 for h in heights])
-        letters, panels = LETTERS[: len(titles)], []
-        chosen = self._panel or ("a" if len(titles) == 1 else None)
+        chosen = self._panel or ("a" if len(panels) == 1 else None)
         if self.alone and chosen not in letters:
             raise InputError(
                 f"Expected one of this figure's panels for ax, such as panel='a' (the last is "
                 f"{letters[-1]!r}); found {self._panel!r}."
             )
-        for i, (letter, title) in enumerate(zip(letters, titles, strict=True)):
+        total = sum(heights) + MARGIN
+        figure = new_figure(total, simulated=self._simulated)
+        figure.set_layout_engine(ConstrainedLayoutEngine(rect=(0, 0, 1, 1 - MARGIN / total)))
+        figure.text(0.005, 1 - 0.03 / total, self._census(), color=GREY, fontsize=7, va="top")
+        grid = figure.add_gridspec(rows, columns, height_ratios=[h - 0.6 for h in heights])
+        self.figure = single_axes(self._ax, 0, simulated=self._simulated)[0] if self._ax else figure
+        self._findings, found = [f for f in FINDINGS if f in [p.finding for p in panels]], []
+        for i, (letter, (title, finding)) in enumerate(zip(letters, panels, strict=True)):
             own = self._ax if letter == chosen else None
-            panels.append(own or self._figure.add_subplot(grid[divmod(i, columns)]))
+            row, column = divmod(i, columns)
+            span = slice(column, None if letter == letters[-1] else column + 1)
+            found.append(axes := own or figure.add_subplot(grid[row, span]))
             # A place of its own saves the search for one, which lays out the axes twice more.
-            look: dict[str, Any] = {"y": 1, "fontsize": 7} if "\n" in title else {"y": 1}
-            panels[-1].set_title(
-                title if own or len(titles) == 1 else f"({letter}) {title}", **look
-            )
-        return panels
-
-    def finished(self) -> Figure:
-        """The figure that was drawn on. The user's own gets the verdict beside the panel."""
-        if self._ax is None:
-            return self._figure
-        notes = [self._verdict(), *["Simulated data."] * self._simulated]
-        text = textwrap.fill(" ".join(notes), 50)
-        look: dict[str, Any] = {
-            "color": self._colour,
-            "rotation": 90,
-            "va": "bottom",
-            "ha": "right",
-        }
-        self._ax.text(0.995, 0.02, text, fontsize=5, transform=self._ax.transAxes, **look)
-        figure = single_axes(self._ax, 0)[0]
-        supply_fonts(figure)
-        return figure
+            title = title if own or len(panels) == 1 else f"({letter}) {title}"
+            axes.set_title(title, y=1, pad=13, fontsize=7.5)
+            colour = ALERT if len(unconverged(self.animals, finding)) else GREY
+            above: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points"}
+            axes.annotate(self._verdict(finding), (0, 1), (0, 4), size=6.5, color=colour, **above)
+        return found
 
     def caption(self, text: str, *tables: str) -> str:
-        """`text`, then the verdict, which animals are shown, and where the numbers are."""
-        doubtful = self.animals.loc[~self.animals["converged"], "subject"].tolist()
-        parts = [text, self._verdict()]
-        if 0 < len(doubtful) < len(self.animals):
-            names = ", ".join(doubtful) if len(doubtful) <= 12 else "see subjects.csv"
-            parts.append(f"Not converged: {names}.")
-        parts += [self._census(), "The data are simulated." * self._simulated]
-        numbers = ", ".join(f"{name}.csv" for name in tables or ["subjects"])
-        return " ".join(filter(None, [*parts, f"Numbers: {numbers}."]))
+        """`text`, then who has not converged, which animals are shown, and where the numbers are."""
+        parts = [text]
+        for finding in self._findings:
+            if doubtful := unconverged(self.animals, finding).tolist():
+                names = (
+                    joined(doubtful) if len(doubtful) <= 12 else counted(len(doubtful), "animal")
+                )
+                parts.append(f"{capital(FINDINGS[finding])}: NOT converged for {names}.")
+        parts += ["Such animals are orange where they are shown singly."] * (len(parts) > 1)
+        parts += [self._census(), *["The data are simulated."] * self._simulated]
+        return " ".join([*parts, f"Numbers: {', '.join(f'{name}.csv' for name in tables)}."])
 
-    def blank(self, reason: str) -> str:
-        """In place of a figure that has nothing to show."""
-        self.show(())
-        self._frame(0.5)
-        if self._ax is None:
-            self._figure.text(0.5, 0.5, textwrap.fill(reason, 120), ha="center", va="center")
-        else:
-            text = textwrap.fill(reason, 40)
-            self._ax.text(0.5, 0.5, text, ha="center", va="center", transform=self._ax.transAxes)
-        return self.caption(reason)
-
-    @property
-    def _simulated(self) -> bool:
-        return bool(self._fitted["simulated"].any())
-
-    @property
-    def _colour(self) -> str:
-        return GREY if self.animals["converged"].all() else ALERT
-
-    def _frame(self, height: float) -> None:
-        height += 2 * MARGIN
-        figure = self._figure = new_figure(height, simulated=self._simulated)
-        margin = MARGIN / height
-        figure.set_layout_engine(ConstrainedLayoutEngine(rect=(0, margin, 1, 1 - 2 * margin)))
-        verdict = self._verdict(", orange where shown singly")
-        figure.text(0.005, 1 - 0.03 / height, verdict, color=self._colour, fontsize=7, va="top")
-        figure.text(0.005, 0.04 / height, self._census(), color=GREY, fontsize=7)
-
-    def _verdict(self, mark: str = "") -> str:
-        if not self._findings or self.animals.empty:
-            return ""
-        what = FINDINGS[self._findings[0]] if len(self._findings) == 1 else "these measures"
-        doubtful, animals = (~self.animals["converged"]).sum(), counted(len(self.animals), "animal")
-        verdict = f"NOT converged for {doubtful} of {animals}{mark}" if doubtful else "converged"
-        return f"{capital(what)}: {verdict}. {self._preset()}"
-
-    def _preset(self) -> str:
-        return f"Preset: {joined(sorted(set(self._fitted['preset'])))}."
+    def _verdict(self, finding: Any) -> str:
+        if finding not in FINDINGS:
+            return "needs no fit"
+        doubtful = len(unconverged(self.animals, finding))
+        return f"NOT converged for {doubtful} of {len(self.animals)}" if doubtful else "converged"
 
     def _census(self) -> str:
-        counts = {
-            "never reached stage 3": (~self.animals["learned"]).sum(),
-            "with a caution in subjects.csv": self.animals["caution"].count(),
-        }
-        among, left_out = (
-            ", ".join(f"{n} {what}" for what, n in part.items() if n)
-            for part in (counts, self._left_out)
+        presets = joined(sorted(set(self.animals["preset"])))
+        unfitted = len(self["subjects"]) - len(self.animals)
+        return f"{counted(len(self.animals), 'animal')}, preset {presets}." + (
+            f" {unfitted} more could not be fitted." if unfitted else ""
         )
-        shown = counted(len(self.animals), "animal") + (f": {among}" if among else "")
-        return f"{shown}." + (f" Left out: {left_out}." if left_out else "")

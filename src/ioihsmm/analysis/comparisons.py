@@ -1,0 +1,133 @@
+"""What the tests against groups and against traits share: the measures, and the amounts of data."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from ..support.wording import counted, listed
+from .fitted_animal import SESSIONS, TRIALS
+from .inference import LEVEL, Contrast, indicators, with_holm
+from .phrases import joined
+from .record import Cohort, Sentence
+from .survival import drawn_times, restricted_times
+
+STANDARD = ("sessions_to_stage_2", "sessions_to_stage_3", "late_performance", "states")
+"""The measures that are compared unless `analysis.groups.measures` chooses."""
+LIKE_AMOUNTS = 1.1
+"""Amounts of data that differ by less than this factor need no allowance."""
+MOST_INFLATION = 5
+"""If allowing for them multiplies an effect's variance by more, the two cannot be told apart."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The animals that have one measure, and a group or trait to set it against.
+
+    Attributes:
+        rows: Their rows of `measures`, and of the table of subjects.
+        values, doubts: (animals,) their posterior means and variances; for a time, of its
+            restricted mean up to the `horizon`.
+        amounts: The logarithms (animals,) of those amounts of data that would change the measure.
+    """
+
+    by: str
+    measure: str
+    rows: pd.DataFrame
+    values: NDArray[np.float64]
+    doubts: NDArray[np.float64]
+    horizon: float
+    amounts: dict[str, NDArray[np.float64]]
+
+    @property
+    def strata(self) -> NDArray[np.float64]:
+        return indicators(self.rows["stratum"])
+
+    @property
+    def finding(self) -> str | None:
+        return next(iter(self.rows["finding"].dropna()), None)
+
+    def unlike_amounts(self, design: NDArray) -> dict[str, NDArray[np.float64]]:
+        """Those of `amounts` that go with the groups or the trait in `design` (animals, ...)."""
+        solve = np.linalg.pinv(np.column_stack([design, self.strata]))[: design.shape[1]]
+        return {
+            name: amount
+            for name, amount in self.amounts.items()
+            if np.ptp(design @ solve @ amount) > np.log(LIKE_AMOUNTS)
+        }
+
+
+def samples(cohort: Cohort, subjects: pd.DataFrame, by: str) -> Iterator[Sample]:
+    """One for each grouping or trait (`by`) among `subjects`, and each measure that is compared."""
+    measures, asked = cohort["measures"], cohort.limits.groups.measures
+    sizes = cohort["subjects"].set_index("subject")
+    amounts = {SESSIONS: sizes["sessions"], TRIALS: sizes["trials"] / sizes["sessions"]}
+    for name, animals in subjects.groupby(by, sort=False):
+        for measure in dict.fromkeys(asked or STANDARD):
+            rows = measures[measures["measure"] == measure].merge(animals, on="subject")
+            if rows.empty:
+                continue
+            values, doubts, horizon = rows["value"].to_numpy(), rows["_doubt"].to_numpy(), np.nan
+            if "_draws" in rows and rows["_draws"].count():
+                groups = indicators(rows.get("group", rows[by]))
+                draws, horizon = restricted_times(*drawn_times(rows), groups)
+                values, doubts = draws.mean(0), draws.var(0)
+            own = {
+                a: np.log(amounts[a][rows["subject"]].to_numpy(float)) for a in rows["_amounts"][0]
+            }
+            yield Sample(str(name), measure, rows, values, doubts, horizon, own)
+
+
+def confounded(plain: Contrast, allowing: Contrast) -> bool:
+    """Whether an effect cannot be told from that of the amounts which `allowing` also has."""
+    inflation = (allowing.shares**2).sum() / (plain.shares**2).sum()
+    return not allowing.testable or inflation > MOST_INFLATION
+
+
+def unlike_reason(what: str, amounts: Sequence[str]) -> str:
+    """Why there is no p, if `confounded`."""
+    return (
+        f"{what} cannot be told from the number of {joined(amounts)}, which alone changes this "
+        "measure. That needs animals with like amounts of data: cut the longer ones to match."
+    )
+
+
+def corrected(tests: pd.DataFrame, by: str, shuffles: int) -> pd.DataFrame:
+    """`tests` with `p_holm` within each value of `by`, and no p where no result could be found.
+
+    The column `_least_p` has the smallest p that each test's animals allow.
+    """
+    tested = tests["p"].notna().groupby(tests[by]).transform("sum")
+    least = tests["_least_p"].clip(1 / (shuffles + 1)).groupby(tests[by]).transform("min") * tested
+    futile = tests["p"].notna() & (least > LEVEL)
+    reasons = [
+        f"With {counted(n, 'animal')} and {counted(m, 'measure')}, the corrected p cannot fall "
+        f"below {min(p, 1):.2g}. That needs more "
+        + ("shuffles (analysis.groups.permutations)" if own * m <= LEVEL else "animals")
+        + ", or fewer measures (analysis.groups.measures)" * (m > 1)
+        + "."
+        for n, m, p, own in zip(tests["animals"], tested, least, tests["_least_p"], strict=True)
+    ]
+    tests = tests.assign(
+        p=tests["p"].mask(futile), reason=np.where(futile, reasons, tests["reason"])
+    )
+    return with_holm(tests, by)
+
+
+def check_measures(asked: Sequence[str], known: Sequence[str]) -> None:
+    """Refuse `analysis.groups.measures` that are not among the `known`."""
+    if unknown := [name for name in asked if name not in known]:
+        raise InputError(
+            "analysis.groups.measures: expected columns of the table of subjects, or any of "
+            f"{listed(dict.fromkeys(known), 60)}; found {listed(unknown)}."
+        )
+
+
+def unmeasured(cohort: Cohort) -> Iterator[Sentence]:
+    """Of the `analysis.groups.measures` that no animal has, such as a condition with no test."""
+    known = set(cohort["measures"]["measure"])
+    if absent := [name for name in cohort.limits.groups.measures if name not in known]:
+        yield Sentence("", f"No animal has a value of {joined(absent, 'or')} to compare.", None)

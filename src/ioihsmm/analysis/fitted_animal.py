@@ -1,0 +1,82 @@
+"""One fitted animal, as the analyses of a population see it."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from ..posterior.posterior import Posterior
+from ..posterior.stages import judged_sessions
+from ..posterior.usage import Usage, rethresholded
+from ..settings import Settings
+from ..support.streams import stream
+from .psychometrics import summaries
+
+KEPT_DRAWS = 100
+SESSIONS, TRIALS = "sessions", "trials a session"
+"""The amounts of data that can change a measure although the animal is the same."""
+
+
+class FittedAnimal:
+    """Only the thresholds come from `settings`: the weights mean what they meant in the fit.
+
+    Attributes:
+        judged: (sessions,) those with enough responses. The states of the others are mostly prior.
+        late: (sessions,) the last few that are judged.
+        no_performance: Why performance, types and stages are undefined in this task; or None.
+    """
+
+    def __init__(self, posterior: Posterior, settings: Settings) -> None:
+        self.posterior, self.animal, self.limits = posterior, posterior.animal, settings.analysis
+        self.settings = rethresholded(posterior, settings)
+        self.usage = Usage(self.animal, posterior.samples.pooled, self.settings)
+        self.judged = judged_sessions(self.animal, self.limits)
+        from_end = np.cumsum(self.judged[::-1])[::-1]
+        self.late = self.judged & (from_end <= self.limits.late_sessions)
+        self.no_performance = self.usage.psychometrics.no_performance
+
+    @cached_property
+    def position(self) -> NDArray[np.float64]:
+        """(trials,) the share of its session that has passed before each trial."""
+        starts, session = self.animal.session_starts, self.animal.session_index
+        return (np.arange(len(session)) - starts[session]) / np.diff(starts)[session]
+
+    def share(self, hit: NDArray, kinds: NDArray, sessions: NDArray) -> NDArray[np.float64]:
+        """(draws,) the share of responses in `sessions` that `hit`, from the choices alone.
+
+        Each of the `kinds` of trial (trials,), but for NaN, counts alike. The draws scatter around
+        the observed share by its binomial error.
+        """
+        counted = sessions[self.animal.session_index] & (self.animal.choice != 0)
+        cells = pd.Series(hit[counted], dtype=float).groupby(kinds[counted]).agg(["sum", "size"])
+        hits, sizes = cells.to_numpy().T
+        if not len(sizes):
+            return np.full(KEPT_DRAWS, np.nan)
+        rng = stream(0, "share")
+        draws = rng.beta(hits + 0.5, sizes - hits + 0.5, (4 * KEPT_DRAWS, len(sizes))).mean(1)
+        return draws - draws.mean() + np.mean(hits / sizes)
+
+
+def measure(
+    name: str,
+    draws: ArrayLike,
+    finding: str | None,
+    amounts: tuple[str, ...] = (SESSIONS, TRIALS),
+    censored: ArrayLike | None = None,
+) -> dict:
+    """An animal's row of `measures`, from the draws of a number or from the number itself.
+
+    Args:
+        finding: The one whose verdict it carries; None if it rests on no fit.
+        amounts: Those amounts of data that alone would change it.
+        censored: For a time, in which draws training ended first.
+    """
+    draws = np.atleast_1d(np.asarray(draws, float))
+    row: dict = {"measure": name}
+    row |= {key: value[0] for key, value in summaries({"value": draws[:, None]}).items()}
+    row |= {"censored": False, "finding": finding, "_doubt": draws.var(), "_amounts": amounts}
+    if censored is not None:
+        ended, kept = np.atleast_1d(censored), np.arange(KEPT_DRAWS) * len(draws) // KEPT_DRAWS
+        row |= {"censored": ended.mean() > 0.5, "_draws": draws[kept], "_censored": ended[kept]}
+    return row

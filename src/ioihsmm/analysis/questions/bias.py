@@ -1,0 +1,122 @@
+"""What becomes of an early bias: whether it lasts, and whether its side is learned better."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from ...settings import Settings
+from ...support.wording import counted
+from ..fitted_animal import SESSIONS, FittedAnimal, measure
+from ..inference import FEW_ANIMALS, LEVEL, Effect, average, correlation, correlation_row, with_holm
+from ..phrases import corrected_p, with_interval
+from ..record import Analysis, Cohort, Sentence, Tables
+
+
+def of_animal(fitted: FittedAnimal) -> Tables:
+    """Its bias in the first quarter of the sessions and in the last few, and its late slopes.
+
+    The biases are counted from the choices, because a fit would carry one over into the other.
+    `late_asymmetry` is the right slope less the left one, in the last quarter.
+    """
+    animal, sessions = fitted.animal, np.arange(len(fitted.judged))
+    quarter = -(-len(sessions) // 4)
+    spans = {
+        "early_bias": fitted.judged & ~fitted.late & (sessions < quarter),
+        "late_bias": fitted.late,
+    }
+    side = (
+        np.sign(animal.trials["stimulus"].to_numpy())
+        if animal.has_stimulus
+        else animal.correct_side
+    )
+    sides = np.where(side, side, np.nan) if side.any() else side
+    measures = [
+        measure(name, fitted.share(animal.choice > 0, sides, span) - 0.5, None, (SESSIONS,))
+        for name, span in spans.items()
+    ]
+    last = fitted.judged & (sessions >= len(sessions) - quarter)
+    if not (reason := _why_no_slopes(fitted, last)):
+        slopes = fitted.usage.curves["weight_right"] + fitted.usage.curves["weight_left"]
+        measures.append(measure("late_asymmetry", average(slopes, last), "learning_curve"))
+    return {"measures": pd.DataFrame(measures), "subjects": pd.DataFrame({"_no_slopes": [reason]})}
+
+
+def _why_no_slopes(fitted: FittedAnimal, sessions: np.ndarray) -> str | None:
+    animal = fitted.animal
+    if not animal.has_stimulus:
+        return "The task has no stimulus, so there are no slopes."
+    if not {"right", "left", "bias"} <= set(animal.regressors):
+        return "Slopes can be told from a bias only with the regressors right, left and bias."
+    late = animal.x[sessions[animal.session_index] & (animal.choice != 0)]
+    strength = late[:, [animal.regressors.index(side) for side in ("right", "left")]].sum(1)
+    if not len(strength) or strength.std() < fitted.limits.min_strength_spread:
+        return (
+            "The last quarter of the sessions has no stimuli of clearly different strengths, so a "
+            "difference between the slopes cannot be told from a bias."
+        )
+    return None
+
+
+def of_cohort(cohort: Cohort) -> Tables:
+    """A row each for the correlations of the early bias with the late one, and with the slopes.
+
+    In an animal that lapses, a bias alone flattens the slope on its own side. So only a positive
+    correlation with the slopes is evidence: a negative one has p = 1, and its interval reaches 0.
+    """
+    animals, slopes = _with_early_bias(cohort, "late_asymmetry")
+    if slopes and slopes.value < 0:
+        slopes = slopes.widened(Effect(0, 0, 0, 1))
+    reasons = cohort["subjects"]["_no_slopes"].dropna()
+    prediction = correlation_row(
+        animals, slopes, reasons.mode()[0] if len(reasons) else FEW_ANIMALS
+    )
+    persistence = correlation_row(*_with_early_bias(cohort, "late_bias")) | {"finding": None}
+    both = with_holm(pd.DataFrame([persistence, prediction | {"finding": "learning_curve"}]))
+    return {"bias_persistence": both[:1], "asymmetry_prediction": both[1:]}
+
+
+def _with_early_bias(cohort: Cohort, name: str) -> tuple[int, Effect | None]:
+    x, y = cohort.measure("early_bias").align(cohort.measure(name), "inner", axis=0)
+    values = x["value"].to_numpy(), y["value"].to_numpy()
+    return len(x), correlation(*values, (x["_doubt"], y["_doubt"]), cohort.shuffles(name))
+
+
+def sentences(cohort: Cohort) -> Iterator[Sentence]:
+    lasting, slopes = (
+        cohort[name].iloc[0] for name in ("bias_persistence", "asymmetry_prediction")
+    )
+    if pd.notna(lasting["p"]):
+        claim = "lasted" if lasting["r"] > 0 else "gave way to one to the other side"
+        yield Sentence("", _sentence(lasting, claim, "last"), None)
+    if pd.notna(slopes["p"]):
+        claim = "a steeper late slope on its side"
+        text = _sentence(slopes, f"predicted {claim}", f"predict {claim}")
+        yield Sentence("the late slopes", text, "learning_curve")
+
+
+def _sentence(test: pd.Series, found: str, sought: str) -> str:
+    claim = found if test["p_holm"] <= LEVEL else f"was not found to {sought}"
+    effect = with_interval(*test[["r", "ci_low", "ci_high"]])
+    return f"An early bias {claim}: r = {effect}, {corrected_p(test['p_holm'])}."
+
+
+def methods(settings: Settings) -> str:
+    return (
+        "Early and late bias were the observed share of rightward choices, with both sides' trials "
+        "counting alike, in the first quarter of the sessions and in the last "
+        f"{counted(settings.analysis.late_sessions, 'session')}."
+    )
+
+
+ANALYSIS = Analysis(
+    rank=120,
+    question="What became of an early bias?",
+    finding=None,
+    figures={"bias": "bias_persistence.r", "asymmetry": "asymmetry_prediction.r"},
+    sentences=sentences,
+    methods=methods,
+    of_animal=of_animal,
+    of_cohort=of_cohort,
+    measures=("early_bias", "late_bias", "late_asymmetry"),
+)
