@@ -21,7 +21,7 @@ def tables():
     rng, fits = np.random.default_rng(0), []
     for i, name in enumerate(NAMES):
         tired = [("c", 70, accuracy(0.9, 0.9 + i / 100)), ("d", 30, accuracy(0.6, 0.7))]
-        sessions = staged(1 + i % 3, 1 + i // 2, 1) + [[("a", 100, FLAT)], tired]
+        sessions = [*staged(1 + i % 3, 1 + i // 2, 1), [("a", 100, FLAT)], tired]
         size = 100 * len(sessions)
         stimulus = rng.choice([-1, -0.125, 0.125, 1], size)
         right = np.where(np.arange(size) // 100 == len(sessions) - 2, 0.5, 0.9) > rng.random(size)
@@ -80,5 +80,5 @@ def test_a_figure_with_nothing_to_show_is_left_out_and_says_why_if_asked_for():
     tables = tables_of(fit([[("a", 20, FLAT)]]))
     drawn = [name for name, *_ in population_figures(tables, LIMITS)]
     assert drawn == ["curves", "time_to_stage", "stages", "types", "figure3"]
-    with pytest.raises(InputError, match="nothing to show here. None of 1 session fell"):
+    with pytest.raises(InputError, match=r"nothing to show here\. None of 1 session fell"):
         population_figure("regressions", tables, LIMITS)

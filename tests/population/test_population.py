@@ -94,7 +94,7 @@ def test_a_saved_fit_gives_the_same_tables(small_fit, tmp_path):
     for name in held.tables:
         pd.testing.assert_frame_equal(held.tables[name], saved.tables[name])
     assert "The data are simulated." in saved.caption("curves")
-    with pytest.raises(ioihsmm.InputError, match="curves, .*figure3"):
+    with pytest.raises(ioihsmm.InputError, match=r"curves, .*figure3"):
         saved.plot("figure4")
 
 

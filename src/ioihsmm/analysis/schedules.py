@@ -46,7 +46,7 @@ class Comparison(NamedTuple):
 def compare(trials: pd.DataFrame) -> Comparison:
     """How `value` differs where `on` is 1 from where it is 0.
 
-    `trials` has those columns, `subject`, and the numbers of the `session` and of the `trial` in it.
+    `trials` has those columns, `subject`, and the numbers of the `session` and its `trial`.
     """
     trials = trials[trials.groupby("subject")["on"].transform("nunique") > 1]
     if (animals := trials["subject"].nunique()) < LEAST_ANIMALS:

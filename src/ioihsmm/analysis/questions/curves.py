@@ -81,7 +81,8 @@ def sentences(cohort: Cohort) -> Iterator[Sentence]:
     if len(known):
         first, last = (with_interval(*known.iloc[i], share=True) for i in (0, -1))
         judged = " with enough responses" * bool(curve["performance"].iloc[[0, -1]].isna().any())
-        text = f"Mean performance went from {first} in the first session{judged} to {last} in the last."
+        text = f"Mean performance went from {first} in the first session{judged} "
+        text += f"to {last} in the last."
         yield Sentence("mean performance", text, "learning_curve")
 
 

@@ -25,7 +25,7 @@ SIGNS = (NO_RESPONSE, "reaction_time")
 
 
 def of_animal(fitted: FittedAnimal) -> Tables:
-    """How much of its late sessions is in worse states, if they hold a good one; and their signs."""
+    """The share of its late trials in worse states, if it has a good one; and their signs."""
     usage, limits = fitted.usage, fitted.limits
     if usage.psychometrics.by_trial:  # luck would make some states worse
         return {}

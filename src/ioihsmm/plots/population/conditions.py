@@ -7,7 +7,7 @@ from .page import Page, Panel
 
 
 def conditions(page: Page) -> str:
-    """Each animal's difference between two values of a condition: in its choices, and its states."""
+    """Each animal's difference between two values of a condition, in choices and states."""
     keys = [*COMPARISON, "quantity"]
     animals = page["conditions"].assign(doubtful=~page["conditions"]["finding_converged"])
     tests = page["condition_tests"].merge(animals[keys].drop_duplicates())

@@ -89,7 +89,7 @@ class Page:
         return found
 
     def caption(self, text: str, *tables: str) -> str:
-        """`text`, then who has not converged, which animals are shown, and where the numbers are."""
+        """`text`, then who has not converged, who is shown, and where the numbers are."""
         parts = [text]
         for finding in self._findings:
             if doubtful := unconverged(self.animals, finding).tolist():
