@@ -1,4 +1,13 @@
-"""Long-run frequencies against the enumerated posterior: each move alone, and the whole sweep."""
+"""Long-run frequencies against the enumerated posterior: each move alone, and the whole sweep.
+
+The enumeration fails if any of these is removed: a reflection's test, or its link to the previous
+session; `log_reverse_over_forward`; `before` in delayed acceptance; the change in `residual` or in
+`dwell_evidence`; `log_popularity_weight`; `P(cut)`; each of the joint move's factors for its clock,
+its labels and its cuts; the gap in a splice's message; the off-diagonal of a message for four
+regressors; the factor `1 / ρ`; `_log_presence`; the stages; the censoring; the Newton move's
+reverse evidence; the day effect's noise in a collapsed move, or its draw for an absent label; the
+centre in a bridge; the offset in the messages.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cache

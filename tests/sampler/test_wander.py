@@ -1,4 +1,10 @@
-"""Step 5 against importance sampling from the prior, for one state in two sessions."""
+"""Step 5 against importance sampling from the prior, for one state in two sessions.
+
+It fails without any of these: the centre's prior; `log(sd′ / sd)`; the normal densities' constants
+in the walks on a variance and on `τ`; the prior or the likelihood in `stretch_days`; the likelihood
+in the stretch by `τ`; the guess's prior; the leap's test. `test_chains.py` fails if the cache is
+not forgotten.
+"""
 
 import numpy as np
 import pytest

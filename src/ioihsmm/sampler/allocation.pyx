@@ -8,7 +8,8 @@ from .variates cimport below
 
 import numpy as np
 
-# The count that the proposal gives to a transition which the trial split lacks.
+# The count that the proposal gives to a transition which the trial split lacks, so that every
+# split stays possible.
 cdef double UNSEEN = 0.01
 
 

@@ -10,7 +10,7 @@ from .variates cimport below, normal, uniform
 
 # A guess's place in `_range` is uniform to this power, which favours long durations.
 cdef double POWER = 0.7
-# Share of merges that guess too.
+# Share of merges that guess too, which bounds `log_read_over_guess` from below.
 cdef double BLIND = 0.1
 
 

@@ -14,11 +14,13 @@ import numpy as np
 # A move that adds or removes segments changes the priors more, and so does any under a small α.
 cdef double EVIDENCE_REACH = 2.5, EVIDENCE_REACH_PER_SEGMENT = 3, DURATION_PER_SEGMENT = 2
 # Parting many sessions from the others costs the labels' prior up to log 2 for each of them.
+# With a short reach, a chain can miss a clear jump overnight for thousands of sweeps.
 cdef double EVIDENCE_REACH_PER_SESSION = 2
 cdef int MOST_SESSIONS = 10
 cdef double LABELS_REACH = 3, LABELS_REACH_PER_SEGMENT = 2.5
 cdef double DURATIONS_REACH_PER_SEGMENT = 0.5
 # With γ / L below this, an unused label's popularity is too near 0 for a move to lead into it.
+# Above it, drawing β only costs time and acceptances.
 cdef double SPARSE = 0.05
 
 

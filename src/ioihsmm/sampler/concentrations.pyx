@@ -7,6 +7,7 @@ from .state cimport CONCENTRATIONS
 from .transitions cimport LabelSet
 from .variates cimport accept, below, log_gamma, normal, uniform
 
+# Near the spread of the log parameters, which the data hardly narrow.
 cdef double STEP = 0.8
 cdef int POPULARITY_MOVES = 4
 cdef LabelSet EVERY_LABEL = -1

@@ -9,6 +9,7 @@ from .quadratics cimport Quadratics
 from .state cimport JOINT_MERGE, JOINT_SPLIT
 from .variates cimport below, other_than, uniform
 
+# The move pays when it takes in all of a state's sessions. The cap bounds its cost.
 cdef int MOST_SESSIONS = 32
 cdef double WIDE_SHARE = 0.6
 # The reach of the labels' test (see `Judge`). It is short, since it spares most merges a launch.

@@ -4,6 +4,7 @@ from libc.math cimport log
 
 from .variates cimport uniform
 
+# Accepted trades are mostly between states of the same part of training.
 cdef int NEAR_SESSIONS = 2
 # How often any other label is drawn, against one that is near.
 cdef double FAR = 0.2

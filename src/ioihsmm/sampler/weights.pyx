@@ -12,7 +12,8 @@ import numpy as np
 cdef int MOST_SHRINKS = 100
 cdef double DRIFT_STEP = 1.5
 # Weights further from their mean than this many standard deviations of χ² are not reflected. They
-# would else land in the likelihood's flat tail, which they are slow to leave.
+# would else land in the likelihood's flat tail, which they are slow to leave. Reflection keeps
+# that distance, so the rule is symmetric.
 cdef double FURTHEST = 6
 cdef int SETTLING_STEPS = 10
 
