@@ -21,18 +21,17 @@ class DurationSettings(Section):
     """The prior on how long a state lasts."""
 
     family: Literal["negative_binomial", "geometric"] = "negative_binomial"
-    """Distribution of a segment's length minus one; `geometric` fixes the shape r at 1."""
+    """Of a segment's length; `geometric` fixes the shape at 1."""
     min_shape: int = Field(5, ge=1)
-    """Smallest negative-binomial shape r, whose prior is uniform."""
+    """Smallest shape."""
     max_shape: int = Field(704, ge=1, le=100_000)
-    """Largest negative-binomial shape r."""
+    """Largest shape."""
     shapes: tuple[Annotated[int, Field(ge=1, le=100_000)], ...] = (1, 2, 4)
-    """Equally likely shapes, in place of that range. Empty under `paper`, or if you set one."""
+    """Equally likely shapes, in place of that range, unless you set it."""
     min_mean: float = Field(50.0, ge=0, le=4000)
-    """Floor on a state's mean duration, in trials. It is 20 without `wander`, and 0 gives the
-    published prior."""
+    """Floor on a state's mean duration in trials; 20 without `wander`. The authors have 0."""
     max_mean: float | None = Field(4000.0, gt=2, le=100_000)
-    """Makes the mean duration log-uniform from `min_mean` up to this. Empty under `paper`."""
+    """Top of a log-uniform prior on that mean. Empty under `paper`."""
 
     @model_validator(mode="before")
     @classmethod
@@ -53,49 +52,41 @@ class ModelSettings(Section):
     """The priors of the model."""
 
     preset: Preset = "flexible"
-    """`flexible` tells a switch from drift, and real animals converge under it. `paper` is the
-    published model, with its four regressors. A key that you set outranks the preset."""
+    """`paper` is the published model, and changes the defaults below."""
     wander: bool = True
-    """Add to the states' weights a slow wander within each session, a course that all sessions
-    share, and a day effect. Without them, smooth change is cut into states. False under `paper`."""
+    """Add wander, a course and a day effect, so that smooth change is not cut into states."""
     labels: int = Field(15, ge=1, le=MAX_LABELS)
-    """Most states that an animal can have: the truncation of the Dirichlet process."""
+    """Most states that an animal can have."""
     concentration_shape: float = Field(10.0, gt=0)
-    """Shape of the Gamma prior on both concentrations, alpha and gamma. Under `paper`, 2."""
+    """Of the Gamma prior on alpha and gamma."""
     concentration_rate: float = Field(2.0, gt=0)
-    """Rate of the Gamma prior on both concentrations. Under `paper`, 40."""
+    """That prior's rate."""
     first_state_concentration: float = Field(3.0, gt=0)
-    """Total Dirichlet concentration of the state in which a session starts."""
+    """Of the Dirichlet prior on a session's first state."""
     initial_variance: float = Field(8.0, gt=0)
-    """Prior variance of each weight in a state's first session. With `wander`, that of the centre
-    around which all of the animal's states start."""
+    """Of a state's first weights or, with `wander`, of their centre."""
     drift_variance: float = Field(0.04, ge=0)
-    """Variance of a weight's step from one session to the next; 0 turns drift off."""
+    """Of a weight's step between sessions; 0 turns drift off."""
     max_gap: int = Field(2, ge=1)
-    """A state that was absent for longer drifts as if only this many sessions had passed."""
+    """Most sessions for which an absent state drifts."""
     infer_drift: bool = False
-    """Infer each regressor's drift variance freely, under a log-normal prior around
-    `drift_variance`. Drift then explains many jumps, so it changes what counts as a state. The
-    target `sensitivity` shows what it does to your findings."""
+    """Infer each regressor's drift freely, which explains many jumps away."""
     drift_spread: float = Field(1.5, gt=0, le=3)
-    """Prior standard deviation of the log drift variance, with `infer_drift`, and for the
-    regressors of `lag_share`."""
+    """Prior SD of the log drift variance, for `infer_drift` and `lag_share`."""
     state_variance: float = Field(3.5, gt=0)
-    """With `wander`, the prior variance of a state's first weights around that centre."""
+    """Of first weights around their centre. This and the rest need `wander`."""
     wander_sd: float = Field(0.4, gt=0, le=10)
-    """With `wander`, the half-normal prior's scale for how far a weight wanders in 100 trials."""
+    """Prior scale of how far a weight wanders in 100 trials."""
     course_sd: float = Field(0.25, gt=0, le=10)
-    """With `wander`, the prior standard deviation of a weight's course over the session."""
+    """Prior SD of a weight's course over the session."""
     day_variance: float = Field(0.008, gt=0, le=100)
-    """With `wander`, the prior median of the variance of a day effect."""
+    """Prior median of a day effect's variance."""
     day_spread: float = Field(0.8, gt=0, le=3)
-    """With `wander`, the prior standard deviation of the log of that variance."""
+    """Prior SD of its log."""
     drift_leeway: float = Field(0.4, ge=0, le=3)
-    """With `wander`, the prior standard deviation of each regressor's log drift variance. It is
-    small, so that drift can follow a restless animal but cannot explain a jump away."""
+    """Prior SD of the log drift variance: small, so that drift explains no jump."""
     lag_share: float = Field(0.03, gt=0, le=1)
-    """With `wander`, the share of each prior variance that the weights of single earlier trials
-    get: `choice_1`, `feedback` and further lags. So they cost nothing where they are not used."""
+    """Share of each prior variance for `choice_1`, `feedback` and further lags."""
     durations: DurationSettings = DurationSettings()
 
     @model_validator(mode="before")

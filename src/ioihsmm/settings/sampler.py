@@ -15,20 +15,18 @@ class SamplerSettings(Section):
     """How many chains run, and for how long."""
 
     chains: int = Field(4, ge=1, le=64)
-    """Chains per animal, from dispersed starts."""
+    """Per animal."""
     sweeps: int | None = Field(None, ge=20)
-    """Sweeps per chain, warm-up included; empty extends the chains until they have converged."""
+    """A fixed length, warm-up included; empty runs until convergence."""
     findings: Annotated[tuple[Finding, ...], _ONE_OR_MANY] = Field(FINDINGS, min_length=1)
-    """The findings that must converge before the chains stop. All four are judged regardless."""
+    """Those that must converge before the chains stop."""
     first_sweeps: int = Field(8000, ge=20)
-    """Sweeps per chain before convergence is first judged."""
+    """Sweeps before the first verdict."""
     max_sweeps: int = Field(150_000, ge=20)
-    """Budget: sweeps per chain at which extending stops, converged or not."""
+    """Sweeps at which a chain stops, converged or not."""
     warmup: float = Field(0.25, ge=0, le=0.9)
-    """Share of each chain that is discarded as warm-up."""
+    """Share of each chain that is discarded."""
     max_rhat: float = Field(1.05, gt=1)
-    """Largest R-hat at which the states count as converged. The other findings may be twice as
-    far from 1."""
+    """For the states. Other findings may be twice as far from 1."""
     min_ess: float = Field(400.0, gt=0)
-    """Smallest bulk effective sample size of an occupancy quantity at which the states count as
-    converged. The other findings need a quarter of it, and the learning curve an eighth."""
+    """For the states. The learning curve needs an eighth, and other findings a quarter."""
