@@ -1,4 +1,4 @@
-# The study of Bruijns, IBL and Dayan (2023), on IBL's public mice. It needs a login: docs/ibl.md.
+# The study of Bruijns, IBL and Dayan (2023), on IBL's public mice. It needs a login: docs/guides/ibl.md.
 #
 #   snakemake --cores 8 --configfile config/paper.yaml
 
@@ -22,10 +22,10 @@ regressors:
 # This is the paper's kind of model, in which only a new state can change behaviour within a
 # session, since its figures and claims are about such states. So it has no wander. Some of those
 # states are smooth change cut into pieces: for the states that are really there, take out
-# `wander: false` and the regressors, and see docs/panel.md for what that changes.
+# `wander: false` and the regressors, and see docs/methods/panel.md for what that changes.
 #
 # The priors on transitions and durations are those of `flexible`. Under the paper's own, few mice
-# converge, so their states would depend on the seed: docs/convergence.md. For those priors, say
+# converge, so their states would depend on the seed: docs/guides/convergence.md. For those priors, say
 # `preset: paper`, and for the authors' lack of a floor on durations add `durations: {min_mean: 0}`.
 model:
   preset: flexible

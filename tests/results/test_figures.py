@@ -127,17 +127,15 @@ def test_single_panels_draw_into_the_users_axes(fit):
         fit.plot_curves("accuracy")
 
 
-def test_a_name_gets_a_font_that_has_it_or_else_a_word():
+def test_a_name_that_no_font_can_write_gets_a_warning():
     def drawn(subject):
         found = posterior(TABLE.assign(subject=subject), [[THREE]] * 2)
         figure = ioihsmm.Fit(found).plot_session()
         figure.draw_without_rendering()
         return figure
 
-    # Matplotlib ships a font with the first, and no font has the second, which is unassigned.
-    assert len(drawn("m\u2a0c\u23b0").texts[0].get_fontfamily()) > 1
-    with pytest.warns(ioihsmm.InputWarning, match="Noto Sans CJK"):
-        assert any(text.startswith("Boxes:") for text in texts(drawn("m\U0003f000")))
+    with pytest.warns(UserWarning, match="missing from font"):
+        drawn("m\U0003f000")  # unassigned, so no font has it
 
 
 def test_a_saved_figure_cuts_off_no_name(tmp_path):

@@ -7,7 +7,7 @@ wider interval, which hold if either assumption does.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -179,7 +179,7 @@ def shuffled_p(t: NDArray) -> float:
 def correlation(
     x: NDArray,
     y: NDArray,
-    doubts: tuple[ArrayLike, ArrayLike],
+    doubts: tuple[Any, Any],
     shuffles: Shuffles,
     nuisance: NDArray | None = None,
     strata: NDArray | None = None,

@@ -112,7 +112,7 @@ def single_axes(
         return figure, figure.add_subplot()
     if simulated:
         stamp: dict[str, Any] = {"color": GREY, "fontsize": 6.5, "transform": ax.transAxes}
-        ax.text(1.01, 1, "Simulated data", rotation=270, ha="left", va="top", **stamp)
+        ax.text(1.01, 0, "Simulated data", rotation=270, ha="left", va="bottom", **stamp)
     return cast(Figure, ax.get_figure(root=True)), ax
 
 

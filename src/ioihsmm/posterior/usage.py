@@ -75,7 +75,7 @@ class Usage:
         """(draws, labels, sessions) the sum of `values` (trials,) over each cell's trials."""
         running = np.append(0, np.cumsum(values, dtype=float))
         sums = np.bincount(self._cell, running[self._stop] - running[self._start], self.trials.size)
-        return sums.reshape(self.trials.shape)
+        return sums.astype(float).reshape(self.trials.shape)
 
     def on_trials(self, cells: NDArray[np.bool_]) -> NDArray[np.float64]:
         """(trials,) the share of the draws that put each in `cells` (draws, labels, sessions)."""

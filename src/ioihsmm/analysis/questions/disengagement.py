@@ -92,8 +92,8 @@ def sentences(cohort: Cohort) -> Iterator[Sentence]:
         return
     animals = cohort["disengagement"]
     text = (
-        f"In {animals['worse'].sum() or 'none'} of the {counted(len(animals), 'animal')} that ended "
-        "with a good state, the last sessions credibly held a worse one too."
+        f"In {animals['worse'].sum() or 'none'} of the {counted(len(animals), 'animal')} that "
+        "ended with a good state, the last sessions credibly held a worse one too."
     )
     if animals["worse"].any():
         tests = cohort.tables.get("disengagement_tests", pd.DataFrame(columns=["p_holm"]))

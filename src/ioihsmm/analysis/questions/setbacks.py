@@ -50,17 +50,17 @@ def sentences(cohort: Cohort) -> Iterator[Sentence]:
     if len(found):
         text = (
             f"{len(found)} of {counted(len(sessions), 'session')}, in "
-            f"{counted(found['subject'].nunique(), 'animal')}, fell credibly behind an earlier one, "
-            f"by a median of {100 * found['shortfall'].median():.0f} points of performance."
+            f"{counted(found['subject'].nunique(), 'animal')}, fell credibly behind an earlier "
+            f"one, by a median of {100 * found['shortfall'].median():.0f} points of performance."
         )
     yield Sentence("setbacks", text, "learning_curve")
 
 
 def methods(settings: Settings) -> str:
     return (
-        f"A session was a setback if its performance lay over {settings.analysis.regression_margin:g} "
-        f"below that of one earlier session, in {percent(CREDIBLE)} of the draws and in the "
-        "animal's own accuracy."
+        "A session was a setback if its performance lay over "
+        f"{settings.analysis.regression_margin:g} below that of one earlier session, in "
+        f"{percent(CREDIBLE)} of the draws and in the animal's own accuracy."
     )
 
 

@@ -126,7 +126,8 @@ def sentences(cohort: Cohort) -> Iterator[Sentence]:
     limits, learned = cohort.limits, cohort["subjects"]["learned"].dropna()
     text = (
         f"{learned.sum()} of {counted(len(learned), 'animal')} learned, which means reaching stage "
-        f"3: most trials are in states with a performance of {limits.type_3_performance:.0%} or more."
+        f"3: most trials are in states with a performance of {limits.type_3_performance:.0%} or "
+        "more."
     )
     medians = {k: median_session(curve) for k, curve in cohort["time_to_stage"].groupby("stage")}
     if reached := [f"stage {k} by {median}" for k, median in medians.items() if median]:
@@ -149,8 +150,8 @@ def methods(settings: Settings) -> str:
         f"{limits.type_2_performance:g} and {limits.type_3_performance:g} held over "
         f"{percent(limits.stage_share)} of the trials, and the animal's own choices were better "
         f"than chance. The criterion was {percent(limits.criterion.accuracy)} correct in "
-        f"{counted(limits.criterion.sessions, 'session')} running. Times that were not reached were "
-        "censored, and summarised by Kaplan-Meier curves."
+        f"{counted(limits.criterion.sessions, 'session')} running. Times that were not reached "
+        "were censored, and summarised by Kaplan-Meier curves."
     )
 
 

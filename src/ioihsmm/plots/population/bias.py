@@ -5,8 +5,8 @@ from .marks import dots, guide, result
 from .page import Page, Panel
 
 _MARKS = (
-    "A dot is an animal, with its 95% intervals. Pearson's r is corrected for that doubt, and would "
-    "be 0 without a relation."
+    "A dot is an animal, with its 95% intervals. Pearson's r is corrected for that doubt, and "
+    "would be 0 without a relation."
 )
 
 
@@ -15,7 +15,8 @@ def bias(page: Page) -> str:
     _against_early_bias(page, "bias_persistence", "late_bias", "Late bias: P(right) − 0.5")
     return page.caption(
         "Does a bias last? The share of rightward choices in the first quarter of an animal's "
-        f"sessions, against that in its last ones, with both sides' trials counting alike. {_MARKS}",
+        "sessions, against that in its last ones, with both sides' trials counting alike. "
+        f"{_MARKS}",
         *("measures", "bias_persistence"),
     )
 

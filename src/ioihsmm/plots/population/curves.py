@@ -60,9 +60,9 @@ def curves(page: Page) -> str:
         axes.set_xlabel("Session")
         whole_ticks(axes.xaxis)
     return page.caption(
-        "Learning curves. Lines are means over animals, and bands their 95% intervals. Animals that "
-        "finish early drop out of the later sessions, which shifts the mean, so those of performance and bias are faint "
-        "from there on, and all end when under half are left.",
+        "Learning curves. Lines are means over animals, and bands their 95% intervals. Animals "
+        "that finish early drop out of the later sessions, which shifts the mean, so those of "
+        "performance and bias are faint from there on, and all end when under half are left.",
         "curves",
     )
 

@@ -39,8 +39,8 @@ def disengagement(page: Page) -> str:
     limits = page.thresholds
     signs = (
         " (b) How much higher in such states the share of trials without a response is, or a "
-        "column's rank in its session (0 to 1), at the same time in the session. Diamonds are means "
-        "over the animals that likely have one, with 95% intervals."
+        "column's rank in its session (0 to 1), at the same time in the session. Diamonds are "
+        "means over the animals that likely have one, with 95% intervals."
     )
     return page.caption(
         f"States that perform over {limits.disengagement_margin:g} below a good state of the same "

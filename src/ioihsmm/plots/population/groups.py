@@ -33,8 +33,8 @@ def groups(page: Page) -> str:
         axes.set_xlabel(label)
     return page.caption(
         "Groups compared. Dots are animals, and diamonds the groups' means with 95% intervals. An "
-        "open dot had not reached the stage when its training ended, and means of times run only to "
-        "where all groups were followed. With two groups, Δ is the lower less the upper, with its "
-        "uncorrected 95% interval. Each p is corrected for the number of measures.",
+        "open dot had not reached the stage when its training ended, and means of times run only "
+        "to where all groups were followed. With two groups, Δ is the lower less the upper, with "
+        "its uncorrected 95% interval. Each p is corrected for the number of measures.",
         *("measures", "group_means", "group_effects", "group_tests"),
     )

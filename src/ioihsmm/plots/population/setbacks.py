@@ -15,8 +15,8 @@ def regressions(page: Page) -> str:
     axes.set(xlim=(0, 1), ylim=(0, None), xlabel=TIMELINE, ylabel="Performance lost")
     percent_ticks(axes.xaxis, axes.yaxis)
     return page.caption(
-        f"A dot for each session that performs over {page.thresholds.regression_margin:g} below one "
-        f"and the same earlier session, both in {percent(CREDIBLE)} of the draws and by the "
+        f"A dot for each session that performs over {page.thresholds.regression_margin:g} below "
+        f"one and the same earlier session, both in {percent(CREDIBLE)} of the draws and by the "
         "animal's own accuracy.",
         "sessions",
     )

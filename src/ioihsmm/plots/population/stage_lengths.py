@@ -16,8 +16,8 @@ def stage_correlations(page: Page) -> str:
         axes.set(xlabel=f"Sessions in stage {a}", ylabel=f"Sessions in stage {b}")
         whole_ticks(axes.xaxis, axes.yaxis)
     return page.caption(
-        f"The lengths of the stages, a dot for each of the {len(animals)} animals that reached stage "
-        "3. A skipped stage has 0 sessions. Pearson's r has its 95% interval. Without a relation it "
-        "would be 0.",
+        f"The lengths of the stages, a dot for each of the {len(animals)} animals that reached "
+        "stage 3. A skipped stage has 0 sessions. Pearson's r has its 95% interval. Without a "
+        "relation it would be 0.",
         *("subjects", "stage_correlations"),
     )

@@ -92,11 +92,12 @@ def stages(page: Page) -> str:
     name_rows(axes, animals["subject"], page.doubtful(animals, "stages"))
     limits = page.thresholds
     return page.caption(
-        f"Stages of learning, a row per animal. Stage 2 starts once over {percent(limits.stage_share)} "
-        f"of a session's trials are in states that perform at {limits.type_2_performance:g} or "
-        f"better, and stage 3 likewise at {limits.type_3_performance:g}, if the animal's own choices "
-        "beat chance. The last stage of each animal lasted at least this long. Thin lines are the "
-        "95% intervals of the starts of stage 2 (upper) and stage 3 (lower).",
+        "Stages of learning, a row per animal. Stage 2 starts once over "
+        f"{percent(limits.stage_share)} of a session's trials are in states that perform at "
+        f"{limits.type_2_performance:g} or better, and stage 3 likewise at "
+        f"{limits.type_3_performance:g}, if the animal's own choices beat chance. The last stage "
+        "of each animal lasted at least this long. Thin lines are the 95% intervals of the starts "
+        "of stage 2 (upper) and stage 3 (lower).",
         *("subjects", "measures"),
     )
 
@@ -114,6 +115,7 @@ def types(page: Page) -> str:
     percent_ticks(axes.xaxis, axes.yaxis)
     return page.caption(
         "The share of trials in states of each type, in the mean over animals. Only a state's "
-        "performance decides its type. In IBL's mice the three are usually flat, one-sided and good.",
+        "performance decides its type. In IBL's mice the three are usually flat, one-sided and "
+        "good.",
         "timeline_means",
     )
