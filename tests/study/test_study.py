@@ -74,7 +74,7 @@ def test_a_name_stays_text(finished):
 
 def test_the_report_is_honest_and_needs_no_other_file(finished):
     page = (finished.out / "report.html").read_text()
-    assert re.search(r"Not converged: [^.]*the states (for |\()2 of 2 animals", page)
+    assert re.search(r"have not converged on [^.]*the states \(2 of 2\)", page)
     assert unescape(page).count("column 'lab' is not compared") == 1
     assert "These data are simulated" not in page
     assert all(source.startswith("data:") for source in re.findall(r' src="(.*?)"', page))

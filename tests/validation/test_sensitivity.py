@@ -87,11 +87,11 @@ def test_a_finding_has_its_own_verdict_and_may_be_undefined(own):
 def test_a_group_test_holds_if_its_conclusion_does():
     def tables(p, difference):
         keys = {"grouping": "sex", "measure": list("abcde")}
-        tests = pd.DataFrame({**keys, "p_holm_pooled": p, "finding_converged": True})
+        tests = pd.DataFrame({**keys, "p_holm": p, "finding_converged": True})
         effects = pd.DataFrame({**keys, "group": "m", "reference": "f"}).assign(
-            difference_pooled=difference,
-            ci_low_pooled=np.subtract(difference, 0.5),
-            ci_high_pooled=np.add(difference, 0.5),
+            difference=difference,
+            ci_low=np.subtract(difference, 0.5),
+            ci_high=np.add(difference, 0.5),
         )
         return {"group_tests": tests, "group_effects": effects}
 
