@@ -1,13 +1,9 @@
-# From trial tables to fits, figures and a report: see docs/workflow.md.
+# From trial tables to fits, figures and a report: see docs/guides/study.md.
 
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/resources.smk"
-include: "workflow/rules/cohort.smk"
-include: "workflow/rules/fit.smk"
-include: "workflow/rules/analysis.smk"
-include: "workflow/rules/validation.smk"
-include: "workflow/rules/report.smk"
+include: "workflow/rules/jobs.smk"
 
 
 rule all:
@@ -20,4 +16,4 @@ rule all:
 rule fits:
     """Each animal's fit, tables and figures, and nothing about the population."""
     input:
-        each_animal(rules.describe.output),
+        all_of("describe", "checks"),

@@ -9,4 +9,4 @@ dependencies:
   - c-compiler
   - pip:
       - --constraint constraints.txt
-      - --editable .[test,dynamax,docs]
+      - --editable .[test]

@@ -1,11 +1,13 @@
 """Builds the sampler and the GLM-HMMs' kernel. IOIHSMM_DEBUG=1 turns on bounds checks."""
 
 import os
+import shutil
 from pathlib import Path
 
 import numpy as np
 from Cython.Build import cythonize
 from setuptools import Extension, setup
+from setuptools.command.build_py import build_py
 
 KERNELS = Path("src/ioihsmm/sampler")
 SOURCES = sorted(Path("src/ioihsmm").rglob("*.pyx"))
@@ -27,7 +29,20 @@ def kernel(source: Path) -> Extension:
     )
 
 
+class BuildWithWorkflow(build_py):
+    """A wheel holds copies of the workflow, which lies at the top of a clone."""
+
+    def run(self) -> None:
+        super().run()
+        bundle = Path(self.build_lib, "ioihsmm/study/bundle")
+        shutil.rmtree(bundle, ignore_errors=True)
+        for folder in ("config", "profiles", "workflow"):
+            shutil.copytree(folder, bundle / folder)
+        shutil.copy("Snakefile", bundle)
+
+
 setup(
+    cmdclass={"build_py": BuildWithWorkflow},
     ext_modules=cythonize(
         [Extension(SHARED, ["build/_cython.c"]), *map(kernel, SOURCES)],
         build_dir="build/debug" if DEBUG else "build/release",

@@ -44,6 +44,7 @@ def test_the_seed_fixes_the_result_whatever_the_cores_and_the_other_animals():
         ({}, "found 2. Choose one, as with subject='a'"),
         ({"subject": "a", "sweeps": 0}, "sampler.sweeps"),
         ({"subject": "a", "cores": 0}, "cores"),
+        ({"subject": "a", "cores": "1"}, "cores: expected a whole number, 1 or more, found '1'"),
         ({"subject": "a", "config": {"figures": {"session": 3}}}, "a has no session 3"),
         (
             {"subject": "a", "config": {"figures": {"session": 1, "trials": [70, 80]}}},
@@ -55,6 +56,47 @@ def test_a_mistake_is_refused_before_anything_is_written(tmp_path, arguments, me
     with pytest.raises(ioihsmm.InputError, match=message):
         ioihsmm.fit(TWO, out=tmp_path / "out", **arguments)
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda fit: ioihsmm.load(None),
+        lambda fit: ioihsmm.fit(TWO, subject="a", out=True),
+        lambda fit: ioihsmm.crossvalidate(TWO, out=True),
+        lambda fit: ioihsmm.Population(None),
+        lambda fit: ioihsmm.Population([3]),
+        lambda fit: fit.save(None),
+    ],
+)
+def test_what_is_no_path_is_named(small_fit, call):
+    with pytest.raises(ioihsmm.InputError, match="expected the path of a folder, found"):
+        call(ioihsmm.Fit(small_fit))
+
+
+@quiet
+def test_a_preset_takes_effect_on_another_fits_settings():
+    first = ioihsmm.fit(TWO, {"model": {"labels": 7}}, subject="a", **SHORT)
+    again = ioihsmm.fit(TWO, first.settings, preset="paper", progress=False)
+    direct = ioihsmm.fit(TWO, {"model": {"labels": 7}}, subject="a", preset="paper", **SHORT)
+    assert again.settings == direct.settings and not again.settings["model"]["wander"]
+    back = ioihsmm.fit(TWO, again.settings, preset="flexible", progress=False)
+    assert back.settings == first.settings
+
+
+@quiet
+@pytest.mark.usefixtures("no_figures")
+def test_a_folders_population_passes_over_strays_and_counts_no_animal_twice(tmp_path):
+    ioihsmm.fit(TWO, subject="a", out=tmp_path, **SHORT)
+    (tmp_path / "plots").mkdir()
+    assert ioihsmm.Population(tmp_path).tables["subjects"]["subject"].tolist() == ["a"]
+    renamed = pd.concat([table([60, 60]), table([50]).assign(session=3)]).assign(subject="A1")
+    ioihsmm.fit(renamed, out=tmp_path, **SHORT)
+    with pytest.raises(ioihsmm.InputError, match=r"'A1' and 'a' .* would count twice"):
+        ioihsmm.Population(tmp_path)
+    (tmp_path / "A1/provenance.json").write_text("")
+    with pytest.raises(ioihsmm.InputError, match="A1 is incomplete or damaged"):
+        ioihsmm.Population(tmp_path)
 
 
 @quiet

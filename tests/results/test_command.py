@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 import ioihsmm
 from ioihsmm.cli import app
-from ioihsmm.store.fit_names import DESCRIPTION_FILES, POSTERIOR_FILES
+from ioihsmm.store.kinds import KINDS
 
 
 def start(*arguments):
@@ -39,8 +39,9 @@ def test_the_command_writes_every_file_and_ends_well_without_convergence(tmp_pat
     folder = tmp_path / "out" / "m"
     assert "NOT converged after 2 chains of 40 sweeps" in result.stdout
     pdfs = {"overview.pdf", "session.pdf", "curves.pdf", "diagnostics.pdf"}
-    assert {p.name for p in folder.iterdir()} == {*POSTERIOR_FILES, *DESCRIPTION_FILES, *pdfs}
+    files = {*KINDS["fit"].files, *KINDS["describe"].files, *pdfs}
     record = json.loads((folder / "provenance.json").read_text())
+    assert {path.name for path in folder.glob("[!.]*")} == files == set(record["files"])
     assert (record["seed"], record["ioihsmm_version"]) == (5, ioihsmm.__version__)
     assert json.loads((folder / "diagnostics.json").read_text())["converged"] is False
 

@@ -6,8 +6,8 @@ from results.made import table
 
 import ioihsmm
 from ioihsmm.store import fitting
-from ioihsmm.store.fit_names import POSTERIOR_FILES
-from ioihsmm.store.folder import claimed
+from ioihsmm.store.folder import locked
+from ioihsmm.store.kinds import KINDS
 from ioihsmm.support.files import folder_name
 
 pytestmark = [
@@ -23,7 +23,7 @@ def fit(out, frame=TABLE, config=None, **changes):
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
 
 @pytest.fixture
@@ -53,7 +53,7 @@ def test_a_finished_fit_is_used_again_only_for_the_same_trials_and_settings(tmp_
     fit(tmp_path, TABLE[:-1], seed=1)
     fit(tmp_path, TABLE[:-1], {"regressors": {"history_decay": 1}}, seed=1)
     assert sampled == [0, 0, 0, 0]
-    assert sorted(path.name for path in tmp_path.glob("[!.]*/*")) == sorted(POSTERIOR_FILES)
+    assert sorted(path.name for path in tmp_path.glob("[!.]*/[!.]*")) == sorted(KINDS["fit"].files)
     assert not list(tmp_path.rglob(".partial-*"))
 
 
@@ -88,14 +88,15 @@ def test_dying_while_files_are_replaced_never_mixes_two_fits(tmp_path, monkeypat
         patch.setattr(shutil, "move", move_two)
         with pytest.raises(KeyboardInterrupt):
             fit(tmp_path, seed=1)
-    assert not contents(tmp_path / "m").items() & before.items()
+    kept = {name for name, _ in contents(tmp_path / "m").items() & before.items()}
+    assert kept <= {"input.parquet"}  # which is the same in both
     with pytest.raises(ioihsmm.InputError, match="incomplete"):
         ioihsmm.load(tmp_path / "m")
     assert fit(tmp_path, seed=1).trials.equals(ioihsmm.load(tmp_path / "m").trials)
 
 
 def test_a_second_run_is_refused_while_the_first_lasts(tmp_path):
-    with claimed(tmp_path), pytest.raises(ioihsmm.InputError, match="Another run"):
+    with locked(tmp_path), pytest.raises(ioihsmm.InputError, match="Another run"):
         fit(tmp_path)
     assert fit(tmp_path).subject == "m"
 
@@ -110,6 +111,15 @@ def test_a_users_own_file_is_not_overwritten(tmp_path, sampled):
         fit(path)
     assert path.read_bytes() == before
     assert sampled == []
+
+
+@pytest.mark.parametrize("name", ["day1.csv", "training.csv"])
+def test_a_fit_beside_an_animals_tables_hides_none_of_them(tmp_path, name):
+    (tmp_path / "m").mkdir()
+    TABLE[:60].to_csv(tmp_path / "m" / name, index=False)
+    fit(tmp_path, tmp_path).save(tmp_path / "m")
+    TABLE[60:].to_csv(tmp_path / "m" / "day2.csv", index=False)
+    assert len(fit(tmp_path, tmp_path).trials) == len(TABLE)
 
 
 def test_saving_does_not_overwrite_another_animal(tmp_path, small_fit):

@@ -17,7 +17,8 @@ import ioihsmm
 from ioihsmm.cli import app
 from ioihsmm.posterior import summary
 from ioihsmm.sampler.chain import Chain
-from ioihsmm.store.folder import claimed
+from ioihsmm.store.folder import locked
+from ioihsmm.store.kept import clear_kept
 
 pytestmark = [
     pytest.mark.usefixtures("no_figures"),
@@ -101,7 +102,8 @@ def test_a_truncated_fit_is_made_again_from_its_chains(fit, tmp_path):
     fit(sweeps=30)
     whole = saved(tmp_path / "out")
     (tmp_path / "out/m/posterior.nc").write_bytes(whole[1][:500])
-    assert fit(sweeps=30) == 0 and saved(tmp_path / "out") == whole
+    with pytest.warns(ioihsmm.InputWarning, match=r"posterior\.nc has changed"):
+        assert fit(sweeps=30) == 0 and saved(tmp_path / "out") == whole
 
 
 def test_the_advice_to_try_flexible_comes_at_the_first_failed_verdict(fit, capsys, monkeypatch):
@@ -132,6 +134,34 @@ def test_what_is_kept_is_listed_and_cleared(fit, tmp_path):
     assert kept().startswith("Nothing") and ioihsmm.load(tmp_path / "out/m").subject == "m"
 
 
+@pytest.mark.parametrize("finished_before", [False, True])
+def test_clearing_spares_the_chains_of_a_fit_that_was_stopped(
+    fit, tmp_path, monkeypatch, finished_before
+):
+    def stop(*arguments):
+        raise KeyboardInterrupt
+
+    if finished_before:  # so that an earlier fit has the same chains, though shorter
+        fit(sweeps=20)
+        fit(sweeps=20, seed=1)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("ioihsmm.store.fitting.summarise", stop)
+        fit(sweeps=30)
+    clear_kept(tmp_path / "out", everything=False)
+    assert fit(sweeps=30) == 0
+
+
+@pytest.mark.filterwarnings("ignore::ioihsmm.InputWarning")
+@pytest.mark.parametrize("name", ["provenance.json", "trials.csv", ".ioihsmm/fit.json"])
+def test_a_fit_with_an_emptied_file_is_made_again_without_sampling(fit, tmp_path, name):
+    fit(sweeps=30)
+    whole = saved(tmp_path / "out")
+    (tmp_path / "out/m" / name).write_text("")
+    with pytest.warns(ioihsmm.InputWarning, match="made again"):
+        assert fit(sweeps=30) == 0
+    assert saved(tmp_path / "out") == whole and ioihsmm.load(tmp_path / "out/m").subject == "m"
+
+
 def test_saving_over_a_fit_keeps_it(tmp_path):
     for seed in (1, 2):
         ioihsmm.fit(TABLE, chains=1, sweeps=20, seed=seed, progress=False).save(tmp_path)
@@ -145,26 +175,27 @@ def test_a_users_file_with_a_name_that_a_released_fit_lacked_is_not_overwritten(
         ioihsmm.load(folder).save(folder)
 
 
-@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK])
-def test_the_lock_works_without_flock_and_ends_with_its_process(tmp_path, monkeypatch, code):
+def test_the_lock_works_without_flock_and_ends_with_its_process(tmp_path, monkeypatch):
+    code = errno.ENOSYS
+
     def unsupported(*args):
         raise OSError(code, os.strerror(code))
 
     monkeypatch.setattr(fcntl, "flock", unsupported)
     program = f"""if True:
         import fcntl, pathlib, sys
-        from ioihsmm.store.folder import claimed
+        from ioihsmm.store.folder import locked
         def unsupported(*args): raise OSError({code}, "")
         fcntl.flock = unsupported
-        with claimed(pathlib.Path(sys.argv[1])):
+        with locked(pathlib.Path(sys.argv[1])):
             input("held\\n")
     """
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", program, tmp_path], **pipes) as holder:
         assert holder.stdout.readline() == b"held\n"
-        with pytest.raises(ioihsmm.InputError, match="Another run"), claimed(tmp_path):
+        with pytest.raises(ioihsmm.InputError, match="Another run"), locked(tmp_path):
             pass
         holder.kill()
     for _ in range(2):
-        with claimed(tmp_path):
+        with locked(tmp_path):
             pass

@@ -1,6 +1,7 @@
 import json
 import shutil
 from dataclasses import asdict
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +10,9 @@ import pytest
 import xarray as xr
 
 import ioihsmm
+from ioihsmm.settings.load import sections
 from ioihsmm.store.fit_files import load_posterior, write_posterior
-from ioihsmm.store.fit_names import POSTERIOR_FILES
+from ioihsmm.store.kinds import KINDS
 from ioihsmm.support.files import read_table
 
 STORED = sorted((Path(__file__).parent / "stored").glob("format_*"))
@@ -31,7 +33,7 @@ def copy(saved, tmp_path):
 
 def test_loading_gives_back_every_draw(small_fit, saved):
     loaded = load_posterior(saved)
-    assert {path.name for path in saved.iterdir()} == set(POSTERIOR_FILES)
+    assert {path.name for path in saved.iterdir()} == set(KINDS["fit"].files)
     assert loaded.diagnostics == small_fit.diagnostics
     assert loaded.settings.model_dump() == small_fit.settings.model_dump()
     assert loaded.animal.simulated
@@ -50,6 +52,35 @@ def test_arviz_finds_the_same_rhat_in_the_file(small_fit, saved):
     assert traces["log_likelihood"].dims == ("chain", "draw")
     stated = small_fit.diagnostics["quantities"]["log_likelihood"]["rhat"]
     assert arviz.rhat(traces["log_likelihood"].to_numpy()) == pytest.approx(stated)
+
+
+def test_the_arrays_are_labelled_by_regressor_and_session(small_fit, saved):
+    animal = small_fit.animal
+    with xr.open_datatree(saved / "posterior.nc") as tree:
+        draws, constant = (
+            tree["draws"].to_dataset().load(),
+            tree["constant_data"].to_dataset().load(),
+        )
+    assert draws["weights"]["regressor"].values.tolist() == list(animal.regressors)
+    assert draws["active"]["session"].values.tolist() == animal.sessions
+    assert (constant["x"].sel(regressor="bias") == 1).all()
+    sessions = constant["session"].values[constant["session_index"]]
+    assert sessions.tolist() == animal.trials["session"].tolist()
+
+
+def test_the_record_spells_out_every_setting(saved):
+    recorded = json.loads((saved / "provenance.json").read_text())["settings"]
+    for path, section in sections():
+        assert reduce(dict.get, path, recorded).keys() == section.model_fields.keys()
+
+
+def test_a_changed_verdict_is_damage_but_other_line_ends_are_not(copy):
+    path = copy / "diagnostics.json"
+    path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert not ioihsmm.load(copy).converged
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"converged": True}))
+    with pytest.raises(ioihsmm.InputError, match=r"diagnostics\.json is not as it was saved"):
+        ioihsmm.load(copy)
 
 
 def test_there_is_a_stored_fit_in_the_format_that_is_written(saved):
@@ -100,7 +131,9 @@ def test_retired_settings_of_analyses_are_dropped_but_an_unknown_model_is_refuse
         ioihsmm.load(copy)
 
 
-@pytest.mark.parametrize("name", ["posterior.nc", "input.parquet", "diagnostics.json"])
+@pytest.mark.parametrize(
+    "name", ["posterior.nc", "input.parquet", "diagnostics.json", "provenance.json"]
+)
 def test_a_file_that_was_cut_short_is_reported(copy, name):
     (copy / name).write_bytes((copy / name).read_bytes()[:500])
     with pytest.raises(ioihsmm.InputError, match="incomplete or damaged"):
@@ -109,6 +142,7 @@ def test_a_file_that_was_cut_short_is_reported(copy, name):
 
 def test_another_animals_input_is_noticed(copy):
     shutil.copy(STORED[0] / "input.parquet", copy)
+    edit_record(copy, lambda record: record.pop("checksums"))  # which format 1 lacks
     with pytest.raises(ioihsmm.InputError, match="not all from the same fit"):
         ioihsmm.load(copy)
 

@@ -10,9 +10,9 @@ from ioihsmm.sampler import chain
 from ioihsmm.sampler.ensemble import Ensemble
 from ioihsmm.sampler.starts import dispersed_start
 from ioihsmm.settings.load import load_settings
+from ioihsmm.store.archive import Archive
 from ioihsmm.store.checkpoints import SavedChains
 from ioihsmm.store.fitting import Fitting
-from ioihsmm.store.shelf import Shelf
 
 SETTINGS = load_settings(
     {"data": {"simulation": {"sessions": 4, "trials": 100}}, "model": {"infer_drift": True}}
@@ -62,7 +62,7 @@ def test_what_is_kept_is_bounded_and_follows_the_warm_up():
     ids=["figures", "sampler", "seed", "model", "data"],
 )
 def test_only_its_own_checkpoint_is_used(tmp_path, animal, change, resumed):
-    place = tmp_path / "sim", Shelf(tmp_path)
+    place = tmp_path / "sim", Archive(tmp_path)
     run([20], [0], folder=Fitting(ANIMAL, SETTINGS, *place).chains.folder)
     chains = Fitting(animal, load_settings(SETTINGS, change), *place).chains
     assert bool(chains.load(0, 20, 20)) == resumed

@@ -11,8 +11,11 @@ import pandas as pd
 import pytest
 import yaml
 
+from ioihsmm.plots.style import new_figure
 from ioihsmm.settings.load import load_settings, read_config
+from ioihsmm.store.description import Description
 from ioihsmm.store.provenance import FIRST_DEFAULTS
+from ioihsmm.study import steps
 from ioihsmm.study.study import Study
 
 
@@ -69,7 +72,29 @@ class Lab:
 
     def study(self):
         """As a step gets it. The working directory must be `folder`."""
-        return Study(load_settings(self.config, {"workflow": {"results": self.out}}))
+        return Study(load_settings(self.config, {"workflow": {"results": self.out.name}}))
+
+    def make(self, *targets):
+        """Run the jobs that Snakemake would for these kinds, in this process, and count them."""
+        study, ran, done = self.study(), Counter(), set()
+
+        def visit(kind, name=""):
+            if (kind, name) not in done and not planned.is_current(kind, name):
+                for job in planned.needs(kind, name):
+                    visit(*job)
+                study.again().run(kind, name)
+                ran[kind] += 1
+            done.add((kind, name))
+
+        with study.locked():
+            for kind in ["download"] * (study.settings.data.source == "ibl") + ["cohort"]:
+                planned = study.again()
+                visit(kind)
+            planned = study.again()
+            for kind in targets or ["report"]:
+                for name in planned.names(kind):
+                    visit(kind, name)
+        return ran
 
     def stamps(self, pattern):
         return {path: path.stat().st_mtime_ns for path in self.out.glob(pattern)}
@@ -105,14 +130,31 @@ def finished(tmp_path_factory):
 
 
 @pytest.fixture
-def moved(finished, tmp_path, monkeypatch):
+def moved(finished, tmp_path, monkeypatch, blank_figures):
     """A copy of `finished` in another place, to change. It is the working directory."""
     monkeypatch.chdir(shutil.copytree(finished.folder, tmp_path / "moved"))
     return Lab(tmp_path / "moved")
 
 
+@pytest.fixture
+def blank_figures(monkeypatch):
+    """Drawing is most of a tiny study's work. With this, jobs in this process draw nothing."""
+
+    def blank(*arguments):
+        return new_figure(0.1, 0.1, constrained=False), "A caption."
+
+    def population(tables, settings):
+        return [(name, *blank()) for name in ("figure3", "curves")]
+
+    for name in ("overview", "session", "learning_curve", "by_condition", "diagnostics"):
+        monkeypatch.setattr(Description, name, blank)
+    for name in filter(lambda name: name.startswith("plot_"), dir(steps)):
+        monkeypatch.setattr(steps, name, blank)
+    monkeypatch.setattr(steps, "population_figures", population)
+
+
 @pytest.fixture(params=["0.1.0", "4550306"])
-def released(request, tmp_path):
+def released(request, tmp_path, monkeypatch, blank_figures):
     """A study of two simulated animals as a release left it, but with its pictures emptied.
 
     The first is under `paper`, and the second under `flexible`. `as_then` asks for that model.
@@ -120,6 +162,7 @@ def released(request, tmp_path):
     stored = Path(__file__).with_name("stored") / f"study_{request.param}.tar.xz"
     with tarfile.open(stored) as archive:
         archive.extractall(tmp_path, filter="data")
+    monkeypatch.chdir(tmp_path)
     lab = Lab(tmp_path)
     (tmp_path / "results").rename(lab.out)
     lab.preset = "paper" if request.param == "0.1.0" else "flexible"

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 import ioihsmm
-from ioihsmm.store.folder import claimed
+from ioihsmm.store.folder import locked
 from ioihsmm.study.launch import launch
 from ioihsmm.study.study import BUNDLE
 from ioihsmm.support.workers import JobError, call, dismiss
@@ -85,7 +85,7 @@ def test_ctrl_c_while_a_worker_starts_ends_it_quietly(tmp_path, monkeypatch, cap
 
 
 def test_a_second_run_into_the_same_folder_is_refused(lab):
-    with claimed(lab.out), pytest.raises(ioihsmm.InputError, match="Another run is writing"):
+    with locked(lab.out), pytest.raises(ioihsmm.InputError, match="Another run is writing"):
         launch(lab.out, lab.config, {})
     assert not (lab.out / "cohort").exists()
 
@@ -120,9 +120,26 @@ def test_a_users_file_is_not_overwritten(lab, name):
     assert path.read_text() == "mine" and set(lab.folder.rglob("*")) == before
 
 
+def test_one_animals_crash_costs_no_other_its_results(lab, monkeypatch):
+    """The worker of one animal is killed, as for want of memory, while another's is at work."""
+    (lab.folder / "sitecustomize.py").write_text(
+        "import os, sys\n"
+        "def crash(event, arguments):\n"
+        "    if event == 'open' and str(arguments[0]).endswith('logs/fit/007.log'):\n"
+        "        if arguments[1] == 'a':\n"
+        "            os.kill(os.getpid(), 9)\n"
+        "sys.addaudithook(crash)\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(lab.folder), prepend=os.pathsep)
+    lab.write(lab.read(), lab.trials("other", 1))
+    said = lab.run(FIT, "fits/other/trials.csv", status=1)
+    assert "was killed" in said and "logs/fit/007.log" in said
+    assert lab.study().is_current("fit", "other") and not (lab.out / FIT).exists()
+
+
 def test_no_secret_reaches_the_log_of_a_job_on_a_cluster(lab):
     """Starts Snakemake as SLURM's executor does on a node, with a stand-in for `srun`."""
-    with lab.study().claimed():
+    with lab.study().locked():
         pass
     (srun := lab.folder / "srun").write_text("#!/bin/sh\nexit 1\n")
     srun.chmod(0o755)

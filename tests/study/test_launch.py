@@ -4,7 +4,10 @@ import re
 import shutil
 import subprocess
 import sys
+import threading
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -14,9 +17,12 @@ from alyx.database import TRAINING, native_trials
 import ioihsmm
 from ioihsmm import InputError
 from ioihsmm.store.roster import Roster
-from ioihsmm.study.launch import DEMO, choose_settings, launch
+from ioihsmm.study import slurm
+from ioihsmm.study.launch import DEMO, _parse, choose_settings, launch
+from ioihsmm.support.cores import usable_cores
 
 CHECKOUT = Path(__file__).parents[2]
+SLURM = "workflow/profiles/slurm"
 
 
 def snakemake(folder, *arguments):
@@ -73,6 +79,59 @@ def test_snakemake_alone_needs_no_profile_and_notices_a_changed_setting(lab):
     assert ioihsmm.load(lab.folder / "results/fits/007").settings["seed"] == 1
 
 
+@pytest.mark.parametrize(
+    ("extra", "variable"),
+    [
+        (["-e", "slurm", "--jobs", "9"], None),
+        (["--profile", SLURM], None),
+        ([f"--profile={SLURM}/"], None),
+        ([], SLURM),
+    ],
+)
+def test_a_cluster_is_not_capped_at_this_machines_cores(lab, monkeypatch, extra, variable):
+    assert _parse(lab.out, None, [])[1].cores == usable_cores(None)
+    if variable:
+        monkeypatch.setenv("SNAKEMAKE_PROFILE", variable)
+    arguments = _parse(lab.out, None, extra)[1]
+    assert (arguments.executor, arguments.cores) == ("slurm", None)
+    assert not arguments.groups  # Snakemake would delete a whole group's results for one failure
+
+
+def test_the_launcher_lifts_only_the_default_limit_on_the_rate_of_jobs(lab):
+    assert _parse(lab.out, 1, [])[1].max_jobs_per_timespan is None
+    assert _parse(lab.out, 1, ["--max-jobs-per-timespan=5/1s"])[1].max_jobs_per_timespan
+
+
+def test_a_cluster_that_cannot_report_is_refused_or_else_warned_of(lab, monkeypatch, caplog):
+    def program(name, body):
+        (lab.folder / name).write_text(f"#!/bin/sh\n{body}\n")
+        (lab.folder / name).chmod(0o755)
+
+    def watch(command):
+        slurm.watch_reports(
+            SimpleNamespace(status_command=command, init_seconds_before_status_checks=40)
+        )
+
+    monkeypatch.setenv("PATH", str(lab.folder))
+    program("sacct", "echo accounting storage is disabled >&2; exit 1")
+    program("squeue", "true")
+    program("scontrol", "echo MinJobAge = 60 sec")
+    with pytest.raises(InputError, match=r"storage is disabled\nAdd `--slurm-status-command"):
+        watch("sacct")
+    with pytest.raises(InputError, match="MinJobAge"):
+        watch("squeue")
+
+    program("scontrol", "echo MinJobAge = 300 sec")
+    threads = []
+    monkeypatch.setattr(threading.Thread, "start", lambda thread: threads.append(thread))
+    watch("squeue")
+    program("squeue", "echo no controller >&2; exit 1")
+    monkeypatch.setattr(slurm, "time", Mock(sleep=Mock(side_effect=[None, SystemExit])))
+    with pytest.raises(SystemExit):
+        threads[0].run()
+    assert "waiting for the cluster" in caplog.text and "no controller" in caplog.text
+
+
 def test_a_mistaken_argument_for_snakemake_is_named(lab):
     with pytest.raises(InputError, match="--dryish"):
         launch(lab.out, lab.config, {}, extra=["--dryish"])
@@ -109,7 +168,6 @@ def test_mice_come_from_a_database_and_a_wrong_password_is_a_mistake(lab, monkey
         assert "not the password" not in text and "Traceback" not in text
         lab.run("--until", "cohort")
         asked = len(alyx.requests)
-        shutil.rmtree(lab.out / "cohort" / "ledger")  # as version 0.1.0 left a download
         lab.run("--until", "cohort", "--forcerun", "cohort")
         assert len(alyx.requests) == asked
     mouse = Roster.read(lab.out / "cohort" / "animals.json").fitted["KS014"]
@@ -125,8 +183,8 @@ def test_a_folder_of_alf_files_is_read_again_when_it_gains_a_session(lab):
     lab.config.unlink()
     lab.configure(data={"source": "ibl", "ibl": {"folder": "rig"}})
     record(1)
-    lab.run("--until", "cohort")
+    lab.make("cohort")
     assert lab.study().roster.fitted["KS014"].sessions == 1
-    assert not lab.study().outdated("download")
+    assert lab.study().is_current("download")
     record(2)
-    assert lab.study().outdated("download")
+    assert not lab.study().is_current("download")

@@ -13,8 +13,8 @@ from ioihsmm.model.simulate import STANDARD, random_design, replay, trial_table
 from ioihsmm.posterior.sampling import sample
 from ioihsmm.settings.load import load_settings
 from ioihsmm.settings.variants import variant_settings
-from ioihsmm.store.folds import KeptFolds
-from ioihsmm.store.shelf import Shelf
+from ioihsmm.store.archive import Archive
+from ioihsmm.store.scores import KeptFolds
 from ioihsmm.validation.ablations import with_ablations
 from ioihsmm.validation.comparison import compare, describe
 from ioihsmm.validation.crossval import crossvalidate, trial_scores
@@ -119,7 +119,7 @@ def test_the_cache_is_used_only_for_the_same_data_and_settings(switcher, tmp_pat
     def new_folds(animal=switcher, **changes):
         before = set(tmp_path.rglob("*.npy"))
         settings = load_settings(quick(sweeps=20), changes)
-        trial_scores(animal, ["ioihsmm", "psytrack"], settings, scorer=KeptFolds(Shelf(tmp_path)))
+        trial_scores(animal, ["ioihsmm", "psytrack"], settings, scorer=KeptFolds(Archive(tmp_path)))
         return {path.parent.name for path in set(tmp_path.rglob("*.npy")) - before}
 
     both = {"ioihsmm", "psytrack"}

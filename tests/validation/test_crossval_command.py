@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 import ioihsmm
 from ioihsmm.cli import app
 from ioihsmm.errors import InputError
-from ioihsmm.store.folder import claimed
+from ioihsmm.store.folder import locked
 from ioihsmm.support.files import read_table
 from ioihsmm.validation.models import MODELS
 
@@ -83,7 +83,7 @@ def test_files_of_others_are_not_overwritten(crossval, tmp_path, name):
 
 
 def test_two_runs_do_not_share_a_folder(crossval, tmp_path):
-    with claimed(tmp_path / "out"), pytest.raises(InputError, match="Another run"):
+    with locked(tmp_path / "out"), pytest.raises(InputError, match="Another run"):
         crossval("out")
 
 

@@ -7,15 +7,18 @@ import re
 import sys
 import uuid
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 from snakemake.utils import min_version
 
 from ioihsmm.errors import InputError
-from ioihsmm.study import analyses, cohort, fits, validation
-from ioihsmm.study.launch import choose_settings
-from ioihsmm.study.report import closing_lines, report as write_report
-from ioihsmm.study.study import Study
+from ioihsmm.store.kinds import KINDS, Cost
+from ioihsmm.study.display import closing_lines
+from ioihsmm.study.launch import choose_settings, is_never_reached
+from ioihsmm.study.reading import expected_roster
+from ioihsmm.study.slurm import watch_reports
+from ioihsmm.study.study import JOBS, Study
 from ioihsmm.support import workers
 from ioihsmm.support.files import write_text
 
@@ -28,14 +31,15 @@ def plain_mistakes():
     try:
         yield
     except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        workers.logger.error(f"Error: {error}")
         sys.exit(2)
 
 
-# Snakemake's records of `params` lie outside the results, and a copy of the folder lacks them. So
-# the study says what is outdated, and Snakemake learns it from an input that is always new.
+# Snakemake's records lie outside the results, and a copy of the folder lacks them and its dates. So
+# the study says what is current, and Snakemake learns it from an input that is always new.
 NOW = Path(".snakemake", "now")
-WATCHED = workers.logger.hasHandlers()  # by `ioihsmm run`
+LAUNCHED = "ioihsmm" in workflow.output_settings.log_handler_settings  # by `ioihsmm run`
+planned = None  # in a dry run, the roster that the cohort's job would write
 
 with plain_mistakes():
     if workflow.is_main_process:
@@ -43,8 +47,8 @@ with plain_mistakes():
         study = Study(choose_settings(given.configfiles, given.config))
         write_text(str(uuid.uuid4()), NOW)
         reads = study.settings.data.source != "ibl"
-        if workflow.output_settings.dryrun and reads and study.outdated("cohort"):
-            study.planned = cohort.expected_roster(study)
+        if workflow.output_settings.dryrun and reads and not study.is_current("cohort"):
+            planned = expected_roster(study)
     else:  # as on a cluster's node, which only runs the job that it is given
         study = Study.running(config.get("workflow", {}).get("results", "results"))
 
@@ -54,8 +58,6 @@ if workflow.remote_exec:  # no job on a node needs a secret, and --verbose logs 
             del os.environ[variable]
 
 settings, paths = study.settings, study.paths
-POSTERIOR = paths.fit("{animal}") / "posterior.nc"
-ROWS = paths.rows("{animal}")
 
 
 wildcard_constraints:
@@ -66,21 +68,25 @@ wildcard_constraints:
 
 onstart:
     with plain_mistakes(), ExitStack() as lock:
-        lock.enter_context(study.claimed())
+        lock.enter_context(study.locked())
+        if hasattr(workflow.executor_settings, "status_command"):  # which is SLURM's
+            watch_reports(workflow.executor_settings)
         atexit.register(lock.pop_all().close)
-    if not WATCHED:
+    if LAUNCHED:
+        workers.logger.handle(
+            logging.makeLogRecord({"levelno": logging.INFO, "event": "onstart"})
+        )
+    else:
         workers.logger.addHandler(told := logging.StreamHandler())
         told.setLevel(logging.INFO)
-    # Under a limit on the rate of jobs, each finished job leaves Snakemake a timer that wakes it
-    # every second, and a large study spends a core on them. The default limit is never reached.
-    limit = workflow.scheduler.job_rate_limiter
-    if limit and limit.max_jobs >= 100 * limit.timespan:
-        workflow.scheduler.job_rate_limiter = None
+        # The launcher lifts this limit as a setting, but no option of `snakemake` can.
+        if is_never_reached(workflow.scheduler.job_rate_limiter):
+            workflow.scheduler.job_rate_limiter = None
 
 
 onsuccess:
-    if not WATCHED and not study.outdated("report"):
-        print(*closing_lines(study), sep="\n")
+    if not LAUNCHED and study.again().is_current("report"):
+        print(*closing_lines(study.again()), sep="\n")
 
 
 def job(log, step, *arguments):
@@ -95,38 +101,42 @@ def job(log, step, *arguments):
         raise WorkflowError(str(error)) from None
 
 
-def if_outdated(kind):
-    """An input that makes a job run if its result is not the one that the study asks for."""
+@lru_cache(maxsize=1)
+def study_as_of(version):
+    return study.again(planned)
 
-    def resolve(wildcards):
-        if not workflow.is_main_process:
-            return []
-        if kind == "cohort" and study.planned:  # or a dry run would list no job beyond it
-            return ancient(NOW)
-        roster = [] if kind in ("download", "cohort") else [await_cohort()]
-        name = wildcards.get("animal") or wildcards.get("case")
-        return [NOW if study.outdated(kind.format(**wildcards), name) else ancient(NOW), *roster]
 
-    return resolve
+def present():
+    """The study as the run found it or, once the cohort's job has run, as that left it."""
+    return study_as_of(paths.roster.exists() and paths.roster.stat().st_ctime_ns)
+
+
+def unless_current(kind, name=""):
+    """The results that a job reads, and `NOW`. They make it run unless its own is current."""
+    if not workflow.is_main_process:
+        return []
+    paths_read = [NOW, *(paths.outputs(*job)[0] for job in present().needs(kind, name))]
+    return list(map(ancient, paths_read)) if present().is_current(kind, name) else paths_read
 
 
 def await_cohort(wildcards=None):
     """An input that puts off a job until the cohort has been read and checked."""
-    if workflow.is_main_process and not study.planned:
+    if workflow.is_main_process and not planned:
         checkpoints.cohort.get()
     return ancient(paths.roster)
 
 
-def each_animal(patterns):
-    """An input of the files `patterns`, for every animal that can be fitted."""
+def name_in(wildcards):
+    return wildcards.get("animal") or wildcards.get("case") or ""
 
+
+def inputs_of(kind):
+    return lambda wildcards: [await_cohort(), *unless_current(kind, name_in(wildcards))]
+
+
+def all_of(*kinds):
     def resolve(wildcards):
         await_cohort()
-        return expand(list(map(str, flatten([patterns]))), animal=study.roster.fitted)
+        return [paths.outputs(kind, name)[0] for kind in kinds for name in present().names(kind)]
 
     return resolve
-
-
-def example_fit(wildcards):
-    await_cohort()
-    return paths.fit(study.example) / POSTERIOR.name

@@ -9,8 +9,10 @@ import pandas as pd
 from ..data.read import read_animals
 from ..settings import Settings
 from ..settings.load import load_settings
-from ..store.crossval import score_animals
+from ..store.folder import refuse_hiding
+from ..store.scores import score_animals
 from ..support.cores import usable_cores
+from ..support.files import given_path
 from ..validation.comparison import compare, describe
 from .functions import Config, check_animals, chosen_settings
 
@@ -76,6 +78,7 @@ def crossvalidate(
     Raises:
         InputError: For a mistake in the table, the settings or `out`, before any sampling.
     """
+    folder = None if out is None else given_path(out, "out")
     if isinstance(models, str):
         models = [name.strip() for name in models.split(",") if name.strip()]
     given = {"models": models, "chains": chains, "sweeps": sweeps}
@@ -87,6 +90,7 @@ def crossvalidate(
     )
     cores, animals = usable_cores(cores), read_animals(table, settings)
     check_animals(animals, settings)
-    folder = None if out is None else Path(out).expanduser()
+    if folder:
+        refuse_hiding(table, folder)
     scores = score_animals(animals, settings, folder, cores, progress)
     return Comparison(scores, settings, any(animal.simulated for animal in animals))

@@ -17,10 +17,11 @@ from ..posterior.posterior import Posterior
 from ..posterior.tables import cooccupancy_table, joined_table, session_table, trial_table
 from ..posterior.verdict import mean_states, share_of_change, verdict
 from ..settings.load import load_settings
+from ..store.archive import Archive
 from ..store.fitting import save_fit
-from ..store.folder import claimed
+from ..store.folder import HIDDEN, locked
 from ..store.saved_fit import check_replaceable
-from ..store.shelf import Shelf
+from ..support.files import given_path
 from ..support.wording import counted
 
 if TYPE_CHECKING:
@@ -206,10 +207,10 @@ class Fit:
 
     def save(self, folder: Path | str) -> None:
         """Write every table and figure into `folder`, which `ioihsmm.load` opens again."""
-        folder = Path(folder).expanduser()
-        with claimed(folder):
+        folder = given_path(folder, "folder")
+        with locked(folder):
             check_replaceable(folder, self.subject, self.posterior.settings)
-            save_fit(self.posterior, folder, Shelf.beside(folder), describe=True)
+            save_fit(self.posterior, folder, Archive(folder / HIDDEN))
 
     def _by(self, columns: tuple[str, ...]) -> Posterior:
         """The posterior, with these conditions in its settings."""

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..analysis.columns import check_columns
 from ..data.animal import Animal
-from ..data.check import input_warnings
+from ..data.checks import input_warnings
 from ..data.read import read_animals
 from ..errors import ConvergenceWarning, InputError, InputWarning
 from ..posterior.excerpt import check_excerpts
@@ -18,6 +18,7 @@ from ..settings.load import load_settings
 from ..store.fit_files import load_posterior
 from ..store.fitting import fit_animal, fit_each
 from ..support.cores import usable_cores
+from ..support.files import given_path
 from .fit import Fit
 
 Config = Mapping[str, Any] | Path | str | None
@@ -53,6 +54,7 @@ def fit(
     Raises:
         InputError: For a mistake in the table, the settings or `out`, before any sampling.
     """
+    folder = None if out is None else given_path(out, "out")
     settings = chosen_settings(
         config, subject=subject, preset=preset, chains=chains, sweeps=sweeps, seed=seed
     )
@@ -63,12 +65,10 @@ def fit(
             f"subject={animals[0].subject!r}, or fit them all with the command `ioihsmm fit`."
         )
     check_animals(animals, settings)
-    if out is None:
+    if folder is None:
         posterior = fit_animal(animals[0], settings, cores=cores, progress=progress)
     else:
-        (posterior,) = fit_each(
-            animals, settings, Path(out).expanduser(), cores=cores, progress=progress
-        )
+        (posterior,) = fit_each(animals, settings, folder, cores=cores, progress=progress)
     result = Fit(posterior)
     if not result.converged:
         warnings.warn(repr(result), ConvergenceWarning, stacklevel=2)
@@ -77,7 +77,7 @@ def fit(
 
 def load(folder: Path | str) -> Fit:
     """Open one animal's folder, as saved by `ioihsmm fit`, the workflow or `Fit.save`."""
-    return Fit(load_posterior(folder))
+    return Fit(load_posterior(given_path(folder, "folder")))
 
 
 def chosen_settings(

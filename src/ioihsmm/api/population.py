@@ -8,12 +8,17 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ..analysis.methods import REFERENCES, methods
-from ..analysis.population import analyse_animal, population_tables
+from ..analysis.population import Unfitted, analyse_animal, population_tables
+from ..data.animal import Animal
 from ..errors import ConvergenceWarning, InputError
 from ..posterior.usage import rethresholded
 from ..settings import Settings
-from ..settings.load import load_settings
+from ..settings.load import load_settings, read_config
 from ..store.fit_files import load_posterior
+from ..store.layout import Layout
+from ..store.older_formats import stored_settings, study_record
+from ..store.roster import Roster
+from ..support.files import given_path
 from ..support.wording import counted
 from .fit import Fit
 
@@ -26,8 +31,9 @@ class Population:
     """Stages, setbacks and group comparisons of fitted animals. Warns if some have not converged.
 
     Args:
-        fits: Fits or their folders; or one folder, such as `results/fits`, that holds them all.
+        fits: Fits or their folders; or one folder that holds them all, such as a study's.
         config: Settings, as nested dictionaries or a YAML file. `analysis` and `seed` are used.
+            For a study, they change those that it was run with.
         groups: The table of subjects, as a data frame or a file. It outranks
             `analysis.groups.table`.
 
@@ -42,17 +48,34 @@ class Population:
         *,
         groups: pd.DataFrame | Path | str | None = None,
     ) -> None:
-        settings = load_settings(config)
+        settings, unfitted, found_in = load_settings(config), [], None
+        if study := _study(fits):
+            changes = read_config(config) if isinstance(config, Path | str) else config
+            settings = load_settings(stored_settings(study_record(study.root)), changes)
+            roster = Roster.read(study.roster)
+            fits = list(map(study.fit, roster.fitted))
+            unfitted = [
+                Unfitted(member.subject, str(member.reason), member.sessions, member.trials)
+                for member in roster.unfitted
+            ]
+        elif isinstance(fits, Fit):
+            fits = [fits]
+        elif isinstance(fits, str) or not isinstance(fits, Iterable):
+            found_in = given_path(fits, "fits")
+            fits = _folders(found_in)
         self._thresholds, animals = settings.analysis, []
         self._fitted_with: list[Settings] = []
-        for fit in _each(fits):
-            posterior = fit.posterior if isinstance(fit, Fit) else load_posterior(fit)
-            animals.append(analyse_animal(posterior, settings))
-            self._fitted_with.append(rethresholded(posterior, settings))
+        seen: dict[str, bytes] = {}
+        for fit in fits:
+            own = fit.posterior if isinstance(fit, Fit) else load_posterior(given_path(fit, "fits"))
+            if found_in:
+                _check_new(own.animal, seen, found_in)
+            animals.append(analyse_animal(own, settings))
+            self._fitted_with.append(rethresholded(own, settings))
         if not animals:
             raise InputError("Expected at least one fit, found none.")
-        self.tables = population_tables(animals, settings, groups)
-        if not self.tables["subjects"]["converged"].all():
+        self.tables = population_tables([*animals, *unfitted], settings, groups)
+        if not self.tables["subjects"]["converged"].dropna().all():
             warnings.warn(repr(self), ConvergenceWarning, stacklevel=2)
 
     def plot(
@@ -99,8 +122,28 @@ class Population:
         return f"{summary}."
 
 
-def _each(fits: Iterable[Fit | Path | str] | Fit | Path | str) -> Iterable[Fit | Path | str]:
-    """A folder stands for those inside it or, without any, for itself."""
-    if isinstance(fits, Path | str):
-        return sorted(Path(fits).expanduser().glob("[!.]*/")) or [fits]
-    return [fits] if isinstance(fits, Fit) else fits
+def _study(fits: object) -> Layout | None:
+    """The study whose folder, or whose `fits/`, this is."""
+    if not isinstance(fits, Path | str):
+        return None
+    folder = Path(fits).expanduser().resolve()
+    study = Layout(folder.parent if folder == Layout(folder.parent).fit("") else folder)
+    return study if study_record(study.root) and study.roster.exists() else None
+
+
+def _folders(folder: Path) -> list[Path]:
+    """Those inside it with any part of a fit, however damaged; without any, the folder itself."""
+    parts = ("posterior.nc", "input.parquet", "diagnostics.json")
+    return sorted({p.parent for name in parts for p in folder.glob(f"[!.]*/{name}")}) or [folder]
+
+
+def _check_new(animal: Animal, seen: dict[str, bytes], folder: Path) -> None:
+    """Refuse an animal whose trials another has too, as when it was renamed and fitted again."""
+    own = animal.trials[["stimulus", "choice"]].to_numpy(float).tobytes()
+    for subject, other in seen.items():
+        if own.startswith(other) or other.startswith(own):
+            raise InputError(
+                f"The fits of {subject!r} and {animal.subject!r} in {folder} have the same trials, "
+                "so one animal would count twice. Move one of them away, or list the fits to use."
+            )
+    seen[animal.subject] = own

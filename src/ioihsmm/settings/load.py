@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from ..errors import InputError
 from . import Settings
+from .model import ModelSettings
 
 
 def load_settings(
@@ -22,20 +23,37 @@ def load_settings(
     if isinstance(source, Path | str):
         origin, source = str(source), read_config(source)
     elif isinstance(source, Settings):
-        # What only followed from the preset must follow another preset too.
-        model = {"preset": source.model.preset, **source.model.changes()}
-        source = source.model_dump(exclude_unset=True) | {"model": model}
+        source = _beyond_preset(source)
     elif not isinstance(source, Mapping | None):
         raise InputError(
             f"Expected settings as a YAML file's path or a dict, found {type(source).__name__}."
         )
+    given = merged({}, source or {})
     try:
-        return Settings.model_validate(merged(merged({}, source or {}), overrides or {}))
+        if overrides and _spelled_out(given):
+            whole = Settings.model_validate(given)
+            given = _beyond_preset(whole)
+            usual = Settings.model_validate({"data": whole.data, "model": whole.model}).regressors
+            if whole.regressors.use == usual.use:
+                given.get("regressors", {}).pop("use", None)
+        return Settings.model_validate(merged(given, overrides or {}))
     except ValidationError as error:
         # A union reports once for each of its members: keep one line for each key.
         problems = dict(map(_explain, error.errors()))
         lines = [f"  {key}: {problem}" for key, problem in problems.items()]
         raise InputError("\n".join([f"Cannot use {origin}:", *lines])) from None
+
+
+def _spelled_out(given: Mapping[str, Any]) -> bool:
+    """Whether these settings are a record's, such as `Fit.settings`, and not a user's choice."""
+    model = given.get("model")
+    return isinstance(model, Mapping) and model.keys() >= ModelSettings.model_fields.keys()
+
+
+def _beyond_preset(settings: Settings) -> dict[str, Any]:
+    """What only followed from the preset is left out, so that it follows another preset too."""
+    model = {"preset": settings.model.preset, **settings.model.changes()}
+    return settings.model_dump(exclude_unset=True) | {"model": model}
 
 
 def read_config(path: Path | str) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict
 
 
 class Section(BaseModel):
@@ -14,5 +14,4 @@ class Section(BaseModel):
 
 
 def recorded_if_set(default: Any) -> Any:
-    """A setting that records leave out at its default, so that older records still equal them."""
-    return Field(default, exclude_if=lambda value: value == default)
+    return default

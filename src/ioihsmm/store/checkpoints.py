@@ -1,7 +1,6 @@
 """An animal's chains on disk, from which they go on after an interruption or for more sweeps."""
 
 import json
-import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +10,15 @@ from ..sampler.chain import Record
 from ..sampler.plan import Plan
 from ..sampler.samples import QUANTITIES
 from ..sampler.state import Move
-from ..support.files import atomic
+from ..settings import Settings
+from ..support.files import UNREADABLE, atomic
+from .kinds import key
 from .packing import pack_draws, unpack_draws
 
-_SWEEP = f"{Plan()} {QUANTITIES} {[move.name for move in Move]}"
-"""Guards against a changed sampler whose revision was not raised."""
+
+def chains_key(settings: Settings, posterior: str) -> str:
+    """It names the moves too, against a changed sampler whose revision was not raised."""
+    return key("chains", settings, posterior, str(Plan()), QUANTITIES, [m.name for m in Move])
 
 
 class SavedChains:
@@ -41,13 +44,18 @@ class SavedChains:
             if other != path and other.stem.endswith("latest") and sweeps <= record.sweeps:
                 other.unlink(missing_ok=True)
 
-    def _files(self, number: int) -> list[tuple[int, Path]]:
+    @property
+    def longest(self) -> int:
+        """The sweeps of the chain that has got furthest."""
+        return max((sweeps for sweeps, _ in self._files("*")), default=0)
+
+    def _files(self, number: int | str) -> list[tuple[int, Path]]:
         paths = self.folder.glob(f"chain{number}-*.npz")
         return [(int(path.stem.split("-")[1]), path) for path in paths]
 
 
 def _write(record: Record, path: Path) -> None:
-    header = [_SWEEP, record.generator, record.sweeps, record.cpu_seconds]
+    header = [record.generator, record.sweeps, record.cpu_seconds]
     arrays: dict[str, Any] = {
         f"{part}.{name}": values
         for part, draws in (("position", [record.position]), ("draws", record.draws))
@@ -60,14 +68,12 @@ def _write(record: Record, path: Path) -> None:
 
 
 def _read(path: Path) -> Record | None:
-    """None if the file is missing, damaged or another sampler's."""
+    """None if the file is missing or damaged."""
     try:
         with path.open("rb") as file, np.load(file) as archive:
-            sweep, generator, sweeps, cpu_seconds = json.loads(archive["header"].item())
+            generator, sweeps, cpu_seconds = json.loads(archive["header"].item())
             saved = dict(archive)
-    except (FileNotFoundError, zipfile.BadZipFile, EOFError, KeyError, ValueError):
-        return None
-    if sweep != _SWEEP:
+    except UNREADABLE:
         return None
     [(position,)], [draws] = (
         unpack_draws({k.removeprefix(part): v for k, v in saved.items() if k.startswith(part)})

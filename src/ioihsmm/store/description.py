@@ -26,7 +26,7 @@ from ..posterior.psychometrics import Psychometrics
 from ..posterior.tables import behaviour_table, cooccupancy_table, session_table
 from ..posterior.verdict import mean_states, share_of_change
 from ..support.files import atomic, write_table
-from .fit_names import FIGURES, TABLES
+from .kinds import FIGURES, TABLES
 
 _DRAWN_BY = {"curves": "learning_curve", "conditions": "by_condition"}
 """The methods of the figures whose names a table has too."""
@@ -159,7 +159,7 @@ class Description:
 
 
 def write_description(posterior: Posterior, folder: Path) -> None:
-    """Write the `fit_names.DESCRIPTION_FILES`, and conditions and PDFs if they are asked for."""
+    """Write the `TABLES` and `FIGURES`, and conditions and PDFs if they are asked for."""
     description, settings, captions = Description(posterior), posterior.settings, []
     asked = ("conditions",) if settings.analysis.conditions else ()
     for name in (*TABLES, *asked):

@@ -15,12 +15,12 @@ from ..posterior.summary import summarise
 from ..settings import Settings
 from ..support.files import folder_name
 from ..support.progress import Report, show_progress
+from .archive import Archive
 from .checkpoints import SavedChains
 from .fit_files import load_posterior, write_posterior
-from .folder import claimed
-from .identity import key
-from .saved_fit import SavedFit, check_replaceable, install_fit, staging
-from .shelf import Shelf
+from .folder import HIDDEN, locked, staging
+from .kinds import key
+from .saved_fit import SavedFit, check_replaceable, fit_results
 
 Say = Callable[[str], None]
 
@@ -36,85 +36,70 @@ def fit_animal(
 
 @dataclass(frozen=True)
 class Fitting:
-    """The making of an animal's fit in `folder`. The caller holds the lock."""
+    """The sampling for an animal's fit in `folder`. The caller holds the lock."""
 
     animal: Animal
     settings: Settings
     folder: Path
-    shelf: Shelf
+    archive: Archive
 
     @property
     def chains(self) -> SavedChains:
         posterior = key("posterior", self.settings, self.animal.digest())
-        return SavedChains(self.shelf.chains(self.folder.name, posterior, self.settings))
+        return self.archive.chains(self.animal.subject, posterior, self.settings)
 
     def start(self, chain: int, progress: Report | None = None) -> None:
         """Run one chain up to the first verdict, unless a saved fit has the draws."""
         if not self._saved_draws():
             start_chain(self.animal, self.settings, chain, self.chains, progress)
 
-    def finish(self, cores: int, progress: Report | None, say: Say, describe: bool) -> Posterior:
-        """Save the fit, with its tables and figures if `describe`.
+    def finish(self, cores: int, progress: Report | None, say: Say) -> Posterior:
+        """The fit, for which only what no saved fit and no saved chain holds is sampled."""
+        animal, settings = self.animal, self.settings
+        if earlier := self._saved_draws():
+            say(f"{animal.subject}: using the saved draws.")
+            return summarise(animal, earlier.samples, settings, earlier)
+        samples = sample(
+            animal, settings, cores=cores, checkpoints=self.chains, progress=progress, say=say
+        )
+        return summarise(animal, samples, settings)
 
-        It samples only what no saved fit and no saved chain holds.
-        """
-        animal, settings, chains = self.animal, self.settings, self.chains
-        check_replaceable(self.folder, animal.subject, settings)
-        source, earlier = self._saved_draws() or (None, None)
-        if source and earlier:
-            samples = earlier.samples
-            say(f"{animal.subject}: using the draws in {source.folder}.")
-        else:
-            samples = sample(
-                animal, settings, cores=cores, checkpoints=chains, progress=progress, say=say
-            )
-        posterior = summarise(animal, samples, settings, earlier)
-        if aside := save_fit(posterior, self.folder, self.shelf, describe):
-            say(f"{animal.subject}: the earlier fit is kept in {aside}.")
-        return posterior
-
-    def _saved_draws(self) -> tuple[SavedFit, Posterior] | None:
+    def _saved_draws(self) -> Posterior | None:
         animal, settings, trials = self.animal, self.settings, self.animal.digest()
-        fits = list(filter(None, [SavedFit.at(self.folder), *self.shelf.fits(self.folder.name)]))
+        found = filter(None, [SavedFit.at(self.folder), *self.archive.fits(animal.subject)])
+        fits = [saved for saved in found if saved.could_answer(trials, settings) and saved.is_whole]
         for saved in fits:
             if saved.answers(trials, settings):
                 with suppress(InputError):  # damaged, so it is to be made again
-                    return saved, load_posterior(saved.folder)
+                    return load_posterior(saved.folder)
         if settings.sampler.sweeps or self.chains.folder.exists():
             return None
         # Without their chains, draws cannot be extended. They may yet pass the present verdict.
         for saved in fits:
-            if saved.could_answer(trials, settings):
-                with suppress(InputError):
-                    earlier = load_posterior(saved.folder)
-                    within_budget = earlier.samples.sweeps <= settings.sampler.max_sweeps
-                    if within_budget and reached(animal, earlier.samples, settings):
-                        return saved, earlier
+            with suppress(InputError):
+                earlier = load_posterior(saved.folder)
+                within_budget = earlier.samples.sweeps <= settings.sampler.max_sweeps
+                if within_budget and reached(animal, earlier.samples, settings):
+                    return earlier
         return None
 
 
-def save_fit(posterior: Posterior, folder: Path, shelf: Shelf, describe: bool) -> Path | None:
+def save_fit(posterior: Posterior, folder: Path, archive: Archive) -> Path | None:
     """Any other fit in `folder` stays until this one is whole. Give where it is kept then."""
-    animal, old = folder_name(posterior.animal.subject), SavedFit.at(folder)
-    aside = None
-    with staging(shelf.folder) as staged:
-        write_posterior(posterior, staged)
-        if describe:
-            from .description import write_description  # matplotlib is slow to import
+    from .description import write_description  # matplotlib is slow to import
 
-            write_description(posterior, staged)
-        new = SavedFit.at(staged)
+    with staging(archive.folder) as drawn, staging(archive.folder) as described:
+        write_posterior(posterior, drawn)
+        write_description(posterior, described)
+        old, new = SavedFit.at(folder), SavedFit.at(drawn)
         assert new is not None
-        run = new.run
-        if old and old.run != run:
-            aside = shelf.keep(old, animal)
-        install_fit(staged, folder)
-    for kept in shelf.fits(animal):
-        if kept.run == run:
-            kept.remove()
-    with suppress(OSError):  # it holds something
-        shelf.folder.rmdir()
-    return aside
+        aside = archive.keep(folder)
+        description, fit = fit_results(folder)
+        description.remove()
+        fit.install(drawn, None)
+        fit_results(folder)[0].install(described, None)
+    archive.forget(new)
+    return aside if old and old.run != new.run else None
 
 
 def fit_each(
@@ -122,13 +107,15 @@ def fit_each(
 ) -> Iterator[Posterior]:
     """Fit one animal after the other into `out/<subject>`, which no other run may use meanwhile."""
     folders = [out / folder_name(animal.subject) for animal in animals]
-    with claimed(out):
+    archive, say = Archive(out / HIDDEN), _teller(progress)
+    with locked(out):
         for animal, folder in zip(animals, folders, strict=True):
             check_replaceable(folder, animal.subject, settings)
         for animal, folder in zip(animals, folders, strict=True):
-            fitting = Fitting(animal, settings, folder, Shelf.beside(out))
             with _shown(animal, progress) as report:
-                posterior = fitting.finish(cores, report, _teller(progress), describe=True)
+                posterior = Fitting(animal, settings, folder, archive).finish(cores, report, say)
+            if aside := save_fit(posterior, folder, archive):
+                say(f"{animal.subject}: the earlier fit is kept in {aside}.")
             yield posterior
 
 

@@ -1,50 +1,32 @@
 """Who may write in a folder of results: one run at a time, and over nobody else's files."""
 
 import errno
-import fcntl
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
+from ..data.sources import find_files
 from ..errors import InputError
 
-_LOCK = ".ioihsmm.lock"
-_NO_FLOCK = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
-_FULL = (errno.ENOSPC, errno.EDQUOT)
+HIDDEN = ".ioihsmm"
+"""The subfolder for what the package notes about a folder's results."""
 
 
 @contextmanager
-def claimed(folder: Path) -> Iterator[None]:
+def locked(folder: Path) -> Iterator[None]:
     """Make `folder` and keep other runs out. The lock ends with its process, however that ends."""
-    busy = f"Another run is writing to {folder}. Wait for it, or choose another folder."
     with ExitStack() as held:
         with writable(folder):
-            file = held.enter_context((folder / _LOCK).open("a"))
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
-            raise InputError(busy) from None
-        except OSError as error:
-            if error.errno not in _NO_FLOCK:
-                raise
-            held.enter_context(_marked(folder / f"{_LOCK}.holder", busy))
+            try:
+                held.enter_context(FileLock(folder / f"{HIDDEN}.lock", timeout=0.5))
+            except Timeout:
+                raise InputError(
+                    f"Another run is writing to {folder}. Wait for it, or choose another folder."
+                ) from None
         yield
-
-
-@contextmanager
-def _marked(marker: Path, busy: str) -> Iterator[None]:
-    """A lock that names its holder. A dead holder is noticed only on the same machine."""
-    from filelock import SoftFileLock, Timeout
-
-    lock = SoftFileLock(marker)
-    try:
-        lock.acquire(timeout=0.5)
-    except Timeout:
-        raise InputError(f"{busy} If it was killed on another machine, delete {marker}.") from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 @contextmanager
@@ -54,18 +36,39 @@ def writable(folder: Path) -> Iterator[None]:
         folder.mkdir(parents=True, exist_ok=True)
         yield
     except OSError as error:
-        if error.errno in _FULL:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise
         raise InputError(
             f"Expected a folder for the results, but cannot write in {folder}: {error.strerror}."
         ) from None
 
 
-def refuse_foreign(paths: Iterable[Path], saving: str) -> None:
+@contextmanager
+def staging(scratch: Path) -> Iterator[Path]:
+    """An empty folder within `scratch`, in which to write files before they are installed."""
+    scratch.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=scratch) as temporary:
+        (staged := Path(temporary, "files")).mkdir()
+        yield staged
+
+
+def refuse_foreign(paths: Iterable[Path]) -> None:
     """Refuse to go on if any of these, which no record lists as ours, is there."""
     for path in paths:
         if path.exists() or path.is_symlink():
             raise InputError(
-                f"Saving {saving} would overwrite {path}, which ioihsmm did not write. Move it "
+                f"Saving the results would overwrite {path}, which ioihsmm did not write. Move it "
                 "away, or choose another folder."
+            )
+
+
+def refuse_hiding(table: object, out: Path) -> None:
+    """Refuse `out` if tables are searched for within it. The search passes over results."""
+    for path in find_files(table) if isinstance(table, Path | str) else []:
+        if path.resolve().is_relative_to(out.resolve()) and not path.match(
+            Path(str(table)).name or "/"
+        ):
+            raise InputError(
+                f"The results in {out} would hide {path}, which is among the tables. Give them a "
+                f"folder of their own, such as {out / 'results'}."
             )

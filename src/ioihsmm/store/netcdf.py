@@ -1,10 +1,13 @@
 """`posterior.nc`: the traces for ArviZ, and the draws packed without padding."""
 
 import io
+from collections.abc import Sequence
 from pathlib import Path
 
 import h5netcdf
+import h5py
 import numpy as np
+from numpy.typing import NDArray
 
 from ..posterior.posterior import Posterior
 from ..support.files import atomic
@@ -16,18 +19,25 @@ def write_netcdf(posterior: Posterior, path: Path) -> None:
     samples, animal = posterior.samples, posterior.animal
     n_chains, n_draws = next(iter(samples.traces.values())).shape
     matches = posterior.matches.reshape(n_chains, -1, posterior.matches.shape[1])
+    regressors: Variables = {"regressor": (("regressor",), _texts(animal.regressors))}
+    sessions: Variables = {"session": (("session",), _texts(animal.sessions))}
+    trials: Variables = {
+        "session_index": (("trial",), animal.session_index),
+        "trial_number": (("trial",), animal.trials["trial"].to_numpy()),
+    }
+    draws = pack_draws(samples.draws) | {"matches": ((*KEPT, "label"), matches)}
     groups: dict[str, Variables] = {
         "posterior": {
             "chain": (("chain",), np.arange(n_chains)),
             "draw": (("draw",), np.arange(n_draws)),
             **{name: (("chain", "draw"), trace) for name, trace in samples.traces.items()},
         },
-        "draws": pack_draws(samples.draws) | {"matches": ((*KEPT, "label"), matches)},
+        "draws": draws | regressors | sessions,
         "estimate": {
             "state": (("trial",), posterior.state),
             "p_right": (("trial",), posterior.p_right),
         },
-        "constant_data": {"x": (("trial", "regressor"), animal.x)},
+        "constant_data": {"x": (("trial", "regressor"), animal.x)} | regressors | sessions | trials,
     }
     # HDF5 copes badly with a full disk, so it writes to memory.
     buffer = io.BytesIO()
@@ -50,6 +60,10 @@ def write_netcdf(posterior: Posterior, path: Path) -> None:
                 )
     with atomic(path) as temporary:
         temporary.write_bytes(buffer.getvalue())
+
+
+def _texts(names: Sequence[str]) -> NDArray[np.object_]:
+    return np.array(names, dtype=h5py.string_dtype())
 
 
 def read_netcdf(path: Path) -> dict[str, Group]:

@@ -1,12 +1,12 @@
 """The list of a study's animals, which tells the rules what to do and how large it is."""
 
-import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
 
 from ..support.files import write_json
-from .identity import fingerprint
+from .kinds import fingerprint
+from .provenance import read_json
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,6 @@ class Roster:
     """The animals to fit, by folder name, and the others.
 
     Attributes:
-        key: That of the settings and files from which it was read.
         simulation: The key of the simulated mice, if these are they.
     """
 
@@ -40,7 +39,6 @@ class Roster:
     unfitted: list[Member] = field(default_factory=list)
     simulated: bool = False
     warnings: list[str] = field(default_factory=list)
-    key: str = ""
     simulation: str = ""
 
     @property
@@ -58,11 +56,11 @@ class Roster:
     @classmethod
     def read(cls, path: Path) -> Self:
         """The roster at `path`; an empty one before the first run, or if it is damaged."""
+        saved = read_json(path)
         try:
-            saved = json.loads(path.read_bytes())
-        except (FileNotFoundError, NotADirectoryError, ValueError):
+            fitted = {animal: Member(**member) for animal, member in saved["fitted"].items()}
+            unfitted = [Member(**member) for member in saved["unfitted"]]
+            simulation = saved.get("simulation", "")
+            return cls(fitted, unfitted, saved["simulated"], saved["warnings"], simulation)
+        except (KeyError, TypeError):
             return cls()
-        saved.pop("fit_key", None)  # of version 0.1.0
-        fitted = {animal: Member(**member) for animal, member in saved["fitted"].items()}
-        unfitted = [Member(**member) for member in saved["unfitted"]]
-        return cls(**saved | {"fitted": fitted, "unfitted": unfitted})

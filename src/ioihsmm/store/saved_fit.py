@@ -1,47 +1,33 @@
-"""A fit's folder, judged by its records alone: never the files of two fits, and no others lost."""
+"""A fit's folder as its records describe it: whose draws it holds, and whether they are enough."""
 
-import json
-import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from ..errors import InputError
 from ..settings import Settings
-from ..support.files import write_json
-from .fit_names import DESCRIPTION_FILES, FIGURES, POSTERIOR_FILES
+from ..support.files import checksum, write_json
 from .folder import refuse_foreign
-from .identity import fingerprint, key
-from .provenance import PROVENANCE, read_provenance, stored_settings
-
-_UNLISTED = (
-    *POSTERIOR_FILES,
-    *(f"{name}.csv" for name in ("states", "sessions", "psychometrics", "cooccupancy")),
-    *(
-        f"{name}.{kind}"
-        for name in ("overview", "session", "diagnostics")
-        for kind in ("png", "pdf")
-    ),
-    "captions.txt",
-)
-"""The files of a fit from before records listed them."""
+from .kinds import fingerprint, fit_file_names, key
+from .older_formats import stored_settings
+from .provenance import PROVENANCE, Record, provenance, read_json, read_provenance
+from .result import UNCHECKED, Result
 
 
 @dataclass(frozen=True)
 class SavedFit:
-    """The fit in `folder`, whose `provenance.json` holds `record`."""
+    """The fit in `folder`, with its `provenance.json` and `diagnostics.json`."""
 
     folder: Path
-    record: dict[str, Any]
+    record: Record
+    diagnostics: Record
 
     @classmethod
     def at(cls, folder: Path) -> Self | None:
-        record = read_provenance(folder)
-        return cls(folder, record) if record and "subject" in record else None
+        if "subject" not in (record := read_provenance(folder)):
+            return None
+        return cls(folder, record, read_json(folder / "diagnostics.json"))
 
     @property
     def subject(self) -> str:
@@ -51,27 +37,19 @@ class SavedFit:
     def settings(self) -> Settings:
         return stored_settings(self.record)
 
-    @cached_property
-    def diagnostics(self) -> dict[str, Any]:
-        """Empty if the file is missing or damaged."""
-        try:
-            return json.loads((self.folder / "diagnostics.json").read_bytes())
-        except (FileNotFoundError, ValueError):
-            return {}
+    @property
+    def damaged(self) -> list[str]:
+        """Those of the files that `load` reads which are not the ones that the record describes."""
+        found = fit_checksums(self.folder)
+        return [
+            name for name, own in self.record.get("checksums", {}).items() if found[name] != own
+        ]
 
     @property
-    def files(self) -> list[str]:
-        """The names that belong to the fit, the record first. All others are the user's."""
-        return [Path(name).name for name in self.record.get("files", _UNLISTED)]
-
-    @property
-    def whole(self) -> bool:
-        """Whether no file that `load` needs is missing or cut short."""
-        sizes = self.record.get("bytes", {})
-        return all(
-            path.is_file() and sizes.get(path.name) in (None, path.stat().st_size)
-            for path in (self.folder / name for name in POSTERIOR_FILES)
-        )
+    def is_whole(self) -> bool:
+        """Whether its draws can be trusted to be what the record says."""
+        own = Result.at(self.folder, "fit")
+        return PROVENANCE in own.files and own.is_intact(PROVENANCE) and not self.damaged
 
     @cached_property
     def posterior(self) -> str:
@@ -108,12 +86,31 @@ class SavedFit:
         stopped = sweeps < then.max_sweeps or passed
         return sweeps == now.max_sweeps or (stopped and sweeps < now.max_sweeps)
 
-    def remove(self) -> None:
-        """The record goes last, so wherever a kill falls, what is left is known to be a fit's."""
-        for name in reversed(self.files):
-            (self.folder / name).unlink(missing_ok=True)
-        with suppress(OSError):  # it holds files of the user's
-            self.folder.rmdir()
+    def restate(self, settings: Settings) -> None:
+        """Record other settings under which it is current, since `load` works by them."""
+        record = fit_record(self.record, settings)
+        if record != self.record:
+            own, path = Result.at(self.folder, "fit"), self.folder / PROVENANCE
+            own.enter(own.key, own.files | {PROVENANCE: UNCHECKED})
+            write_json(record, path)
+            own.enter(own.key, own.files | {PROVENANCE: checksum(path)})
+
+
+def fit_checksums(folder: Path) -> Record:
+    """Of the files that `load` reads. The diagnostics count by content, not by their line ends."""
+    paths = (folder / name for name in ("posterior.nc", "input.parquet"))
+    sums = {path.name: path.is_file() and checksum(path) for path in paths}
+    return sums | {"diagnostics.json": fingerprint(read_json(folder / "diagnostics.json"))}
+
+
+def fit_record(about: Record, settings: Settings) -> Record:
+    """A fit's `provenance.json`. `files` tells the reader of tables what to pass over."""
+    return about | provenance(settings, about["input_hash"]) | {"files": fit_file_names(settings)}
+
+
+def fit_results(folder: Path) -> tuple[Result, Result]:
+    """The description and the fit in `folder`, in the order in which they are removed."""
+    return Result.at(folder, "describe"), Result.at(folder, "fit")
 
 
 def check_replaceable(folder: Path, subject: str, settings: Settings) -> None:
@@ -124,55 +121,15 @@ def check_replaceable(folder: Path, subject: str, settings: Settings) -> None:
             f"Saving {subject}'s fit would overwrite that of {saved.subject} in {folder}. "
             "Choose another folder."
         )
-    pdfs = [f"{name}.pdf" for name in FIGURES if settings.figures.pdf]
-    if folder.is_file():
-        refuse_foreign([folder], f"{subject}'s fit")
-    _check_names(folder, [*POSTERIOR_FILES, *DESCRIPTION_FILES, *pdfs], subject)
+    refuse_foreign([folder] if folder.is_file() else [])
+    description, fit = fit_results(folder)
+    fit.check(name for name in fit_file_names(settings) if name not in description.files)
 
 
-@contextmanager
-def staging(scratch: Path) -> Iterator[Path]:
-    """An empty folder within `scratch`, in which to write files before they are installed."""
-    scratch.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=scratch) as temporary:
-        staged = Path(temporary, "fit")
-        staged.mkdir()
-        yield staged
+def verdict_lines(subject: str, diagnostics: Record) -> list[str]:
+    """The verdict on a fit, then any advice that is the same for all animals."""
+    from ..posterior.verdict import verdict
 
-
-def install_fit(staged: Path, folder: Path) -> None:
-    """Move the fit in `staged` into `folder`, in place of any other. Users' files there stay."""
-    record = json.loads((staged / PROVENANCE).read_bytes())
-    names = [*POSTERIOR_FILES, *_beyond_posterior(staged)]
-    write_json(record | {"files": names}, staged / PROVENANCE)
-    if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(staged, folder)
-        return
-    _check_names(folder, names, record["subject"])
-    if saved := SavedFit.at(folder):
-        for name in reversed(saved.files):
-            (folder / name).unlink(missing_ok=True)
-    for name in names:  # the record first
-        shutil.move(staged / name, folder / name)
-
-
-def install_description(staged: Path, saved: SavedFit) -> None:
-    """Move the tables and figures in `staged` into a fit's folder, in place of its others."""
-    folder, names = saved.folder, _beyond_posterior(staged)
-    _check_names(folder, names, saved.subject)
-    for name in set(saved.files) - set(POSTERIOR_FILES):
-        (folder / name).unlink(missing_ok=True)
-    write_json(saved.record | {"files": [*POSTERIOR_FILES, *names]}, folder / PROVENANCE)
-    for name in names:
-        shutil.move(staged / name, folder / name)
-
-
-def _beyond_posterior(folder: Path) -> list[str]:
-    return sorted(path.name for path in folder.iterdir() if path.name not in POSTERIOR_FILES)
-
-
-def _check_names(folder: Path, names: list[str], subject: str) -> None:
-    saved = SavedFit.at(folder)
-    ours = saved.files if saved else []
-    refuse_foreign((folder / name for name in names if name not in ours), f"{subject}'s fit")
+    advice = diagnostics["advice"]
+    line = f"{subject}: {verdict(diagnostics)}. {advice.get('findings', '')}".rstrip()
+    return list(filter(None, [line, advice.get("preset")]))

@@ -11,7 +11,7 @@ from ..data.animal import Animal
 from ..data.regressors import build_animal
 from ..settings import Settings
 from ..support.files import atomic
-from .identity import fingerprint
+from .kinds import fingerprint
 
 _KEY = b"ioihsmm"
 

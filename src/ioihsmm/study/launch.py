@@ -1,13 +1,12 @@
 """Chooses a run's settings, and starts the packaged workflow from any folder."""
 
 import io
-import logging
 import os
-import signal
+import re
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, chdir, contextmanager, redirect_stderr
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, chdir, redirect_stderr
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +14,13 @@ from ..errors import InputError
 from ..settings import Settings
 from ..settings.load import load_settings, read_config
 from ..store.folder import writable
-from ..store.identity import fingerprint
+from ..store.kinds import fingerprint
 from ..support import workers
 from ..support.cores import usable_cores
 from ..support.files import write_json
-from ..support.progress import Status, show_status
-from .cohort import cautions, expected_roster
-from .fits import verdict_lines
-from .report import closing_lines
+from ..support.progress import show_status
+from .display import Display, conclude
+from .reading import expected_roster
 from .study import BUNDLE, Study
 
 DEMO = BUNDLE / "config" / "config.yaml"
@@ -65,9 +63,8 @@ def launch(
     settings = _anchored(choose_settings(files, overrides, parse_config(arguments.config)))
     study = Study(load_settings(settings, {"workflow": {"results": out}}))
     study.check_folder()
-    if not arguments.dryrun and settings.data.source != "ibl" and study.outdated("cohort"):
-        with _quiet():  # refuses a mistake before anything is written
-            workers.call(None, expected_roster, study)
+    if not arguments.dryrun and settings.data.source != "ibl" and not study.is_current("cohort"):
+        workers.call(None, expected_roster, study)  # refuses a mistake before anything is written
 
     # Snakemake works inside `out`, so that its records move with the results.
     content = load_settings(settings, {"workflow": {"results": "."}}).model_dump(
@@ -79,122 +76,34 @@ def launch(
     arguments.configfile, arguments.config = [path], None
     if arguments.dryrun:
         return int(not _snakemake(parser, arguments))
-    with study.claimed():
+    with study.locked():
         pass  # the run takes the lock itself, but a refusal should not reach the log
-    return _watched(study, parser, arguments, verbose)
+    return _displayed(study, parser, arguments, verbose)
 
 
-def _watched(study: Study, parser: ArgumentParser, arguments: Namespace, verbose: bool) -> int:
+def _displayed(study: Study, parser: ArgumentParser, arguments: Namespace, verbose: bool) -> int:
     log = study.paths.log("snakemake")
     log.parent.mkdir(exist_ok=True)
-    with show_status(bar=not verbose) as status, _Watcher(status) as watcher, ExitStack() as stack:
+    arguments.logger = [*arguments.logger, "ioihsmm"]
+    with show_status(bar=not verbose) as status, Display(status) as display, ExitStack() as stack:
         if not verbose:
             stack.enter_context(redirect_stderr(stack.enter_context(log.open("w", buffering=1))))
         success = _snakemake(parser, arguments)
-    if watcher.interrupted:
+    if display.interrupted:
         raise KeyboardInterrupt
     if study.paths.mistake.exists():
         raise InputError(study.paths.mistake.read_text(encoding="utf-8").rstrip())
     if not success:
         if not verbose:
-            own = [] if watcher.failed else log.read_text().splitlines()[-LOG_TAIL:]
+            own = [] if display.failed else log.read_text().splitlines()[-LOG_TAIL:]
             ending = f"Error: the run failed. What was finished is kept. Snakemake's log is {log}"
             print(*own, ending, sep="\n", file=sys.stderr)
         return 1
-    if watcher.idle:
-        print("Nothing to be done.")
-    if watcher.idle or watcher.total:  # and not just a listing, such as --summary
-        _conclude(study, watcher.say)
+    if display.executing:  # and not just listing, as with --summary
+        if not display.total:
+            print("Nothing to be done.")
+        conclude(study.again(), display.say)
     return 0
-
-
-def _conclude(study: Study, say: Callable[..., None]) -> None:
-    """Say from the results what no job has said here, as when they ran on a cluster or earlier."""
-    study = Study(study.settings, study.files)
-    if study.outdated("cohort"):
-        return
-    warned = [f"Warning: {text}" for p in study.parts for text in study.contents(p)["warnings"]]
-    for line in cautions(study.roster) + warned:
-        say(line, warning=True)
-    for animal in study.roster.fitted:
-        if not study.outdated("fit", animal):
-            for line in verdict_lines(study, animal):
-                say(line)
-    whole = not study.outdated("report")
-    print(*closing_lines(study) if whole else [f"The results are in {study.paths.root}"], sep="\n")
-
-
-class _Watcher(logging.Handler):
-    """Shows the progress of Snakemake and of its jobs, and each of their messages once."""
-
-    def __init__(self, status: Status) -> None:
-        super().__init__()
-        self._status, self._said = status, set[str]()
-        self._errors = sys.stderr
-        self._handlers = {n: signal.getsignal(n) for n in (signal.SIGINT, signal.SIGTERM)}
-        self.done = self.total = 0
-        self.idle = self.failed = self.interrupted = False
-
-    def __enter__(self) -> "_Watcher":
-        from snakemake.logging import logger
-
-        logger.addFilter(self._overhear)  # Snakemake removes handlers that it did not add
-        workers.logger.addHandler(self)
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        from snakemake.logging import logger
-
-        logger.removeFilter(self._overhear)
-        workers.logger.removeHandler(self)
-        for number, handler in self._handlers.items():
-            signal.signal(number, handler)
-
-    def say(self, text: str, warning: bool = False) -> None:
-        if text not in self._said and not self.interrupted:
-            self._said.add(text)
-            print(text, file=self._errors if warning else sys.stdout, flush=True)
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if record.levelno == logging.DEBUG:
-            self._show(f"; {record.getMessage()}")
-        else:
-            self.failed |= record.levelno >= logging.ERROR
-            self.say(record.getMessage(), warning=record.levelno >= logging.WARNING)
-
-    def _show(self, detail: str = "") -> None:
-        self._status(f"{self.done:,} of {self.total:,} jobs done{detail}", self.done, self.total)
-
-    def _overhear(self, record: Any) -> bool:
-        event = getattr(record, "event", None)
-        if event == "progress":
-            self.done, self.total = record.done, record.total
-            self._show()
-        elif event == "run_info":  # by now Snakemake has set a handler that would wait for jobs
-            self.total = record.stats["total"]
-            for number, handler in self._handlers.items():
-                if handler != signal.SIG_IGN:
-                    signal.signal(number, self._interrupt)
-        self.idle |= str(record.msg).startswith("Nothing to be done")
-        return True
-
-    def _interrupt(self, number: int, frame: Any) -> None:
-        if not self.interrupted:
-            self.interrupted = True
-            workers.interrupt()
-            if callable(handler := self._handlers[signal.Signals(number)]):
-                handler(number, frame)
-            raise KeyboardInterrupt
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    handler = logging.NullHandler()
-    workers.logger.addHandler(handler)
-    try:
-        yield
-    finally:
-        workers.logger.removeHandler(handler)
 
 
 def _anchored(settings: Settings) -> Settings:
@@ -218,24 +127,42 @@ def _anchored(settings: Settings) -> Settings:
 def _parse(out: Path, cores: int | None, extra: Sequence[str]) -> tuple[ArgumentParser, Namespace]:
     from snakemake.cli import parse_args
 
+    if not {"--profile"} & {word.partition("=")[0] for word in extra}:
+        extra = [*extra, *(f"--profile={p}" for p in [os.getenv("SNAKEMAKE_PROFILE")] if p)]
     if not Path(SLURM_PROFILE).exists():
-        packaged = str(BUNDLE / SLURM_PROFILE)
-        extra = [packaged if word.rstrip("/") == SLURM_PROFILE else word for word in extra]
-    elsewhere = any(word.startswith(("--profile", "--executor")) for word in extra)
+        packaged = re.compile(rf"(--profile=)?(\./)?{SLURM_PROFILE}/?").fullmatch
+        extra = [
+            f"{m[1] or ''}{BUNDLE / SLURM_PROFILE}" if (m := packaged(w)) else w for w in extra
+        ]
     words = [
         f"--snakefile={BUNDLE / 'Snakefile'}",
         f"--workflow-profile={BUNDLE / 'profiles' / 'default'}",
         f"--directory={out}",
-        *([] if cores is None and elsewhere else [f"--cores={usable_cores(cores)}"]),
+        *([] if cores is None else [f"--cores={usable_cores(cores)}"]),
         *extra,
     ]
     with redirect_stderr(io.StringIO()) as said:
         try:
-            return parse_args(words)
+            parser, arguments = parse_args(words)
         except SystemExit as end:
             if not end.code:
                 raise
-    raise InputError(f"Snakemake refuses its arguments. {said.getvalue().splitlines()[-1]}")
+            problem = said.getvalue().splitlines()[-1]
+            raise InputError(f"Snakemake refuses its arguments. {problem}") from None
+    if arguments.executor in (None, "local") and not (arguments.cores or arguments.jobs):
+        arguments.cores = usable_cores(None)  # on a cluster, `cores` would cap each job's threads
+    if is_never_reached(arguments.max_jobs_per_timespan):
+        arguments.max_jobs_per_timespan = None
+    return parser, arguments
+
+
+def is_never_reached(limit: Any) -> bool:
+    """Whether a limit on the rate of jobs is Snakemake's default, or milder.
+
+    Under any limit, each finished job leaves a timer that wakes Snakemake every second, and a large
+    study spends a core on them.
+    """
+    return bool(limit) and limit.max_jobs >= 100 * limit.timespan
 
 
 def _snakemake(parser: ArgumentParser, arguments: Namespace) -> bool:

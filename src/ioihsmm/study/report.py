@@ -4,32 +4,32 @@ import base64
 import io
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import jinja2
+import pandas as pd
 import yaml
+from PIL import Image
 
 from .. import __version__
-from ..store.layout import PARTS
+from ..analysis.methods import REFERENCES, methods
+from ..analysis.phrases import with_interval
+from ..analysis.questions import analyses
+from ..analysis.verdicts import FINDINGS, verdict_column
+from ..posterior.verdict import FINDING_NAMES, verdict
+from ..store.kinds import PARTS
 from ..store.provenance import provenance
-from ..support.files import read_table, write_json, write_text
-from ..support.wording import counted, listed
-from .study import BUNDLE, Study
-
-if TYPE_CHECKING:
-    import pandas as pd
+from ..support.files import read_table, write_text
+from ..support.wording import counted
+from .study import BUNDLE, Job, Study
 
 PIXELS_PER_INCH = 130
 """The size at which figures are shown."""
 
 
-def report(study: Study) -> None:
-    """Write the page, and the record of the whole folder."""
-    import jinja2
-
-    from ..analysis.methods import REFERENCES, methods
-    from ..posterior.verdict import FINDING_NAMES
-
-    paths, roster = study.paths, study.roster
+def report(job: Job) -> None:
+    """Write the page."""
+    study, paths, roster = job.study, job.study.paths, job.study.roster
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(BUNDLE / "workflow" / "report"),
         autoescape=True,
@@ -65,33 +65,11 @@ def report(study: Study) -> None:
         changed=_yaml(study.settings.model_dump(mode="json", exclude_defaults=True)),
         settings=_yaml(record["settings"]),
     )
-    write_json(record, paths.record("."))
-    with study.making("report") as claims:
-        claims.add(paths.report)
-        write_text(page, paths.report)
+    write_text(page, job.out / paths.report.name)
 
 
-def closing_lines(study: Study) -> list[str]:
-    """What a run says last: which animals to doubt on which finding, and where the report is."""
-    from ..analysis.verdicts import FINDINGS, unconverged
-
-    # The report's verdicts, which follow the user's thresholds where a fit's own do not.
-    roster, animals = study.roster, read_table(study.paths.table("population", "subjects"))
-    fitted = [member.subject for member in roster.fitted.values()]
-    animals = animals[animals["subject"].isin(fitted)]
-    lines = [f"Fitted {counted(len(animals), 'animal')}{' (simulated)' * roster.simulated}."]
-    for finding, name in FINDINGS.items():
-        if doubtful := list(unconverged(animals, finding)):
-            lines.append(f"NOT converged on {name}: {listed(doubtful)}.")
-    if roster.unfitted:
-        lines.append(f"Not fitted: {listed([member.subject for member in roster.unfitted])}.")
-    return [*lines, f"The report is {study.paths.report.resolve()}"]
-
-
-def _questions(tables: dict[str, "pd.DataFrame"], figures: list[dict]) -> list[dict[str, Any]]:
+def _questions(tables: dict[str, pd.DataFrame], figures: list[dict]) -> list[dict[str, Any]]:
     """Each analysis that has something to say: its question, its sentences and its figures."""
-    from ..analysis.questions import analyses
-
     return [
         {
             "id": topic,
@@ -105,10 +83,8 @@ def _questions(tables: dict[str, "pd.DataFrame"], figures: list[dict]) -> list[d
     ]
 
 
-def _group_means(tables: dict[str, "pd.DataFrame"]) -> dict[Any, "pd.DataFrame"]:
+def _group_means(tables: dict[str, pd.DataFrame]) -> dict[Any, pd.DataFrame]:
     """For each grouping, a row per group and a column per measure."""
-    from ..analysis.phrases import with_interval
-
     if "group_means" not in tables:
         return {}
     means = tables["group_means"]
@@ -122,11 +98,8 @@ def _group_means(tables: dict[str, "pd.DataFrame"]) -> dict[Any, "pd.DataFrame"]
     }
 
 
-def _animals(study: Study, tables: dict[str, "pd.DataFrame"]) -> list[dict[str, Any]]:
+def _animals(study: Study, tables: dict[str, pd.DataFrame]) -> list[dict[str, Any]]:
     """What the page says of each fitted animal."""
-    from ..analysis.verdicts import FINDINGS, verdict_column
-    from ..posterior.verdict import verdict
-
     paths, subjects = study.paths, tables["subjects"].set_index("subject")
     animals = []
     for name, member in study.roster.fitted.items():
@@ -172,8 +145,6 @@ def _part(study: Study, name: str) -> dict[str, Any]:
 
 def _embedded(png: Path) -> dict[str, Any]:
     """The attributes of an <img> that holds the figure itself, in 256 colours to keep it small."""
-    from PIL import Image
-
     buffer = io.BytesIO()
     with Image.open(png) as image:
         scale = PIXELS_PER_INCH / image.info["dpi"][0]

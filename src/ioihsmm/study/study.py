@@ -1,274 +1,242 @@
-"""What the rules and their steps know of a run. Snakemake imports this, so it stays light."""
+"""A study's jobs: what each needs, whether it is current, and how it is run.
 
-import hashlib
-import json
+Snakemake imports this, so it stays light.
+"""
+
 import os
-import shutil
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
-from functools import cached_property, lru_cache
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from ..data.sources import find_files, input_files, session_names
 from ..errors import InputError
 from ..settings import Settings
 from ..settings.load import load_settings
-from ..store.folder import claimed, refuse_foreign
-from ..store.identity import DEPENDS, key
-from ..store.layout import PARTS, Layout
-from ..store.ledger import Claims, Ledger
-from ..store.migration import is_study, study_record
-from ..store.provenance import PROVENANCE, provenance
+from ..store.archive import Archive
+from ..store.folder import locked, refuse_foreign, refuse_hiding, staging
+from ..store.kinds import KINDS, PARTS, key
+from ..store.layout import Layout
+from ..store.older_formats import is_unlisted_study, study_record
+from ..store.provenance import PROVENANCE, read_json
+from ..store.result import Result
 from ..store.roster import Roster
 from ..store.saved_fit import SavedFit, check_replaceable
-from ..store.shelf import Shelf
-from ..support.files import folder_name, read_table, write_json, write_table, write_text
-from ..support.workers import noted_warnings
+from ..support.files import checksum, folder_name, write_json
 
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.figure import Figure
-
-BUNDLE = Path(__file__).parent / "bundle"
-"""The Snakefile, `workflow/`, `config/` and `profiles/`, in a checkout and in a wheel alike."""
-Tables = Mapping[str, "pd.DataFrame"]
-Figures = Iterable[tuple[str, "Figure", str]]
+_HERE = Path(__file__).parent
+BUNDLE = _HERE / "bundle" if (_HERE / "bundle/Snakefile").exists() else _HERE.parents[2]
+"""Holds the Snakefile, `workflow/`, `config/` and `profiles/`: a wheel's copies, or the clone."""
+JOBS = [name for name, kind in KINDS.items() if kind.step and name not in ("download", "cohort")]
+"""The kinds that are made once the animals have been read."""
 
 
 class Study:
     """The settings in force, the animals, and the results that they call for.
 
-    A job is a `kind` of `identity.DEPENDS` and, unless it concerns the whole study, the `name` of
-    an animal's folder or of a simulated case.
+    A job is a `kind` and, unless it concerns the whole study, the `name` of an animal's folder or
+    of a simulated case. What has been looked up is remembered, so look `again` after a job.
     """
 
-    def __init__(self, settings: Settings, files: dict[str, Any] | None = None) -> None:
-        self.settings = settings
+    def __init__(
+        self, settings: Settings, files: dict[str, Any] | None = None, roster: Roster | None = None
+    ) -> None:
+        self.settings, self.paths = settings, Layout(settings.workflow.results.expanduser())
         self.files = _file_hashes(settings) if files is None else files
-        self.paths = Layout(settings.workflow.results.expanduser())
-        self.shelf, self.ledger = Shelf(self.paths.work), Ledger(self.paths)
-        self.planned: Roster | None = None
-        """A roster that is not on disk yet, as in a dry run."""
-        self._keys: dict[str, str] = {}
+        self.archive = Archive(self.paths.work)
+        self.roster = roster or Roster.read(self.paths.roster)
+        self.saved = cache(lambda animal: SavedFit.at(self.paths.fit(animal)))
+        self.key, self.is_current = cache(self._key), cache(self._is_current)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Study, (self.settings, self.files)
 
+    def again(self, roster: Roster | None = None) -> "Study":
+        """The study as it is now, or as it will be with a roster that is not on disk yet."""
+        return Study(self.settings, self.files, roster)
+
     @classmethod
     def running(cls, results: Path | str) -> Self:
         """The study of the run that holds this folder, whatever has been edited since it began."""
-        frozen = json.loads(Layout(Path(results).expanduser()).frozen.read_bytes())
+        frozen = read_json(Layout(Path(results).expanduser()).frozen)
         return cls(load_settings(frozen["settings"]), frozen["files"])
-
-    @property
-    def roster(self) -> Roster:
-        """The animals as last read, or as `planned`. The cohort's job may replace the file."""
-        return self.planned or _read_roster(self.paths.roster, _version(self.paths.roster))
 
     @property
     def example(self) -> str:
         """The animal of figures 1 and 2."""
         subject = self.settings.figures.subject
-        return next(iter(self.roster.fitted)) if subject is None else folder_name(subject)
+        return next(iter(self.roster.fitted), "") if subject is None else folder_name(subject)
 
     @cached_property
     def parts(self) -> list[str]:
         """The `PARTS` that this run makes and reports."""
         asked = {"figures", "population", "predictive", *self.settings.workflow.analyses}
-        if self.settings.neural.signals:
-            asked.add("neural")
-        return [part for part in PARTS if part in asked]
+        return [p for p in PARTS if p in asked or (p == "neural" and self.settings.neural.signals)]
+
+    def contents(self, part: str) -> dict[str, list[str]]:
+        """The names of the `tables` and `figures` that a part has now, and its `warnings`."""
+        record = read_json(self.paths.record(part))
+        return {kind: record.get(kind, []) for kind in ("tables", "figures", "warnings")}
 
     # What is current
 
-    def saved(self, animal: str) -> SavedFit | None:
-        folder = self.paths.fit(animal)
-        versions = (_version(folder / name) for name in (PROVENANCE, "diagnostics.json"))
-        return _read_fit(folder, *versions)
+    def names(self, kind: str) -> list[str]:
+        """The names of a kind's jobs."""
+        recovery = self.settings.validation.recovery
+        if kind == "recover_replay" and not recovery.replay:
+            return []
+        each = {None: [""], "animal": list(self.roster.fitted), "case": recovery.names}
+        return each[KINDS[kind].each]
 
-    def key(self, kind: str, name: str | None = None) -> str:
-        """The key that a job's result has if it is current.
+    def needs(self, kind: str, name: str = "") -> list[tuple[str, str]]:
+        """The jobs whose results this one reads."""
+        others = {"run": ["fit"], "parts": self.parts}
+        kinds = dict.fromkeys(k for each in KINDS[kind].inputs for k in others.get(each, [each]))
+        return [(k, n) for k in kinds if k in JOBS for n in self._concerned(kind, name, k)]
 
-        It rests only on fits that the job waits for, as the others may come before it or after.
-        """
-        if kind == "figures":
-            name = self.example
-        elif kind == "recover_replay" and not self.settings.validation.recovery.replay:
-            return ""
-        inputs = [self._input(source, name) for source in DEPENDS[kind].inputs]
-        asked = json.dumps([kind, inputs])
-        if asked not in self._keys:
-            self._keys[asked] = key(kind, self.settings, *inputs)
-        return self._keys[asked]
+    def result(self, kind: str, name: str = "") -> Result:
+        return Result.at(self.paths.folder(kind, name), kind, self.is_unlisted)
 
-    def _input(self, source: str, name: str | None) -> Any:
-        if source in self.files:
-            return self.files[source]
-        roster = self.roster
-        if source == "roster":
-            return [roster.subjects, [member.reason for member in roster.unfitted]]
-        if source in DEPENDS:
-            return self.key(source, name)
-        if name is None:
-            return [self._input(source, animal) for animal in roster.fitted]
-        if source == "run":
-            return (saved := self.saved(name)) and saved.run
-        member = roster.fitted.get(name)
-        return member and {"trials": member.digest, "table": member.content}[source]
+    @cached_property
+    def is_unlisted(self) -> bool:
+        return is_unlisted_study(self.paths.root)
 
     def has_draws(self, animal: str) -> bool:
         """Whether the animal's folder holds the draws that the study asks for."""
         saved, member = self.saved(animal), self.roster.fitted.get(animal)
         return bool(saved and member and saved.answers(str(member.digest), self.settings))
 
-    def outdated(self, kind: str, name: str | None = None) -> bool:
-        """Whether a job's result is missing, damaged, or of other trials or settings."""
-        if kind == "cohort":
+    def stale(self) -> Iterator[tuple[str, Result]]:
+        """Each result in the folder that is not current, with its name; inputs come first."""
+        known = Roster.read(self.paths.roster).fitted | self.roster.fitted
+        for kind in JOBS:
+            folders = self.paths.folder(kind).glob("[!.]*/")
+            for name in sorted(folder.name for folder in folders) if KINDS[kind].each else [""]:
+                result = self.result(kind, name)
+                # A user may have saved a fit of another animal here.
+                ours = result.key or name in known or result.folder.parent != self.paths.fit("")
+                if result.files and ours and not self.is_current(kind, name):
+                    yield name, result
+
+    def _is_current(self, kind: str, name: str = "") -> bool:
+        """Whether a job's result, and all that it rests on, is whole and as asked for."""
+        if kind in JOBS and name not in self.names(kind):
+            return False
+        if not all(self.is_current(*job) for job in self.needs(kind, name)):
+            return False
+        if not self.result(kind, name).is_current(self.key(kind, name)):
+            return False
+        if kind == "download":
+            return not read_json(self.paths.outputs(kind)[1]).get("retry")
+        if kind == "cohort":  # its job retires what is stale, and names a file that is in the way
             try:
                 self.check_folder(self.roster)
-            except InputError:  # the job will say so
-                return True
-            read = all(self.paths.trials(animal).exists() for animal in self.roster.fitted)
-            return not read or self.roster.key != self.key("cohort")
-        if kind == "fit":
-            saved = self.saved(str(name))
-            same = saved and saved.whole and saved.record.get("key") == self.key("fit", name)
-            return not (same and self.has_draws(str(name)))
-        if not self.ledger.is_current(_job(kind, name), self.key(kind, name)):
-            return True
-        if kind == "download":
-            try:
-                return bool(json.loads(self.paths.outputs(kind)[1].read_bytes()).get("retry"))
-            except ValueError:
-                return True
-        return False
+            except InputError:
+                return False
+            return not any(self.stale())
+        return kind != "fit" or self.has_draws(name)
+
+    def _key(self, kind: str, name: str = "") -> str:
+        """The key that a job's result has if it is current."""
+        inputs = (self._input(kind, name, source) for source in KINDS[kind].inputs)
+        return key(kind, self.settings, *inputs)
+
+    def _input(self, kind: str, name: str, source: str) -> Any:
+        roster = self.roster
+        if source in self.files:
+            return self.files[source]
+        if source == "downloaded":
+            return self.result("download").files
+        if source == "roster":
+            return [roster.subjects, [member.reason for member in roster.unfitted]]
+        if source == "parts":
+            return [self.key(part, "") for part in self.parts]
+        if source in ("trials", "table"):
+            member = roster.fitted.get(name)
+            return member and (member.digest if source == "trials" else member.content)
+        if source == "run":
+            fits = map(self.saved, self._concerned(kind, name, "fit"))
+            return [saved and saved.run for saved in fits]
+        return [self.key(source, each) for each in self._concerned(kind, name, source)]
+
+    def _concerned(self, kind: str, name: str, other: str) -> list[str]:
+        """The names of the jobs of `other` that matter to this one."""
+        own = self.example if kind == "figures" else name
+        return [own] if own else self.names(other)
 
     # Who may write
 
     def check_folder(self, roster: Roster | None = None) -> None:
-        """Refuse a folder in which the study would replace another, or files of the user's."""
-        paths, record = self.paths, study_record(self.paths)
-        if not is_study(paths):
-            logs = [paths.log(kind) for kind in (*DEPENDS, "snakemake")]
-            logs += [paths.root / "logs" / name for name in (*DEPENDS, "chain")]
-            records = [folder / PROVENANCE for folder in (paths.root, paths.cohort, paths.work)]
-            work = [paths.frozen, paths.mistake, paths.rows(""), paths.case(""), self.shelf.cache]
-            cohort = [paths.roster, paths.cohort / "trials"]
-            refuse_foreign([*records, *cohort, *work, *logs], "the study")
-        elif record and self.settings.data.source == "simulated":
-            data = record["settings"]["data"]
-            if data["source"] != "simulated":
-                origin = data["table"] if data["source"] == "table" else "IBL's mice"
-                raise InputError(
-                    f"{paths.root} holds the study of {origin}, and no table is given, so it would "
-                    "be replaced by the simulated demonstration. Name the table or the "
-                    "configuration again, or choose another folder."
-                )
-
-        declared = {kind: paths.outputs(kind) for kind in (*PARTS, "report")}
-        if self.settings.data.source == "ibl":
-            declared["download"] = paths.outputs("download")
-        for animal, member in (roster or Roster()).fitted.items():
+        """Refuse a folder in which the study would replace another, or a file of the user's."""
+        paths, data, record = self.paths, self.settings.data, study_record(self.paths.root)
+        if roster is None:
+            refuse_hiding(data.table, paths.root)
+        if not paths.is_study:
+            logs = [paths.log(kind) for kind in (*KINDS, "chain", "snakemake")]
+            logs += [log.with_suffix("") for log in logs]
+            work = [paths.work / name for name in ("cache", "chains", "superseded")]
+            records = [paths.root / folder / PROVENANCE for folder in ("", "cohort", "work")]
+            refuse_foreign([*records, paths.roster, paths.trials("").parent, *work, *logs])
+        elif record and data.source == "simulated" != record["settings"]["data"]["source"]:
+            raise InputError(
+                f"{paths.root} holds the study of "
+                f"{record['settings']['data']['table'] or 'mice of IBL'}, and no table is given, "
+                "so it would be replaced by the simulated demonstration. Name the table or the "
+                "configuration again, or choose another folder."
+            )
+        planned = self.again(roster or Roster())
+        for animal, member in planned.roster.fitted.items():
             check_replaceable(paths.fit(animal), member.subject, self.settings)
-            declared[_job("describe", animal)] = paths.outputs("checks", animal)
-            declared[_job("export", animal)] = paths.outputs("export", animal)
-        for job, files in declared.items():
-            ours = self.ledger.files(job)
-            refuse_foreign((path for path in files if path not in ours), "the study")
+        for kind in (*JOBS, *["download"] * (data.source == "ibl")):
+            for name in planned.names(kind):
+                self.result(kind, name).check(KINDS[kind].files)
 
     @contextmanager
-    def claimed(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         """Hold the folder for this run, and mark it as a study's."""
         paths = self.paths
         self.check_folder()
-        with claimed(paths.root):
-            self.ledger.open()
-            if study_record(paths) is None:
-                write_json(provenance(self.settings, ""), paths.root / PROVENANCE)
+        with locked(paths.root):
+            if not paths.is_study:
+                self.result("cohort").enter(None, {})
             paths.mistake.unlink(missing_ok=True)
             settings = self.settings.model_dump(mode="json", exclude_unset=True)
             write_json({"settings": settings, "files": self.files}, paths.frozen)
             yield
 
-    # Writing
+    def start_chain(self, animal: str, number: int) -> None:
+        import_module("..steps", __name__).chain(self, animal, number)
 
-    def making(self, kind: str, name: str | None = None) -> AbstractContextManager[Claims]:
-        """Claim each of a job's files in this block, and write it. The job is then current."""
-        return self.ledger.writing(_job(kind, name), self.key(kind, name))
+    def run(self, kind: str, name: str = "", cores: int = 1) -> None:
+        """Make a job's result. Until that is whole, the folder stays as it is."""
+        module, function = KINDS[kind].step.split(".")
+        step, key = getattr(import_module(f"..{module}", __name__), function), self.key(kind, name)
 
-    def publish(self, part: str, tables: Tables, figures: Figures = ()) -> None:
-        """The result of one of `PARTS`: tables by name, and each (name, figure, caption)."""
-        with self.making(part) as claims:
-            self.write_part(claims, part, tables, figures)
+        def make(out: Path) -> None:
+            step(Job(self, kind, name, cores, out))
 
-    def write_part(self, claims: Claims, part: str, tables: Tables, figures: Figures) -> None:
-        """Last comes the record that lists the tables and figures, for the report."""
-        from ..plots.style import save_figure
-
-        paths, drawn = self.paths, []
-        claims.add(paths.record(part), *(paths.table(part, name) for name in tables))
-        for name, table in tables.items():
-            write_table(table, paths.table(part, name))
-        for name, figure, caption in figures:
-            claims.add(*(paths.figure(name, suffix) for suffix in (".png", ".pdf", ".txt")))
-            save_figure(figure, paths.figure(name))
-            write_text(caption, paths.figure(name, ".txt"))
-            drawn.append(name)
-        record = provenance(self.settings, "" if part == "planning" else self.roster.input_hash)
-        listed = {"tables": list(tables), "figures": drawn, "warnings": noted_warnings()}
-        write_json(record | listed, paths.record(part))
-
-    def contents(self, part: str) -> dict[str, list[str]]:
-        """The names of the `tables` and `figures` that a part has now, and its `warnings`."""
-        path = self.paths.record(part)
-        record = json.loads(path.read_bytes()) if path.exists() else {}
-        return {kind: record.get(kind, []) for kind in ("tables", "figures", "warnings")}
-
-    def sampled(self, kind: str, name: str, make: Callable[[], Tables]) -> Path:
-        """A folder with the tables of `make`, which is called only if none has this job's key."""
-
-        def write(folder: Path) -> None:
-            for stem, table in make().items():
-                write_table(table, folder / f"{stem}.csv")
-
-        return self.shelf.remembered(kind, name, self.key(kind, name), write)
-
-    def hand_on(self, kind: str, name: str, folder: Path, make: Callable[[], Tables]) -> None:
-        """A whole job: put the `sampled` tables into a `folder` of `work/`, for `gather`."""
-        folder.mkdir(parents=True, exist_ok=True)
-        files = [shutil.copy(path, folder) for path in self.sampled(kind, name, make).iterdir()]
-        self.ledger.enter(_job(kind, name), self.key(kind, name), list(map(Path, files)))
+        with staging(self.archive.folder) as out:
+            if KINDS[kind].archived:
+                self.archive.remembered(kind, name, key, make).copy_to(out)
+            else:
+                make(out)
+            self.result(kind, name).install(out, key)
+        if kind == "fit" and (saved := SavedFit.at(self.paths.fit(name))):
+            self.archive.forget(saved)
 
 
-def gather(files: Iterable[Path]) -> "pd.DataFrame":
-    """The rows of several tables, in order."""
-    import pandas as pd
+@dataclass(frozen=True)
+class Job:
+    """What a step is given. It writes its files below `out`, as they are to lie in its folder."""
 
-    return pd.concat(map(read_table, files), ignore_index=True)
-
-
-def _job(kind: str, name: str | None) -> str:
-    return kind if name is None else f"{kind}/{name}"
-
-
-def _version(path: Path) -> tuple[int, int, int] | None:
-    """Changes whenever the file does."""
-    try:
-        status = path.stat()
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    return status.st_ino, status.st_ctime_ns, status.st_size
-
-
-@lru_cache(maxsize=1)
-def _read_roster(path: Path, version: object) -> Roster:
-    return Roster.read(path)
-
-
-@lru_cache(maxsize=1024)
-def _read_fit(folder: Path, *versions: object) -> SavedFit | None:
-    return SavedFit.at(folder)
+    study: Study
+    kind: str
+    name: str
+    cores: int
+    out: Path
 
 
 def _file_hashes(settings: Settings) -> dict[str, dict[str, str]]:
@@ -282,14 +250,13 @@ def _file_hashes(settings: Settings) -> dict[str, dict[str, str]]:
 
 
 def _hashes(source: Path | str | None, files: list[Path]) -> dict[str, str]:
-    """The SHA-256 of the files behind a file, folder or glob, by what may name their animals."""
+    """The checksums of the files behind a file, folder or glob, by what may name their animals."""
     hashes, top = {}, files and os.path.commonpath([path.absolute().parent for path in files])
     for path in files:
         alone = len(files) == 1 and path.name == Path(source or "").name
         name = f"{path.absolute().relative_to(str(top))} {'' if alone else session_names(path)}"
         try:
-            with path.open("rb") as file:
-                hashes[name] = hashlib.file_digest(file, "sha256").hexdigest()
+            hashes[name] = checksum(path)
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     return hashes

@@ -1,6 +1,7 @@
 """How many cores to use."""
 
 import os
+from numbers import Integral
 
 from ..errors import InputError
 
@@ -11,6 +12,6 @@ def usable_cores(asked: int | None) -> int:
         if hasattr(os, "sched_getaffinity"):
             return len(os.sched_getaffinity(0))
         return os.cpu_count() or 1
-    if asked < 1:
-        raise InputError(f"cores: expected 1 or more, found {asked}.")
-    return asked
+    if isinstance(asked, bool) or not isinstance(asked, Integral) or asked < 1:
+        raise InputError(f"cores: expected a whole number, 1 or more, found {asked!r}.")
+    return int(asked)

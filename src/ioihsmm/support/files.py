@@ -6,14 +6,19 @@ import os
 import re
 import unicodedata
 import uuid
+import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..errors import InputError
+
 if TYPE_CHECKING:
     import pandas as pd
 
+UNREADABLE = (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile)
+"""What libraries raise on a file that is missing or damaged."""
 _LONGEST_FOLDER_NAME = 60  # characters; at four bytes each, within every file system's 255
 _NAME_COLUMNS = (
     "subject",
@@ -42,6 +47,19 @@ def folder_name(subject: str) -> str:
         return name
     stem = "_".join(re.findall(r"\w+", name))[: _LONGEST_FOLDER_NAME - 9] or "subject"
     return f"{stem}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
+def given_path(path: object, name: str) -> Path:
+    """The path that a user gave as the argument `name`."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"{name}: expected the path of a folder, found {path!r:.60}.")
+    return Path(path).expanduser()
+
+
+def checksum(path: Path) -> str:
+    """SHA-256 of a file's content."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager

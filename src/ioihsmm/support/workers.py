@@ -2,6 +2,7 @@
 
 A worker ends as soon as the process that started it does, however that ends. What a job logs
 under `ioihsmm` is written to the job's log, and logged again in that process.
+A library's pool would fail every job when one process is killed, and could not let one save first.
 """
 
 import atexit
@@ -40,7 +41,7 @@ _noted: list[str] = []
 
 
 def call(log: Path | str | None, function: Callable[..., T], *arguments: Any) -> T:
-    """`function(*arguments)` in a worker, whose output goes to `log`. Threads may call at once."""
+    """`function(*arguments)` in a worker, whose output goes to `log` or nowhere. Thread-safe."""
     if log:
         Path(log).parent.mkdir(parents=True, exist_ok=True)
     worker = _hire()
@@ -49,7 +50,8 @@ def call(log: Path | str | None, function: Callable[..., T], *arguments: Any) ->
     try:
         _send(worker.stdin, (Path.cwd(), log, pickle.dumps((function, arguments))))
         while isinstance(reply := pickle.load(worker.stdout), logging.LogRecord):
-            logger.handle(reply)
+            if log:
+                logger.handle(reply)
     except (EOFError, BrokenPipeError, pickle.UnpicklingError):
         code = worker.wait()
         cause = "was killed, perhaps for want of memory" if code == -9 else "was interrupted"

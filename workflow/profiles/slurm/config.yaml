@@ -5,22 +5,9 @@ jobs: 200
 local-cores: 1
 retries: 2
 latency-wait: 60
+# No jobs are grouped: Snakemake fails a group as a whole, and deletes what its other jobs made.
 
 # Where your cluster needs them:
 # default-resources:
 #   slurm_account: my_lab
 #   slurm_partition: short
-
-# Jobs of seconds share an allocation, in which they run side by side.
-groups:
-  chain: chains
-  describe: descriptions
-  export: exports
-  recover_case: cases
-  recover_replay: replays
-group-components:
-  chains: 8
-  descriptions: 8
-  exports: 8
-  cases: 8
-  replays: 8

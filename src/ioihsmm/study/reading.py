@@ -1,52 +1,59 @@
-"""The first steps: fetch and read the input, and put away the results that it outdates.
+"""The first steps: fetch and read the input, and retire the results that are not current.
 
-Snakemake imports the steps' modules, so each step imports its own libraries.
+Snakemake imports this module, so each step imports its own libraries.
 """
 
-import json
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
 from ..settings import Settings
 from ..settings.load import load_settings
-from ..store.migration import shelve_rows
-from ..store.provenance import PROVENANCE, provenance
+from ..store.kinds import KINDS
+from ..store.layout import Layout
+from ..store.older_formats import forget_bookkeeping, sampled_with
+from ..store.provenance import PROVENANCE, provenance, read_json
+from ..store.result import UNCHECKED, Result
 from ..store.roster import Member, Roster
 from ..support.files import folder_name, write_json
 from ..support.workers import logger, noted_warnings
-from .study import Study
+from .study import Job, Study
 
 if TYPE_CHECKING:
     from ..data.animal import Animal
 
 
-def download(study: Study) -> None:
-    """Fetch IBL's trials, unless they are all there."""
-    if study.outdated("download"):
-        from ..data import ibl
+def download(job: Job) -> None:
+    """Fetch IBL's trials. They arrive in the study's own folder, beside the cache."""
+    if not find_spec("one"):
+        raise InputError(
+            "IBL's mice need the package ONE-api, which pip cannot install on an Intel Mac. "
+            "Download them on another machine, and fit download/trials.parquet here."
+        )
+    from ..data import ibl
 
-        with study.making("download") as claims:
-            claims.add(*study.paths.outputs("download"))
-            ibl.download(study.settings, study.paths.download)
+    result, files = job.study.result(job.kind), KINDS[job.kind].files
+    result.check(files)
+    result.set_aside_changed()
+    result.enter(None, dict.fromkeys(files, UNCHECKED))
+    ibl.download(job.study.settings, result.folder)
+    result.copy_to(job.out)
 
 
-def cohort(study: Study) -> None:
-    """Write each animal's trials, and last the roster, so that a killed job is done again."""
+def cohort(job: Job) -> None:
+    """Write the roster and each animal's trials, and leave nothing stale in the folder."""
     from ..store.trials import write_trials
 
-    paths, before = study.paths, study.roster
-    roster, animals = _read_checked(study)
-    study.planned = roster
-    if not before.key:
-        shelve_rows(paths, study.shelf, before, roster)
-    _retire(study, before)
+    roster, animals = _read_checked(job.study)
+    _retire(job.study.again(roster))
+    staged, record = Layout(job.out), provenance(job.study.settings, roster.input_hash)
+    roster.write(staged.roster)
     for name, animal in zip(roster.fitted, animals, strict=True):
-        write_trials(animal, paths.trials(name))
-    for folder in (paths.root, paths.cohort, paths.work):  # none is ever taken for trial tables
-        write_json(provenance(study.settings, roster.input_hash), folder / PROVENANCE)
-    roster.write(paths.roster)
+        write_trials(animal, staged.trials(name))
+    for folder in ("", "cohort", "work"):  # so that none is ever taken for trial tables
+        write_json(record, job.out / folder / PROVENANCE)
     for line in cautions(roster):
         logger.warning(line)
 
@@ -72,32 +79,39 @@ def expected_roster(study: Study) -> Roster:
     return roster
 
 
-def _retire(study: Study, before: Roster) -> None:
-    """Put fits of other trials or settings on the shelf, and remove all that rested on them."""
-    now, changed = study.roster, set()
-    for animal in before.fitted | now.fitted:
-        if before.fitted.get(animal) != now.fitted.get(animal):
-            changed.add(animal)
-        if animal not in now.fitted:
-            study.paths.trials(animal).unlink(missing_ok=True)
-        if (saved := study.saved(animal)) and not study.has_draws(animal):
-            changed.add(animal)
-    if changed or before.unfitted != now.unfitted:
-        for job in study.ledger.jobs():
-            kind, _, name = job.partition("/")
-            if name in changed if name else kind not in ("download", "planning"):
-                study.ledger.withdraw(job)
-    for animal in sorted(changed):
-        if (saved := study.saved(animal)) and not study.has_draws(animal):
-            place = study.shelf.keep(saved, animal)
-            saved.remove()
-            logger.info(f"{saved.subject}: the earlier fit is kept in {place.resolve()}.")
+def _retire(study: Study) -> None:
+    """Remove each stale result, having archived what took sampling."""
+    stale, root = list(study.stale()), study.paths.root
+    for name, result in stale:
+        if result.kind == "fit":
+            if (place := study.archive.keep(result.folder)) and not study.has_draws(name):
+                logger.info(f"{name}: the earlier fit is kept in {place.resolve()}.")
+        elif study.is_unlisted and (then := sampled_with(root, result.kind, name)):
+            _archive_rows(study, name, result, then)
+    for _, result in reversed(stale):
+        result.remove()
+    for animal in study.roster.fitted:
+        if study.is_current("fit", animal) and (saved := study.saved(animal)):
+            saved.restate(study.settings)
+    if study.is_unlisted:
+        study.result("cohort").enter(None, study.result("cohort").files)
+        forget_bookkeeping(root)
+
+
+def _archive_rows(study: Study, name: str, rows: Result, settings: Settings) -> None:
+    """Keep an earlier release's validation under its key, if the animal's trials are the same."""
+    then, now = (each.roster.fitted.get(name) for each in (study.again(), study))
+    unchanged = then and now and then.digest == now.digest
+    if then == now or (unchanged and not settings.validation.crossval.variants):
+        moved = load_settings(settings, {"workflow": {"results": study.paths.root}})
+        key = Study(moved, {}, study.roster).key(rows.kind, name)
+        study.archive.remembered(rows.kind, name, key, rows.copy_to)
 
 
 def _read_checked(study: Study) -> tuple[Roster, list["Animal"]]:
     """The roster, and its `fitted` animals. Refuses what would stop a later step."""
     from ..analysis.checks import check_analysis
-    from ..data.check import input_warnings
+    from ..data.checks import input_warnings
     from ..model.cohort import simulate_mouse
     from ..posterior.excerpt import check_excerpts
     from ..store.trials import table_hash
@@ -134,7 +148,7 @@ def _read_checked(study: Study) -> tuple[Roster, list["Animal"]]:
             signals.of(animal)
     study.check_folder(roster)
     noted = noted_warnings() + [text for each in animals for text in input_warnings(each, settings)]
-    return replace(roster, warnings=noted, key=study.key("cohort"), simulation=simulation), animals
+    return replace(roster, warnings=noted, simulation=simulation), animals
 
 
 def _check_example(roster: Roster, settings: Settings) -> None:
@@ -160,11 +174,11 @@ def _mice(settings: Settings) -> list[str]:
 def _read_tables(study: Study) -> tuple[list["Animal"], list[Member]]:
     from ..data.read import read_cohort
 
-    settings, download = study.settings, study.paths.download
+    settings, download = study.settings, study.paths.folder("download")
     source: Path | str | None = settings.data.table
     left_out = []
     if settings.data.source == "ibl":
-        mice = json.loads((download / "manifest.json").read_bytes())["subjects"]
+        mice = read_json(download / "manifest.json")["subjects"]
         left_out = [Member(m["subject"], reason=m["reason"]) for m in mice if not m["used"]]
         source = download / "trials.parquet"
         settings = load_settings(settings, {"data": {"subjects": []}})  # the download has chosen
