@@ -14,7 +14,8 @@ from ..store.scores import score_animals
 from ..support.cores import usable_cores
 from ..support.files import given_path
 from ..validation.comparison import compare, describe
-from .functions import Config, check_animals, chosen_settings
+from .checks import check_animals
+from .functions import Config, chosen_settings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

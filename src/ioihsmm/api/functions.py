@@ -7,18 +7,15 @@ from typing import Any
 
 import pandas as pd
 
-from ..analysis.columns import check_columns
-from ..data.animal import Animal
-from ..data.checks import input_warnings
 from ..data.read import read_animals
-from ..errors import ConvergenceWarning, InputError, InputWarning
-from ..posterior.excerpt import check_excerpts
+from ..errors import ConvergenceWarning, InputError
 from ..settings import Settings
 from ..settings.load import load_settings
 from ..store.fit_files import load_posterior
 from ..store.fitting import fit_animal, fit_each
 from ..support.cores import usable_cores
 from ..support.files import given_path
+from .checks import check_animals
 from .fit import Fit
 
 Config = Mapping[str, Any] | Path | str | None
@@ -100,12 +97,3 @@ def chosen_settings(
     if subject is not None:
         overrides["data"] = {"subjects": [subject]}
     return load_settings(config, overrides)
-
-
-def check_animals(animals: list[Animal], settings: Settings) -> None:
-    """Refuse what would fail after sampling, and warn of input that is probably not as meant."""
-    check_excerpts(animals, settings)
-    check_columns(animals, settings)
-    for animal in animals:
-        for message in input_warnings(animal, settings):
-            warnings.warn(message, InputWarning, stacklevel=3)

@@ -21,7 +21,7 @@ Choose = Annotated[
 
 def check(table: Table, config: Config = None, choose: Choose = None) -> None:
     """Show what was understood of a table, and warn of likely mistakes. Fits nothing."""
-    from ..api.functions import check_animals
+    from ..api.checks import check_animals
     from ..data.read import read
     from ..data.report import describe_table
     from ..settings.load import load_settings

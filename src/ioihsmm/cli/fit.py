@@ -31,8 +31,9 @@ def fit(
 
     If it is interrupted, the same command goes on from where it was.
     """
+    from ..api.checks import check_animals
     from ..api.fit import Fit
-    from ..api.functions import check_animals, chosen_settings
+    from ..api.functions import chosen_settings
     from ..data.read import read_animals
     from ..store.fitting import fit_each
     from ..support.cores import usable_cores
