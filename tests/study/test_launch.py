@@ -16,9 +16,10 @@ from alyx.database import TRAINING, native_trials
 
 import ioihsmm
 from ioihsmm import InputError
+from ioihsmm.data.sources import input_files
 from ioihsmm.store.roster import Roster
 from ioihsmm.study import slurm
-from ioihsmm.study.launch import DEMO, _parse, choose_settings, launch
+from ioihsmm.study.launch import DEMO, _anchored, _parse, choose_settings, launch
 from ioihsmm.support.cores import usable_cores
 
 CHECKOUT = Path(__file__).parents[2]
@@ -130,6 +131,14 @@ def test_a_cluster_that_cannot_report_is_refused_or_else_warned_of(lab, monkeypa
     with pytest.raises(SystemExit):
         threads[0].run()
     assert "waiting for the cluster" in caplog.text and "no controller" in caplog.text
+
+
+def test_a_glob_is_found_from_a_folder_whose_name_has_brackets(lab, monkeypatch):
+    (folder := lab.folder / "exp [2024]").mkdir()
+    shutil.copy(lab.table, folder)
+    monkeypatch.chdir(folder)
+    anchored = _anchored(choose_settings([], {"data": {"table": "*.csv"}}))
+    assert input_files(anchored.data) == [folder / lab.table.name]
 
 
 def test_a_mistaken_argument_for_snakemake_is_named(lab):

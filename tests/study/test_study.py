@@ -302,8 +302,12 @@ def test_results_do_not_hide_the_tables_in_their_folder(lab):
         lab.make()
     with pytest.raises(ioihsmm.InputError, match=r"would hide .*007\.csv"):
         ioihsmm.crossvalidate(".", out=lab.out)
-    lab.configure(data={"table": f"{lab.out.name}/*.csv"})
-    assert lab.make("cohort")
+    (lab.out / "raw").mkdir()
+    shutil.copy(lab.out / "007.csv", lab.out / "raw")
+    for harmless in ("007.csv", "*.csv", "raw"):
+        lab.configure(data={"table": f"{lab.out.name}/{harmless}"})
+        lab.make("cohort")
+        assert lab.study().is_current("cohort") and list(lab.study().roster.fitted) == ["007"]
 
 
 def test_a_users_files_within_a_study_stay_where_they_are(moved):

@@ -112,7 +112,7 @@ class Population:
         return population_figure(name, self.tables, self._thresholds, ax, panel)
 
     def __repr__(self) -> str:
-        subjects = self.tables["subjects"]
+        subjects = self.tables["subjects"].dropna(subset="converged")  # those that have a fit
         kind = "simulated animal" if subjects["simulated"].all() else "animal"
         summary = counted(len(subjects), kind)
         if subjects["learned"].notna().any():

@@ -63,7 +63,8 @@ class Archive:
         own = self.folder / "superseded" / folder_name(saved.subject)
         places = (own.with_name(f"{own.name}~{n}") if n > 1 else own for n in count(1))
         place = next(place for place in places if not place.exists())
-        with staging(place.parent) as staged:
+        place.parent.mkdir(parents=True, exist_ok=True)
+        with staging(self.folder) as staged:
             for result in fit_results(folder):
                 result.copy_to(staged)
                 replace(result, folder=staged).enter(None, result.files)

@@ -1,6 +1,7 @@
 """Who may write in a folder of results: one run at a time, and over nobody else's files."""
 
 import errno
+import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ..data.sources import find_files
+from ..data.sources import find_files, is_one_file
 from ..errors import InputError
 
 HIDDEN = ".ioihsmm"
@@ -63,11 +64,13 @@ def refuse_foreign(paths: Iterable[Path]) -> None:
 
 
 def refuse_hiding(table: object, out: Path) -> None:
-    """Refuse `out` if tables are searched for within it. The search passes over results."""
-    for path in find_files(table) if isinstance(table, Path | str) else []:
-        if path.resolve().is_relative_to(out.resolve()) and not path.match(
-            Path(str(table)).name or "/"
-        ):
+    """Refuse `out` if the search for tables finds some there, since it passes over results."""
+    if not isinstance(table, Path | str) or is_one_file(table):
+        return
+    source, inside = Path(table).expanduser().resolve(), out.resolve()
+    searched = next(filter(os.path.isdir, (source, *source.parents)))
+    for path in find_files(table) if inside.is_relative_to(searched) else []:
+        if path.resolve().is_relative_to(inside) and not path.match(source.name):
             raise InputError(
                 f"The results in {out} would hide {path}, which is among the tables. Give them a "
                 f"folder of their own, such as {out / 'results'}."

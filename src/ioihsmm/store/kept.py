@@ -86,7 +86,7 @@ def _archived(archive: Archive, fits: Path, unfinished: set[str]) -> Iterator[It
             spare.add(chains(fit).folder)
     present = {chains(fit).folder for fit in map(SavedFit.at, fits.glob("[!.]*/")) if fit}
     for folder in sorted(archive.folder.glob("chains/*/[!.]*/")):
-        whose = "an earlier fit" if folder in spare else "an unfinished fit, or of another prior"
+        whose = "an earlier fit" if folder in spare else "no fit that is saved here"
         whose = "the present fit" if folder in present else whose
         yield Item(folder, f"the chains of {whose}", folder not in spare - present)
     for folder in archive.folder.glob(".partial-*/"):

@@ -67,9 +67,6 @@ def _texts(names: Sequence[str]) -> NDArray[np.object_]:
 
 
 def read_netcdf(path: Path) -> dict[str, Group]:
-    """Every array, by group and name."""
-    with h5netcdf.File(io.BytesIO(path.read_bytes()), "r") as file:
-        return {
-            name: {key: variable[...] for key, variable in group.variables.items()}
-            for name, group in file.groups.items()
-        }
+    """Every array, by group and name. HDF5's own library is several times as quick at this."""
+    with h5py.File(io.BytesIO(path.read_bytes()), "r") as file:
+        return {name: {key: group[key][...] for key in group} for name, group in file.items()}

@@ -127,8 +127,9 @@ def _anchored(settings: Settings) -> Settings:
 def _parse(out: Path, cores: int | None, extra: Sequence[str]) -> tuple[ArgumentParser, Namespace]:
     from snakemake.cli import parse_args
 
-    if not {"--profile"} & {word.partition("=")[0] for word in extra}:
-        extra = [*extra, *(f"--profile={p}" for p in [os.getenv("SNAKEMAKE_PROFILE")] if p)]
+    named = any(word.startswith("--profile") for word in extra)
+    if not named and (profile := os.getenv("SNAKEMAKE_PROFILE")):
+        extra = [*extra, f"--profile={profile}"]
     if not Path(SLURM_PROFILE).exists():
         packaged = re.compile(rf"(--profile=)?(\./)?{SLURM_PROFILE}/?").fullmatch
         extra = [

@@ -172,6 +172,7 @@ class Study:
     def check_folder(self, roster: Roster | None = None) -> None:
         """Refuse a folder in which the study would replace another, or a file of the user's."""
         paths, data, record = self.paths, self.settings.data, study_record(self.paths.root)
+        then = record["settings"]["data"] if record else {}
         if roster is None:
             refuse_hiding(data.table, paths.root)
         if not paths.is_study:
@@ -180,12 +181,11 @@ class Study:
             work = [paths.work / name for name in ("cache", "chains", "superseded")]
             records = [paths.root / folder / PROVENANCE for folder in ("", "cohort", "work")]
             refuse_foreign([*records, paths.roster, paths.trials("").parent, *work, *logs])
-        elif record and data.source == "simulated" != record["settings"]["data"]["source"]:
+        elif data.source == "simulated" and then.get("source", "simulated") != "simulated":
             raise InputError(
-                f"{paths.root} holds the study of "
-                f"{record['settings']['data']['table'] or 'mice of IBL'}, and no table is given, "
-                "so it would be replaced by the simulated demonstration. Name the table or the "
-                "configuration again, or choose another folder."
+                f"{paths.root} holds the study of {then['table'] or 'mice from IBL'}, and no table "
+                "is given, so it would be replaced by the simulated demonstration. Name the table "
+                "or the configuration again, or choose another folder."
             )
         planned = self.again(roster or Roster())
         for animal, member in planned.roster.fitted.items():
