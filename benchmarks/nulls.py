@@ -188,15 +188,16 @@ class Battery:
             "smooth": {"changes": ["changes"], "bias": ["asymmetry_prediction"]},
             "steps": {
                 "introductions": ["introductions"],
-                "disengagement": ["disengagement_tests"],
                 "stage_lengths": ["stage_correlations"],
                 "bias": ["asymmetry_prediction"],
             },
         }
-        asked["planted"] = asked["smooth"] | asked["steps"]
+        asked["trained"] = {"disengagement": ["disengagement_tests"]}
+        asked["planted"] = asked["smooth"] | asked["steps"] | asked["trained"]
+        asked["keen"] = asked["keen, planted"] = {"bias": ["asymmetry_prediction"]}
         asked["planted"]["bias"] = ["asymmetry_prediction", "bias_persistence"]
         for name, topics in asked.items():
-            animals, truth = self.draw((name, 24)), {} if name == "planted" else {"truth": 0}
+            animals, truth = self.draw((name, 24)), {} if "planted" in name else {"truth": 0}
             for topic, names in topics.items():
                 found = self.tables(topic, animals)
                 for table in names:

@@ -11,17 +11,26 @@ from scipy.special import expit
 
 from .learners import CONTRASTS, _stream, _sway
 
-LAPSE = 0.06
 
-
-def learner(number, sessions=14, trials=400, steps=None, delay=0.0, planted=False):
+def learner(
+    number,
+    sessions=14,
+    trials=400,
+    steps=None,
+    delay=0.0,
+    planted=False,
+    lapse=0.06,
+    favoured=False,
+):
     """Its table, in which `truth` is its chance of being right on an easy trial.
 
     Args:
         steps: If it learns in two steps, whether they come `anytime` or `overnight`. Every other
             such animal also has a worse state in each of its last sessions.
         delay: Sessions by which it learns later.
-        planted: Its preferred side is learned better; its second step takes longer after a late
+        lapse: The share of its trials on which it guesses.
+        favoured: Its preferred side is learned better.
+        planted: It is `favoured`; its second step takes longer after a late
             first one; its worse state is slow; one session falls back; and on its own `drug` days
             it lapses more.
     """
@@ -46,8 +55,8 @@ def learner(number, sessions=14, trials=400, steps=None, delay=0.0, planted=Fals
     slope = slope * np.exp(rng.normal(0, 0.05, (sessions, 1)))
     lean = bias + _sway(shape, rng, sway) + rng.normal(0, 0.15, (sessions, 1))
     drug = np.broadcast_to(rng.random((sessions, 1)) < 0.4, shape)
-    lapse = LAPSE + 0.12 * planted * drug
-    favour = planted * (0.25 * bias + own.normal(0, 0.08))
+    lapse = lapse + 0.12 * planted * drug
+    favour = (planted or favoured) * (0.25 * bias + own.normal(0, 0.08))
 
     def right(stimulus):
         seen = np.sign(stimulus) * np.minimum(4 * abs(stimulus), 1) ** 0.8

@@ -106,11 +106,12 @@ def test_a_state_that_is_only_biased_is_not_worse_and_a_non_learner_is_not_searc
     assert tables["disengagement"][["subject", "worse_share"]].to_numpy().tolist() == [["m1", 0]]
 
 
-def biased_learner(early, asymmetry, subject="m1", stimulus=(-1, 1, -0.06, 0.06), **task):
+def biased_learner(early, asymmetry, subject="m1", stimulus=(-1, 1, -0.06, 0.06), late=0, **task):
     """Its first session leans by `early`, and its right slope ends steeper by `asymmetry`."""
     sessions = staged(1, 0, 0) + [[("b", 100, np.array([2 + asymmetry, -2, 0, 0]))]] * 3
     choice = np.resize(SIDES, 400)
     choice[: round(200 * abs(early))] = np.sign(early)
+    choice[100 : 100 + round(600 * abs(late))] = np.sign(late)
     return fit(sessions, subject=subject, stimulus=stimulus, choice=choice, **task)
 
 
@@ -133,6 +134,17 @@ def test_only_a_steeper_slope_on_the_preferred_side_is_evidence(sign):
         sign > 0
     )
     assert ("An early bias predicted" in said(tables)) == (sign > 0)
+
+
+def test_slopes_that_only_follow_a_reversed_bias_are_no_prediction():
+    rng, early = np.random.default_rng(0), np.linspace(-0.3, 0.3, 12)
+    late = -early + rng.normal(0, 0.08, 12)
+    slopes = -2 * late + rng.normal(0, 0.03, 12)
+    tables = tables_of(
+        *(biased_learner(early[i], slopes[i], f"m{i}", late=late[i]) for i in range(12))
+    )
+    (test,) = tables["asymmetry_prediction"].itertuples()
+    assert test.r > 0.8 and test.p > 0.05 and "gave way to one to the other side" in said(tables)
 
 
 @pytest.mark.parametrize(

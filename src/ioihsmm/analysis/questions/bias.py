@@ -12,6 +12,8 @@ from ..inference import FEW_ANIMALS, LEVEL, Effect, average, correlation, correl
 from ..phrases import corrected_p, with_interval
 from ..record import Analysis, Cohort, Sentence, Tables
 
+MEASURES = ("early_bias", "late_bias", "late_asymmetry")
+
 
 def of_animal(fitted: FittedAnimal) -> Tables:
     """Its bias in the first quarter of the sessions and in the last few, and its late slopes.
@@ -61,25 +63,40 @@ def _why_no_slopes(fitted: FittedAnimal, sessions: np.ndarray) -> str | None:
 def of_cohort(cohort: Cohort) -> Tables:
     """A row each for the correlations of the early bias with the late one, and with the slopes.
 
-    In an animal that lapses, a bias alone flattens the slope on its own side. So only a positive
-    correlation with the slopes is evidence: a negative one has p = 1, and its interval reaches 0.
+    In an animal that lapses, a late bias alone flattens the slope on its own side. So a negative
+    correlation with the slopes is no evidence: it has p = 1, and its interval reaches 0. A positive
+    one must also hold at equal late bias, if the early bias has reversed.
     """
-    animals, slopes = _with_early_bias(cohort, "late_asymmetry")
-    if slopes and slopes.value < 0:
-        slopes = slopes.widened(Effect(0, 0, 0, 1))
-    reasons = cohort["subjects"]["_no_slopes"].dropna()
-    prediction = correlation_row(
-        animals, slopes, reasons.mode()[0] if len(reasons) else FEW_ANIMALS
+    values, doubts = (
+        cohort["measures"]
+        .pivot(index="subject", columns="measure", values=name)
+        .reindex(columns=MEASURES)
+        for name in ("value", "_doubt")
     )
-    persistence = correlation_row(*_with_early_bias(cohort, "late_bias")) | {"finding": None}
-    both = with_holm(pd.DataFrame([persistence, prediction | {"finding": "learning_curve"}]))
+
+    def with_early_bias(name: str, *given: str) -> tuple[int, Effect | None]:
+        own = values[["early_bias", name, *given]].dropna()
+        x, y, *others = own.to_numpy().T
+        doubt = doubts.loc[own.index, "early_bias"], doubts.loc[own.index, name]
+        nuisance = np.column_stack([np.ones(len(own)), *others])
+        return len(own), correlation(x, y, doubt, cohort.shuffles(name), nuisance)
+
+    (count, lasting), (animals, slopes) = map(with_early_bias, MEASURES[1:])
+    nothing = Effect(0, 0, 0, 1)
+    if slopes and slopes.value < 0:
+        slopes = slopes.widened(nothing)
+    elif slopes and lasting and lasting.value < 0:
+        given = with_early_bias("late_asymmetry", "late_bias")[1]
+        slopes = slopes.widened(given or nothing)
+        slopes = slopes if given and given.value > 0 else slopes.widened(nothing)
+    reasons = cohort["subjects"]["_no_slopes"].dropna()
+    rows = [
+        correlation_row(count, lasting) | {"finding": None},
+        correlation_row(animals, slopes, reasons.mode()[0] if len(reasons) else FEW_ANIMALS)
+        | {"finding": "learning_curve"},
+    ]
+    both = with_holm(pd.DataFrame(rows))
     return {"bias_persistence": both[:1], "asymmetry_prediction": both[1:]}
-
-
-def _with_early_bias(cohort: Cohort, name: str) -> tuple[int, Effect | None]:
-    x, y = cohort.measure("early_bias").align(cohort.measure(name), "inner", axis=0)
-    values = x["value"].to_numpy(), y["value"].to_numpy()
-    return len(x), correlation(*values, (x["_doubt"], y["_doubt"]), cohort.shuffles(name))
 
 
 def sentences(cohort: Cohort) -> Iterator[Sentence]:
@@ -118,5 +135,5 @@ ANALYSIS = Analysis(
     methods=methods,
     of_animal=of_animal,
     of_cohort=of_cohort,
-    measures=("early_bias", "late_bias", "late_asymmetry"),
+    measures=MEASURES,
 )
