@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +32,8 @@ MEASURES = [
     *("late_performance", "states", "states_in_use", "regression_share", "worse_share"),
     *("early_bias", "late_bias", "late_asymmetry", "late_weight_right"),
 ]
+PLANTED = {False: ("own days", "all on every other day"), True: ("random trials",)}
+"""The schedules that get an effect, between sessions and within them."""
 Row = tuple[str, str, dict]
 """A case, a test, and its `p`, `ci_low` and `ci_high`, with the `truth` if that is known."""
 
@@ -141,7 +144,10 @@ class Battery:
             test = found["trait_tests"].iloc[0].to_dict()
             yield f"planted: a true r of 0.7, {name}", "late_performance", test | {"truth": 0.7}
 
-    def conditions(self) -> Iterator[Row]:
+    def lights(self) -> Iterator[Row]:
+        return self.drugs(within=True)
+
+    def drugs(self, within: bool = False) -> Iterator[Row]:
         rng = self.rng
 
         def own_block(session, trial):
@@ -161,21 +167,43 @@ class Battery:
             "all on trials 51 to 150": lambda session, trial: trial.between(50, 149),
             "all in turns of 25 trials": lambda session, trial: trial // 25 % 2 == 1,
         }
-        for name, size in (("smooth", 20), ("mice", 8), ("rats", 12)):
+        for name, size in (("smooth", 20), ("mice", 8), ("rats", 8)):
+            drawn = self.draw((name, size))
+            by_day = [*map(self._by_day, drawn)]
             for schedule, on in schedules.items():
-                animals = [self._scheduled(a, on) for a in self.draw((name, size))]
-                yield from self._condition_rows(f"{name}, sham {schedule}", animals, truth=0)
+                if ("trials" in schedule) == within:
+                    animals = [self._scheduled(a, on) for a in (drawn if within else by_day)]
+                    yield from self._condition_rows(f"{name}, sham {schedule}", animals, truth=0)
+        for name, schedule in product(("smooth", "mice", "rats"), PLANTED[within]):
+            drawn = self.draw((name, 8 if within else 20))
+            animals = [
+                self._scheduled(a if within else self._by_day(a), schedules[schedule], 0.05)
+                for a in drawn
+            ]
+            yield from self._condition_rows(f"planted: {name}, {schedule}", animals, truth=-0.05)
+        if within:
+            return
         yield from self._condition_rows(
             "drug as a regressor", self.draw(("drug as a regressor", 20)), truth=0
         )
         yield from self._condition_rows("planted: own drug days", self.draw(("planted", 20)))
 
-    def _scheduled(self, animal: AnimalAnalysis, on: Callable) -> AnimalAnalysis:
+    def _by_day(self, animal: AnimalAnalysis) -> AnimalAnalysis:
+        """A test between sessions needs only their means, and is far quicker with those."""
+        days = animal.tables["_condition_trials"].groupby(["subject", "session"], as_index=False)
+        return replace(animal, tables=animal.tables | {"_condition_trials": days.mean(True)})
+
+    def _scheduled(self, animal: AnimalAnalysis, on: Callable, loss: float = 0) -> AnimalAnalysis:
+        """With a `loss` of accuracy, that is the only quantity."""
         trials = animal.tables["_condition_trials"]
         level = np.where(on(trials["session"], trials["trial"]), "drug", "saline")
         pair = {"condition": ["drug"], "level": "drug", "reference": "saline"}
-        animal = changed(animal, "_condition_trials", condition_0=level)
-        return replace(animal, tables=animal.tables | {"_condition_pairs": pd.DataFrame(pair)})
+        trials = trials.assign(
+            condition_0=level, accuracy=trials["accuracy"] - loss * (level == "drug")
+        )
+        trials = trials.filter(regex="^(?!.*share)") if loss else trials
+        own = {"_condition_trials": trials, "_condition_pairs": pd.DataFrame(pair)}
+        return replace(animal, tables=animal.tables | own)
 
     def _condition_rows(self, case, animals, **truth) -> Iterator[Row]:
         tests = self.tables("conditions", animals, conditions=["drug"])["condition_tests"]
@@ -290,7 +318,7 @@ def rates(rows: Iterator[Row]) -> pd.DataFrame:
 
 
 def main() -> None:
-    parts = ["groups", "traits", "conditions", "journal", "means", "animals", "neural"]
+    parts = ["groups", "traits", "drugs", "lights", "journal", "means", "animals", "neural"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "folder", type=Path, help="the fits of 24 real mice or more, as in a study's fits/"

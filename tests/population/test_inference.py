@@ -5,7 +5,14 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from ioihsmm.analysis.inference import Contrast, Shuffles, correlation, holm, mean_over_animals
+from ioihsmm.analysis.inference import (
+    Contrast,
+    Shuffles,
+    correlation,
+    holm,
+    mean_over_animals,
+    paired_test,
+)
 from ioihsmm.analysis.survival import kaplan_meier, restricted_times
 
 SHUFFLES = Shuffles(199, 0, ("test",))
@@ -19,10 +26,12 @@ def test_the_interval_of_a_mean_covers_skewed_values(animals, draw, truth):
     assert 0.9 <= ((found["ci_low"] <= truth) & (truth <= found["ci_high"])).mean() < 0.99
 
 
-def test_a_mean_is_other_than_0_just_where_its_interval_says_so():
-    found = mean_over_animals(np.random.default_rng(0).normal(0.5, 1, (8, 500)))
-    assert ((found["p"] <= 0.05) == (found["ci_low"] * found["ci_high"] > 0)).all()
-    assert 0.1 < (found["p"] <= 0.05).mean() < 0.3
+def test_a_paired_test_is_students():
+    differences = np.random.default_rng(0).normal(0.5, 1, 8)
+    found, student = paired_test([*differences, np.nan]), stats.ttest_1samp(differences, 0)
+    assert [found[key] for key in ("animals", "ci_low", "ci_high", "p")] == pytest.approx(
+        [8, *student.confidence_interval(), student.pvalue]
+    )
 
 
 def test_animals_that_are_all_alike_leave_room_for_one_that_is_not():

@@ -35,36 +35,46 @@ def average(values: ArrayLike, weights: ArrayLike = True, axis: int | tuple = -1
         return (np.where(known, values, 0) * weights).sum(axis, float) / weights.sum(axis)
 
 
-def mean_over_animals(values: ArrayLike, step: float = 0, inflation: float = 1) -> pd.DataFrame:
-    """A row per column of `values` (animals, ...): `animals`, `mean`, its interval, and p of 0.
+def mean_over_animals(values: ArrayLike, step: float = 0) -> pd.DataFrame:
+    """A row per column of `values` (animals, ...): `animals`, their `mean`, and its interval.
 
     Student's interval is too short for skewed values, whose rare large ones a small sample lacks.
-    So each end allows for one more animal as far out as the furthest, further by as much as that
-    side's tail is the longer, and at least as far as `step`.
+    So each end allows for one more animal as far out as the furthest, and further by as much as
+    that side's tail is the longer.
 
     Args:
         step: For counts and shares, by how much an animal may differ though none here does.
-        inflation: Of the variance, where the animals' values are not quite independent.
     """
     table = np.asarray(values, float)
     table = table[:, None] if table.ndim == 1 else table
     n, mean = (~np.isnan(table)).sum(0), average(table, axis=0)
     deviation, freedom = np.nan_to_num(table - mean), np.where(n > 1, n - 1, np.nan)
-    variance = (deviation**2).sum(0) / (freedom * n)
     far = np.array([side.max(0, initial=0) for side in (-deviation, deviation)])
-    further = np.maximum(2 * far - far.min(0), step)
-    below, above = np.sqrt(inflation * (variance + (further / n.clip(1)) ** 2))
-    reach, error = stdtrit(freedom, 1 - LEVEL / 2), np.where(mean > 0, below, above)
-    p = 2 * stdtr(freedom, -abs(mean) / np.where(error > ROUNDING, error, np.nan))
-    ends = {"ci_low": mean - reach * below, "ci_high": mean + reach * above}
-    return pd.DataFrame({"animals": n, "mean": mean, **ends, "p": p})
+    further = np.maximum(2 * far - far.min(0), step) / n.clip(1)
+    errors = np.sqrt((deviation**2).sum(0) / (freedom * n) + further**2)
+    below, above = stdtrit(freedom, 1 - LEVEL / 2) * errors
+    return pd.DataFrame(
+        {"animals": n, "mean": mean, "ci_low": mean - below, "ci_high": mean + above}
+    )
 
 
 def paired_test(differences: ArrayLike, inflation: float = 1) -> dict:
-    """Is the mean of `differences` (animals,), each within an animal, other than 0?"""
-    (found,) = mean_over_animals(differences, inflation=inflation).to_dict("records")
-    found = {"difference" if name == "mean" else name: value for name, value in found.items()}
-    return found | {"reason": FEW_ANIMALS if np.isnan(found["p"]) else None}
+    """Student's test of whether `differences` (animals,), each within an animal, average 0.
+
+    Args:
+        inflation: Of the variance, where the differences are not quite independent.
+    """
+    known = pd.Series(np.asarray(differences, float)).dropna()
+    mean, error, freedom = known.mean(), known.sem() * inflation**0.5, len(known) - 1
+    error = error if error > ROUNDING else np.nan
+    half, p = stdtrit(freedom, 1 - LEVEL / 2) * error, 2 * stdtr(freedom, -abs(mean) / error)
+    found = {
+        "animals": len(known),
+        "difference": mean,
+        "ci_low": mean - half,
+        "ci_high": mean + half,
+    }
+    return found | {"p": p, "reason": FEW_ANIMALS if np.isnan(p) else None}
 
 
 def holm(p: pd.Series) -> pd.Series:

@@ -7,6 +7,7 @@ Where they all have one schedule that would leave nothing, and only its repetiti
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -48,7 +49,7 @@ def compare(trials: pd.DataFrame) -> Comparison:
 
     `trials` has those columns, `subject`, and the numbers of the `session` and its `trial`.
     """
-    trials = trials[trials.groupby("subject")["on"].transform("nunique") > 1]
+    trials = trials[trials.groupby("subject")["on"].transform("mean") % 1 > 0]
     if (animals := trials["subject"].nunique()) < LEAST_ANIMALS:
         return _untested(animals, FEW_ANIMALS)
     series = _Series.of(trials)
@@ -116,11 +117,15 @@ class _Series:
             trials["subject"].to_numpy(), index.to_numpy(), place.to_numpy(), on, value, reach
         )
 
+    @cached_property
+    def _neighbours(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        row, ends = np.arange(len(self.index)), np.append(0, np.bincount(self.index).cumsum())
+        first, last = ends[self.index], ends[self.index + 1]
+        return np.maximum(row - self.reach, first), np.minimum(row + self.reach + 1, last)
+
     def contrast(self, values: NDArray) -> NDArray[np.float64]:
         """By how much each value exceeds its neighbours in its series, summed over them."""
-        first, last = (np.searchsorted(self.index, self.index, side) for side in ("left", "right"))
-        row, running = np.arange(len(values)), np.append(0, values.cumsum())
-        start, stop = np.maximum(row - self.reach, first), np.minimum(row + self.reach + 1, last)
+        (start, stop), running = self._neighbours, np.append(0, values.cumsum())
         return (stop - start) * values - (running[stop] - running[start])
 
     def beside_others(self, values: NDArray, place: NDArray) -> NDArray[np.float64]:

@@ -79,7 +79,8 @@ def of_cohort(cohort: Cohort) -> Tables:
     """Each animal's difference in each quantity that varies, and the test of their mean."""
     if not cohort.limits.conditions:
         return {}
-    trials, tests, animals = cohort["_condition_trials"], [], []
+    numbers, subjects = pd.factorize(cohort["_condition_trials"]["subject"])
+    trials, tests, animals = cohort["_condition_trials"].assign(subject=numbers), [], []
     for pair in cohort["_condition_pairs"][COMPARISON].drop_duplicates().to_dict("records"):
         level = trials[f"condition_{cohort.limits.conditions.index(pair['condition'])}"]
         own = trials.assign(on=1.0 * (level == pair["level"]))
@@ -91,8 +92,8 @@ def of_cohort(cohort: Cohort) -> Tables:
             finding = {"finding": "states" if quantity.startswith("share_type") else None}
             tests.append(keys | test | finding)
             animals += [
-                {"subject": subject, **keys, "difference": difference, **finding}
-                for subject, difference in differences.items()
+                {"subject": subjects[number], **keys, "difference": difference, **finding}
+                for number, difference in zip(differences.index, differences, strict=True)
             ]
     if not tests:
         return {}

@@ -36,9 +36,7 @@ def of_cohort(cohort: Cohort) -> Tables:
         keys, last = {"grouping": sample.by, "measure": sample.measure}, {"finding": sample.finding}
         names = natsorted(set(sample.rows["group"]))
         groups = 1.0 * (sample.rows["group"].to_numpy()[:, None] == np.array(names, object))
-        found = mean_over_animals(np.where(groups, sample.values[:, None], np.nan)).drop(
-            columns="p"
-        )
+        found = mean_over_animals(np.where(groups, sample.values[:, None], np.nan))
         found = found.assign(horizon=sample.horizon).to_dict("records")
         means += [
             keys | {"group": name} | row | last for name, row in zip(names, found, strict=True)

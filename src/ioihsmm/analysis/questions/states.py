@@ -45,7 +45,7 @@ def of_cohort(cohort: Cohort) -> Tables:
     means = []
     for name, finding in OVER_TIMELINE.items():
         if name in sessions:
-            found = mean_over_animals(sessions[name].to_numpy()[rows], step=1).drop(columns="p")
+            found = mean_over_animals(sessions[name].to_numpy()[rows], step=1)
             bounds = (1, None) if name == "states_in_use" else (0, 1)
             found[["ci_low", "ci_high"]] = found[["ci_low", "ci_high"]].clip(*bounds)
             keys = pd.DataFrame({"quantity": name, "position": position})
