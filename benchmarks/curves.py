@@ -14,7 +14,7 @@ import pandas as pd
 from animals import cohort
 from threadpoolctl import threadpool_limits
 
-from ioihsmm.analysis.psychometrics import summaries
+from ioihsmm.analysis.intervals import summaries
 from ioihsmm.data.read import read_animals
 from ioihsmm.model.cohort import simulate_mouse
 from ioihsmm.model.simulate import STANDARD

@@ -8,7 +8,7 @@ from results.pages import assert_legible, texts
 from scipy.special import expit
 
 import ioihsmm
-from ioihsmm.analysis.psychometrics import summaries
+from ioihsmm.analysis.intervals import summaries
 
 TABLE = table([100, 100, 100])
 TWO = runs((0, 125), (1, 175))

@@ -11,7 +11,7 @@ from ..posterior.stages import judged_sessions
 from ..posterior.usage import Usage, rethresholded
 from ..settings import Settings
 from ..support.streams import stream
-from .psychometrics import summaries
+from .intervals import summaries
 
 KEPT_DRAWS = 100
 SESSIONS, TRIALS = "sessions", "trials a session"

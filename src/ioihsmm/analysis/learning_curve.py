@@ -9,7 +9,7 @@ from ..posterior.posterior import Posterior
 from ..posterior.stages import easy_accuracy
 from ..posterior.tables import state_counts
 from ..posterior.usage import Usage
-from .psychometrics import DECIMALS, summaries
+from .intervals import DECIMALS, summaries
 
 
 def curve_table(posterior: Posterior) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..posterior.partitions import spread
 from ..posterior.posterior import Posterior
-from .psychometrics import summaries
+from .intervals import summaries
 
 DRAWS = 400
 DECIMALS = 4

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..analysis.fitted import condition_table, strategy_table
+from ..analysis.choice_tables import condition_table, strategy_table
 from ..analysis.learning_curve import curve_table
-from ..analysis.psychometrics import pmf_table, state_table
+from ..analysis.state_tables import pmf_table, state_table
 from ..analysis.trial_weights import weight_table
 from ..errors import InputError
 from ..posterior.posterior import Posterior
@@ -226,7 +226,7 @@ class Fit:
         animal, diagnostics = self.posterior.animal, self.posterior.diagnostics
         name = self.subject + " (simulated)" * animal.simulated
         size = f"{counted(len(animal.sessions), 'session')}, {counted(len(animal.x), 'trial')}"
-        summary = f"{name}: {mean_states(diagnostics)} (posterior mean) in {size}"
+        summary = f"{name}: {mean_states(self.posterior)} (posterior mean) in {size}"
         advice = (
             f"  {text}" for text in (share_of_change(diagnostics), *diagnostics["advice"].values())
         )

@@ -12,8 +12,8 @@ from ..settings import Settings
 from .advice import advise
 from .diagnostics import diagnose
 from .estimate import point_estimates, trial_states
+from .expected import expected_choices
 from .findings import completed
-from .fitted import leanings
 from .matching import match_labels, matched_posterior, state_probabilities
 from .partitions import adjusted_rand
 from .posterior import Posterior
@@ -74,6 +74,6 @@ def _disagreement(
 
 def _mean_p_right(animal: Animal, draws: list[Draw]) -> NDArray[np.float64]:
     total = np.zeros(len(animal.x))
-    for leaning in leanings(animal, draws):
-        total += leaning
+    for expected_choice in expected_choices(animal, draws):
+        total += expected_choice
     return (1 + total / len(draws)) / 2

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..data.animal import Animal
 from ..model.draw import Draw, cell_means
 from ..settings import Settings
-from .fitted import leanings, matched_leanings, state_sets
+from .expected import expected_choices, matched_expected_choices, state_sets
 from .posterior import Posterior
 from .psychometrics import MEASURES, Psychometrics
 from .stages import stages_of
@@ -135,8 +135,11 @@ class Usage:
         measures = dict(zip(MEASURES, columns, strict=True))
         if self.psychometrics.by_trial and not self.psychometrics.no_performance:
             side = self.psychometrics.scored_side
-            pairs = zip(self.draws, leanings(self._animal, self.draws), strict=True)
-            sums = [np.add.reduceat(leaning * side, draw.bounds[:-1]) for draw, leaning in pairs]
+            pairs = zip(self.draws, expected_choices(self._animal, self.draws), strict=True)
+            sums = [
+                np.add.reduceat(expected_choice * side, draw.bounds[:-1])
+                for draw, expected_choice in pairs
+            ]
             with np.errstate(invalid="ignore"):
                 lead = self._by_cell(np.concatenate(sums)) / self._cell_scored
             measures["performance"] = (1 + lead) / 2
@@ -180,7 +183,9 @@ def matched_measures(posterior: Posterior, settings: Settings) -> dict[str, NDAr
         measures[name][known] = values
     if psychometrics.by_trial and not psychometrics.no_performance:
         sets = state_sets(posterior, psychometrics.scored_side)
-        measures["performance"] = sets.chances(matched_leanings(posterior)).reshape(known.shape)
+        measures["performance"] = sets.chances(matched_expected_choices(posterior)).reshape(
+            known.shape
+        )
     return measures
 
 

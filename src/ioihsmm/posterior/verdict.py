@@ -5,6 +5,8 @@ from typing import Any
 
 from ..sampler.samples import OCCUPANCY
 from ..support.wording import counted
+from .posterior import Posterior
+from .usage import Usage
 
 FINDING_NAMES = {
     "learning_curve": "learning curve",
@@ -29,9 +31,10 @@ def verdict(diagnostics: dict[str, Any], finding: str = "states") -> str:
     return f"{outcome} after {run}" + f" ({', '.join(numbers)})" * bool(numbers)
 
 
-def mean_states(diagnostics: dict[str, Any]) -> str:
+def mean_states(posterior: Posterior) -> str:
     """The posterior mean number of states, in words."""
-    mean = f"{diagnostics['mean_states']:.1f}"
+    usage = Usage(posterior.animal, posterior.samples.pooled, posterior.settings)
+    mean = f"{usage.n_states.mean():.1f}"
     return f"{mean} state{'s' * (mean != '1.0')}"
 
 

@@ -1,7 +1,5 @@
 """The base of every group of settings."""
 
-from typing import Any
-
 from pydantic import BaseModel, ConfigDict
 
 
@@ -11,7 +9,3 @@ class Section(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False
     )
-
-
-def recorded_if_set(default: Any) -> Any:
-    return default

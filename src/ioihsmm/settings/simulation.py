@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from .section import Section, recorded_if_set
+from .section import Section
 
 
 class DrugSettings(Section):
@@ -27,11 +27,11 @@ class SimulationSettings(Section):
     """Mean number of trials of a session."""
     non_learners: float = Field(0.15, ge=0, le=1)
     """Probability that a mouse never learns the task."""
-    wander: bool | None = recorded_if_set(None)
+    wander: bool | None = None
     """Whether the mice's weights wander as real ones do. By default, as `model.wander` is."""
-    reaction_times: bool = recorded_if_set(False)
+    reaction_times: bool = False
     """Add a column `reaction_time`: longer late in a session, in errors and when disengaged."""
-    drug: DrugSettings = recorded_if_set(DrugSettings())
+    drug: DrugSettings = DrugSettings()
 
     @property
     def names(self) -> list[str]:

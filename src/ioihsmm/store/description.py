@@ -7,9 +7,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..analysis.fitted import condition_table, strategy_table
+from ..analysis.choice_tables import condition_table, strategy_table
 from ..analysis.learning_curve import curve_table
-from ..analysis.psychometrics import pmf_table, state_table
+from ..analysis.state_tables import pmf_table, state_table
 from ..analysis.trial_weights import weight_table
 from ..plots.animal import Heading
 from ..plots.colours import state_looks
@@ -98,7 +98,7 @@ class Description:
     def overview(self) -> tuple[Figure, str]:
         """Figure 1."""
         tables = self.behaviour, self.sessions, self._looks, self._profiles
-        count = mean_states(self._posterior.diagnostics)
+        count = mean_states(self._posterior)
         return plot_overview(*tables, self.excerpt["session"].iloc[0], count, self._heading)
 
     def session(self) -> tuple[Figure, str]:

@@ -10,7 +10,7 @@ from scipy.ndimage import uniform_filter1d
 from ...posterior.change import switch_share
 from ...settings import Settings
 from ..fitted_animal import FittedAnimal
-from ..psychometrics import ENDS
+from ..intervals import ENDS
 from ..record import Analysis, Cohort, Sentence, Tables
 from ..twins import beside_twins, fit_twin, twin_sentence
 

@@ -15,8 +15,8 @@ from ...support.wording import counted
 from ..columns import observed
 from ..fitted_animal import FittedAnimal, measure
 from ..inference import CREDIBLE, LEVEL, ROUNDING, average, paired_test, with_holm
+from ..intervals import summaries
 from ..phrases import corrected_p, percent, with_interval
-from ..psychometrics import summaries
 from ..record import Analysis, Cohort, Sentence, Tables
 
 NO_RESPONSE = "no_response"

@@ -8,8 +8,8 @@ import pandas as pd
 from ...settings import Settings
 from ..fitted_animal import TRIALS, FittedAnimal, measure
 from ..inference import mean_over_animals
+from ..intervals import summaries
 from ..phrases import joined, percent, with_interval
-from ..psychometrics import summaries
 from ..record import Analysis, Cohort, Sentence, Tables
 from ..timeline import stretched
 

@@ -12,12 +12,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..data.animal import Animal
-from ..posterior.fitted import OUTCOMES, TrialSets, leanings, repeated_side
+from ..posterior.expected import OUTCOMES, TrialSets, expected_choices, repeated_side
 from ..posterior.partitions import spread
 from ..posterior.posterior import Posterior
 from ..posterior.psychometrics import Psychometrics, is_continuum, nearest_level
 from .columns import condition_levels
-from .psychometrics import DECIMALS, summaries
+from .intervals import DECIMALS, summaries
 
 DRAWS = 400
 CONTINUUM_BINS = 9
@@ -96,10 +96,10 @@ def _answers(
     if not sets:
         return pd.DataFrame(columns=["subject", *keys, *_VALUES])
 
-    def chances(leaning: NDArray) -> NDArray[np.float64]:
-        return np.concatenate([each.chance(leaning) for each in sets])
+    def chances(expected_choice: NDArray) -> NDArray[np.float64]:
+        return np.concatenate([each.chance(expected_choice) for each in sets])
 
-    drawn = [*map(chances, leanings(animal, spread(posterior.samples.pooled, DRAWS)))]
+    drawn = [*map(chances, expected_choices(animal, spread(posterior.samples.pooled, DRAWS)))]
     table = pd.concat(rows, ignore_index=True).assign(
         subject=animal.subject,
         **summaries({"p": np.array(drawn)}),

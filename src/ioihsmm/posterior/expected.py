@@ -13,14 +13,14 @@ from .posterior import Posterior
 OUTCOMES = {"win": 1, "loss": 0}
 
 
-def leanings(animal: Animal, draws: Sequence[Draw]) -> Iterable[NDArray[np.floating]]:
+def expected_choices(animal: Animal, draws: Sequence[Draw]) -> Iterable[NDArray[np.floating]]:
     """For each draw, (trials,) P(right) − P(left)."""
     x: NDArray = animal.x.astype(np.float32) / 2  # as precise as the weights, and much quicker
     return (np.tanh(draw.logits(x, animal.session_starts)) for draw in draws)
 
 
-def matched_leanings(posterior: Posterior) -> Iterable[NDArray[np.floating]]:
-    """`leanings` of the states of the point estimate, NaN where `Posterior.weights` is."""
+def matched_expected_choices(posterior: Posterior) -> Iterable[NDArray[np.floating]]:
+    """`expected_choices` of the states of the point estimate, NaN where `Posterior.weights` is."""
     animal = posterior.animal
     x = animal.x.astype(np.float32) / 2
     cell = (posterior.state - 1) * len(animal.sessions) + animal.session_index
@@ -50,17 +50,17 @@ class TrialSets:
         signs = side[trials].astype(np.float64)
         self._signs = csr_array((signs, (number[trials], trials)), (n_sets, len(side)))
 
-    def chance(self, leaning: NDArray) -> NDArray[np.float64]:
+    def chance(self, expected_choice: NDArray) -> NDArray[np.float64]:
         """(sets,) the mean probability of that side, NaN for an empty set.
 
-        Given the animal's choices in place of a draw's `leanings`, it is the observed share.
+        Given the animal's choices in place of a draw's expected choices, it is the observed share.
         """
         with np.errstate(invalid="ignore"):
-            return (1 + self._signs @ leaning / self.sizes) / 2
+            return (1 + self._signs @ expected_choice / self.sizes) / 2
 
     def chances(self, by_draw: Iterable[NDArray]) -> NDArray[np.float64]:
         """(draws, sets) the same for each draw."""
-        return np.array([self.chance(leaning) for leaning in by_draw])
+        return np.array([self.chance(expected_choice) for expected_choice in by_draw])
 
 
 def state_sets(posterior: Posterior, side: NDArray) -> TrialSets:

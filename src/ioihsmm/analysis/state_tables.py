@@ -12,9 +12,8 @@ from ..posterior.tables import state_counts
 from ..posterior.usage import matched_measures
 from ..settings.regressors import RegressorSettings
 from .columns import observed, own_factors
+from .intervals import DECIMALS, ENDS, summaries
 
-DECIMALS = 6
-ENDS = ("", "_low", "_high")
 CONTINUUM_POINTS, CONTINUUM_STRIDE = 41, 5
 """A continuum's PMF has this many points, and choices are pooled at every so many of them."""
 _REPORTED = ("performance", "bias", "lapse_left", "lapse_right")
@@ -87,24 +86,6 @@ def pmf_table(posterior: Posterior) -> pd.DataFrame:
             row = animal.subject, state, names[session], met, *fitted, responses
             parts.append(dict(zip(_PMF_COLUMNS, (*row, share.round(DECIMALS)), strict=True)))
     return pd.concat(map(pd.DataFrame, parts), ignore_index=True)
-
-
-def summaries(values: dict[str, NDArray]) -> dict[str, NDArray[np.float64]]:
-    """`NAME`, `NAME_low` and `NAME_high` (rows,): mean and central 95% of each (draws, rows).
-
-    Draws that are NaN are left out.
-    """
-    columns: dict[str, NDArray[np.float64]] = {}
-    for name, draws in values.items():
-        ordered, known = np.sort(draws, axis=0), np.isfinite(draws).sum(0)
-        rank = np.array([[0.025], [0.975]]) * np.maximum(known - 1, 0)
-        below, above = (
-            np.take_along_axis(ordered, f(rank).astype(int), 0) for f in (np.floor, np.ceil)
-        )
-        mean = np.nansum(draws, axis=0, dtype=float) / np.where(known, known, np.nan)
-        ends = mean, *(below + (above - below) * (rank % 1))  # `nanquantile` would loop over rows
-        columns |= {f"{name}{suffix}": end for suffix, end in zip(ENDS, ends, strict=True)}
-    return columns
 
 
 def _at_reference(animal: Animal, settings: RegressorSettings) -> NDArray[np.bool_]:
