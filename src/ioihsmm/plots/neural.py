@@ -50,10 +50,11 @@ def plot_signals(
         figure.text(0.01, 0.5, caption, va="center", wrap=True)
         return figure, caption
 
-    clarity = effects["difference"].abs() / (effects["ci_high"] - effects["ci_low"])
-    clearest = effects.iloc[np.argsort(-clarity.to_numpy())]
-    keys = ["subject", "signal"]
-    shown = tested.head(_MOST_ROWS).merge(clearest.drop_duplicates(keys), on=keys)
+    # Among many pairs of states the clearest would look real even in noise, so it needs a finding.
+    pairs = tested.head(_MOST_ROWS).merge(effects, on=["subject", "signal"])
+    size = pairs["difference"].abs().where(pairs["q"] <= _LEVEL, 1)
+    pairs["clarity"] = (size / (pairs["ci_high"] - pairs["ci_low"])).fillna(0)
+    shown = pairs.loc[pairs.groupby(["subject", "signal"], sort=False)["clarity"].idxmax()]
     left, right = figure.subplots(1, 2, width_ratios=[3, 2])
     _differences(left, shown, tests["subject"].nunique() > 1)
     left.set_title("a  " + ("The smallest p" if len(tested) > len(shown) else "Signals"))
@@ -63,8 +64,8 @@ def plot_signals(
     caption = (
         f"Signals against the states. {counted(len(tested), 'test')}, one per animal and signal. "
         f"The states differ in {found}, at a false discovery rate of {_LEVEL:.0%} (filled dots). "
-        "(a) Each signal's clearest difference between two states, with its 95% interval, once "
-        "behaviour, its history and time are allowed for. Picking it flatters it, but the p-value "
+        "(a) A difference between two states, with its 95% interval, once behaviour, its history "
+        "and time are allowed for: the clearest if the states differ, else the most precise. The p "
         "is for all states together. (b) All p-values; signals unrelated to the states lie on or "
         "below the diagonal. Differences between sessions are not tested, since one animal cannot "
         f"tell them from drift.{untested}"
