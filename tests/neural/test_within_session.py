@@ -116,7 +116,26 @@ def test_the_true_states_are_found_and_their_differences_covered(learner):
     effects = pd.DataFrame([row for signal in signals for row in test(signal)[1]])
     level = pd.Series(levels[truth]).groupby(learner.state).median()
     true = effects["state"].map(level) - effects["reference"].map(level)
-    assert 0.9 <= true.between(effects["ci_low"], effects["ci_high"]).mean() < 0.995
+    assert true.between(effects["ci_low"], effects["ci_high"]).mean() >= 0.9
+    errors, margins = (
+        (effects["difference"] - true).abs(),
+        effects["ci_high"] - effects["difference"],
+    )
+    assert (errors > margins / 2).mean() > 0.1  # so they are not much wider than they need be
+
+
+def test_intervals_allow_for_doubt_about_the_states(small_fit):
+    """Each signal codes the states of another draw, any of which could be the truth."""
+    rng, test, covered = np.random.default_rng(0), prepared(small_fit), []
+    for draw, signal in zip(
+        rng.permutation(len(small_fit.matches))[:60], noise(small_fit, 60), strict=True
+    ):
+        levels = rng.normal(size=small_fit.n_states + 1)
+        state = small_fit.matches[draw][small_fit.samples.pooled[draw].trial_labels()]
+        for row in test(levels[state] + 0.3 * signal)[1]:
+            true = levels[row["state"]] - levels[row["reference"]]
+            covered.append(row["ci_low"] <= true <= row["ci_high"])
+    assert np.mean(covered) >= 0.9
 
 
 def test_what_cannot_be_tested_gets_a_reason(learner):

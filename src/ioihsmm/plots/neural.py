@@ -64,8 +64,9 @@ def plot_signals(
     caption = (
         f"Signals against the states. {counted(len(tested), 'test')}, one per animal and signal. "
         f"The states differ in {found}, at a false discovery rate of {_LEVEL:.0%} (filled dots). "
-        "(a) A difference between two states, with its 95% interval, once behaviour, its history "
-        "and time are allowed for: the clearest if the states differ, else the most precise. The p "
+        "(a) A difference between two states, once behaviour, its history and time are allowed "
+        "for: the clearest if the states differ, else the most precise. Its 95% interval includes "
+        "the doubt about which trials are in which state. The p-value "
         "is for all states together. (b) All p-values; signals unrelated to the states lie on or "
         "below the diagonal. Differences between sessions are not tested, since one animal cannot "
         f"tell them from drift.{untested}"

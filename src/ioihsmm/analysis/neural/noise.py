@@ -62,16 +62,16 @@ class Cosines:
 
         It is widened where the trials that decide them are noisier than most, or further apart.
         """
-        even, trials = np.mean(residual**2) * influence.T @ influence, self._at_trials(influence)
-        own = trials * self._at_trials(residual[:, None])
+        even, trials = np.mean(residual**2) * influence.T @ influence, self.at_trials(influence)
+        own = trials * self.at_trials(residual[:, None])
         ratios, directions = eigh(own.T @ own, even)
         # How much a step of drift counts, between each recorded trial and the next.
-        steps = self._at_trials(influence * weight[:, None]).cumsum(axis=0)
+        steps = self.at_trials(influence * weight[:, None]).cumsum(axis=0)
         gaps = np.concatenate([np.append(np.diff(r), np.nan) for r in self._stretches])
         wider = eigh(steps.T * np.nan_to_num(gaps / np.nanmean(gaps)) @ steps, steps.T @ steps)[0]
         return even @ (directions * ratios.clip(min=1)) @ directions.T @ even * max(1, *wider)
 
-    def _at_trials(self, cosines: Array) -> Array:
+    def at_trials(self, cosines: Array) -> Array:
         """(recorded trials, n) from (cosines, n)."""
         parts = np.split(cosines, np.flatnonzero(np.diff(self.stretch)) + 1)
         return np.vstack([idct(np.pad(p, [(1, 0), (0, 0)]), axis=0, norm="ortho") for p in parts])

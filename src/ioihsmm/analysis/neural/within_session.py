@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
+from scipy.sparse import csr_array
 
+from ...posterior.partitions import spread
 from ...posterior.posterior import Posterior
 from .covariates import Covariates
 from .noise import Array, Cosines
@@ -51,6 +53,7 @@ class WithinSessionTest:
             return
 
         self._cosines = cosines = Cosines(stretches)
+        self._drawn = _drawn_states(posterior, np.concatenate(stretches))
         time, self._behaviour = (_basis(cosines.of(columns)) for columns in covariates)
         known, states = _basis(np.c_[self._behaviour, time]), cosines.of(states)
         apart = states - known @ (known.T @ states)
@@ -72,20 +75,25 @@ class WithinSessionTest:
         sd, residual = float(np.sqrt(np.mean(y**2))), y - self._span @ (y @ self._span)
         if np.mean(residual**2) <= 1e-12 * sd**2:
             return self._about | {"reason": "the signal has no noise"}, []
-        found, covariance = self._regress(y, residual)
+        found, covariance, influence = self._regress(y, residual)
         statistic = found @ np.linalg.solve(covariance, found) / len(found)
         test = {"p": stats.f.sf(statistic, len(found), self._freedom)}
+        # Had the states been another draw's, the estimates would mix their levels. That adds to
+        # the error in proportion to the levels' differences, so it leaves the test as it is.
+        mixed = (self._drawn @ influence).reshape(-1, len(self._told) + 1, len(found))
+        mixed[:, 1:] -= self._told
+        covariance += np.mean(found**2) * np.mean(mixed.mT @ mixed, axis=0)
         return self._about | test, [r | {"sd": sd} for r in self._differences(found, covariance)]
 
-    def _regress(self, y: Array, residual: Array) -> tuple[Array, Array]:
-        """The states' contrasts and their covariance, from the residual of plain least squares.
+    def _regress(self, y: Array, plain: Array) -> tuple[Array, Array, Array]:
+        """The states' contrasts, their covariance, and each trial's influence on them.
 
-        A recording's gain changes from day to day, so the response to behaviour has a factor in
-        each stretch with a switch. Steps of Gauss and Newton find them, each under a unit prior.
-        The first steps leave out the states, which would else take up what the factors miss.
+        `plain` is the residual of unweighted least squares. A recording's gain changes by day, so
+        the response to behaviour has a factor in each stretch with a switch. Gauss-Newton steps
+        find those, at first without the states, which would take up what the factors still miss.
         """
         cosines, behaviour = self._cosines, self._behaviour
-        weight = cosines.variances(residual, 1 - np.vecdot(self._span, self._span)) ** -0.5
+        weight = cosines.variances(plain, 1 - np.vecdot(self._span, self._span)) ** -0.5
         own = np.equal.outer(cosines.stretch, self._switching)
         gain, response, n = np.ones((len(y), 1)), np.zeros((len(y), 1)), own.shape[1]
         for step, rest in enumerate([self._time, self._time, self._rest, self._rest]):
@@ -103,9 +111,9 @@ class WithinSessionTest:
                 weight = cosines.variances(residual / weight, freedom) ** -0.5
         contrasts = slice(-self._told.shape[1], None)
         residual *= np.sqrt(len(y) / self._freedom)
-        return slopes[contrasts], cosines.covariance(
-            design @ inverse[:, contrasts], residual, weight
-        )
+        influence = design @ inverse[:, contrasts]
+        covariance = cosines.covariance(influence, residual, weight)
+        return slopes[contrasts], covariance, cosines.at_trials(influence * weight[:, None])
 
     def _differences(self, found: Array, covariance: Array) -> list[Row]:
         """A difference that the covariates can imitate is left empty."""
@@ -120,6 +128,13 @@ class WithinSessionTest:
                 ends = {"ci_low": middle - margin, "ci_high": middle + margin}
                 rows[-1] |= {"difference": middle} | ends
         return rows
+
+
+def _drawn_states(posterior: Posterior, rows: NDArray[np.int64]) -> csr_array:
+    """(draws × (K + 1), rows) whether some draws have each trial in `other`, in state 1, …."""
+    draws = spread(list(zip(posterior.matches, posterior.samples.pooled, strict=True)), 50)
+    states = np.array([matches[draw.trial_labels()[rows]] for matches, draw in draws])
+    return csr_array((states[:, None] == np.c_[: posterior.n_states + 1]).reshape(-1, len(rows)))
 
 
 def _basis(columns: Array) -> Array:
