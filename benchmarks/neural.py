@@ -131,7 +131,7 @@ def trials_of(fit, repeats):
         pairs = dict(list(found.effects.groupby("signal")))
         for name, key, p in zip(table, keys, found.tests["p"], strict=True):
             covered = np.nan
-            if name in pairs and "ci_low" in pairs[name]:
+            if name in pairs:
                 pair = pairs[name].dropna(subset="difference")
                 true = levels[key][pair["state"] - 1] - levels[key][pair["reference"] - 1]
                 covered = ((pair["ci_low"] <= true) & (true <= pair["ci_high"])).mean()

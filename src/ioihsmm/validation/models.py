@@ -139,7 +139,7 @@ def _rival(logits: Callable, opening: Callable[..., Opening], **bound: bool) -> 
     return Predictor(interleaved, forecast)
 
 
-# The settings that each one reads are listed in `results.identity.DEPENDS`.
+# The settings that each one reads are listed in `store.kinds`.
 MODELS = {
     "ioihsmm": Predictor(_ioihsmm, _ioihsmm_forecast),
     "psytrack": _rival(_psytrack, _psytrack_opening),
