@@ -12,6 +12,3 @@
 data:
   columns: {subject: mouse, stimulus: false, correct: better_side}
   choice: {left: -1, right: 1}
-
-analysis:
-  stage_sessions: 3  # these mice take the better side on 69% of trials, with a lucky day now and then

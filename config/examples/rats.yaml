@@ -18,6 +18,3 @@ data:
 regressors:
   # At one strength, `right` and `left` add up to `bias`, so the signed stimulus replaces them.
   use: [stimulus, history, choice_1, feedback, bias]
-
-analysis:
-  stage_sessions: 2  # a few rats have one lucky session at the very start

@@ -34,6 +34,15 @@ def test_parsed_dates_and_no_trial_numbers(save, read):
         rows(frame[1:], animal, columns=COLUMNS)
 
 
+def test_rows_that_a_clock_and_the_days_of_their_stamps_put_in_order(read):
+    stamps = ["2024-03-02 09:00:00", "2024-03-01 09:00:07", "2024-03-01 09:00:00"]
+    frame = pd.DataFrame(
+        {"session": stamps, "t": [0, 7.5, 0], "stimulus": 1, "choice": list("LRL")}
+    )
+    data = {"daily_sessions": True, "columns": {"time": "t"}}
+    assert rows(frame, read(frame, **data)[0], **data) == [2, 1, 0]
+
+
 def test_rows_that_were_not_kept(save, read):
     data = {"columns": COLUMNS, "keep": {"free": 1}}
     with pytest.warns(InputWarning, match="data.keep"):

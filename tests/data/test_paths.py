@@ -102,6 +102,27 @@ def test_files_of_a_day_that_all_say_session_1(pattern, session, days, tree, ans
     assert names(answered(folder)) == {"m1": 2, "m2": 2}
 
 
+@pytest.mark.parametrize("stages", [("shaping", "full"), ("2024-03", "2024-04")])
+def test_folders_that_follow_one_another_may_be_stages(stages, tree, answered):
+    tree("{a}/{d}.csv", stages[:1], ("day1", "day2"))
+    assert names(answered(tree("{a}/{d}.csv", stages[1:], ("day3", "day10")))) == {"study": 4}
+
+
+def test_files_that_repeat_their_folders_name_are_its_sessions(tree, read):
+    folder = tree("{a}/{a}_{d}.csv", ("Ada", "W2"), ("shaping_20240301", "2afc_20240302"))
+    assert names(read(folder)) == {"Ada": 2, "W2": 2}
+
+
+def test_namesakes_in_two_groups(tree, answers):
+    tree("wt/{a}/{d}.csv", ["m1"], ("day1", "day2"))
+    assert len(answers(tree("ko/{a}/{d}.csv", ["m1"], ("day3", "day4")))) > 1
+
+
+def test_runs_that_are_numbered_after_the_date(tree, read):
+    days = ("2024-03-01_001", "2024-03-02_012", "2024-03-04_001")
+    assert names(read(tree("{a}/{d}.csv", ("Ada", "IBL-T1"), days))) == {"Ada": 3, "IBL-T1": 3}
+
+
 def test_a_session_may_be_named_by_several_folders(tree, answered):
     for run in "12":
         folder = tree("{a}/{d}/" + run + ".csv", days=("Tag1", "Tag2"))
@@ -124,8 +145,8 @@ def test_names_that_may_be_animals_or_conditions(save, read, answered, tmp_path)
         save(DAY, f"m1/{name}.csv")
         save(DAY, f"cohort/{name}.csv")
     assert names(read(tmp_path / "m1")) == {"m1": 2}
-    offered = [names(answered(tmp_path / "cohort", number)) for number in (0, 1)]
-    assert {"cohort": 2} in offered and {"drug": 1, "saline": 1} in offered
+    assert names(answered(tmp_path / "cohort")) == {"cohort": 2}
+    assert names(answered(tmp_path / "cohort", 1)) == {"drug": 1, "saline": 1}
 
 
 def test_a_pattern_that_does_not_fit(tree, refusal):
@@ -161,9 +182,9 @@ def test_files_among_an_animals_sessions(name, save, read, tmp_path):
 
 
 def test_a_folder_among_an_animals_sessions(save, refusal, tmp_path):
-    for name in ("day1", "day2", "extra/day3", "extra/day4"):
+    for name in ("day1", "day2", "extra/day1", "extra/day4"):
         save(DAY, f"m1/{name}.csv")
-    assert "extra lies among another's files" in refusal(tmp_path)
+    assert "extra lies within another animal's" in refusal(tmp_path)
 
 
 def test_a_glob_that_misses_collections(tree, save, read):

@@ -40,6 +40,7 @@ def table(sessions, subject="m1"):
         ["Tue, 05 Mar 2024 14:00:00 +0100", "Wed, 06 Mar 2024 09:00:00 +0100"],
         ["14:00 25/08/2019", "9:00 01/09/2019", "11:00 01/09/2019"],
         ["30.1.", "31.1.", "1.2."],
+        ["25.08", "01.09", "15.10"],
         ["30/1", "31/1", "1/2"],
         ["day1_saline", "day2_drug", "day10_saline"],
         ["03_05_2023 stage2 16_10", "04_05_2023 stage3 07_45", "04_05_2023 stage2 13_05"],
@@ -52,6 +53,7 @@ def table(sessions, subject="m1"):
         ["day -2", "day -1", "day 0", "day 1"],
         ["D-1", "D0", "D2"],
         ["day-1", "day-2", "day-10"],
+        ["m1-1", "m1-2", "m1-10"],
         ["day1 morning", "day1 afternoon", "day1 evening", "day2 morning"],
         ["2024-03-01 morning", "2024-03-01 afternoon", "2024-03-02 morning"],
         ["day1_am", "day1_pm", "day2_am"],
@@ -86,17 +88,16 @@ def test_day_or_month(read, refusal):
         (["25/08/2019", "31/09/2019"], "31/09/2019"),
         (["25/08/2019", "08/26/2019"], "written in one way"),
         (["25/08/2019", "2019-01-09"], "written in one way"),  # what Excel makes of 01/09/2019
-        (["20 Dec", "5 Jan"], "without a year"),
+        (["20 Dec", "5 Jan"], "one year"),
         (["1.1", "1.10"], "one or two"),
         (["day1", "day01"], "one or two"),
         (["1.9", "1.11", "1.12"], "ambiguous"),
         (["1.8", "1.9", "1.10", "1.11"], "ambiguous"),
-        (["25.08", "01.09"], "date_order: dmy"),
-        (["30.12.", "31.12.", "2.1."], "date_order: dmy"),
+        (["30.12.", "31.12.", "2.1."], "one year"),
         (["m1_30-01", "m1_31-01", "m1_01-02"], "date_order: dmy"),
         (["12-30", "12-31", "1-2"], "date_order: mdy"),
         (["early", "late"], "no one pattern"),
-        (["2024-03-01 stage4 0850", "2024-03-01 stage3 1520"], "last number"),
+        (["2024-03-01 stage4 0850", "2024-03-01 stage3 1520"], "as times"),
         (["30.1", "31.1", "1.2"], "date_order: dmy"),
         (["3001", "3101", "0102"], "date_order: dmy"),
         (["15-1", "3-2", "20-2"], "date_order: dmy"),
@@ -105,7 +106,7 @@ def test_day_or_month(read, refusal):
         (["rig2_day1", "rig1_day2", "rig2_day3"], "last number"),
         (["rig1_day2", "rig2_day1", "rig2_day3"], "last number"),
         (["Tag5_Woche1", "Tag1_Woche2"], "last number"),
-        (["12月30日", "1月2日"], "without a year"),
+        (["12月30日", "1月2日"], "one year"),
         (["1. März 2024", "28. Februar 2024"], "no one pattern"),
         (["pre", "post"], "no one pattern"),
         (["VIII", "IX"], "no one pattern"),
@@ -132,6 +133,13 @@ def test_files_have_no_rows_to_go_by_so_a_list_is_offered(save, answers, answere
         save("stimulus,choice\n1,left\n", f"m1/{name}.csv")
     assert answers(tmp_path)[1] == {"session_order": ["pre", "post"]}
     assert answered(tmp_path, 1)[0].sessions == ["pre", "post"]
+
+
+def test_a_days_files_whose_last_number_may_be_the_time(save, read, answers, tmp_path):
+    names = ["2024-03-01_b4_0850", "2024-03-01_b3_1520", "2024-03-02_b4_0900"]
+    for name in names:
+        save("stimulus,choice\n1,left\n", f"m1/{name}.csv")
+    assert answers(tmp_path)[1] == {"session_order": names}
 
 
 def test_several_columns_count_from_the_first(read):

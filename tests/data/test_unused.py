@@ -14,6 +14,7 @@ N = 20
 DAYS = ["2024-03-01", "2024-03-02", "2024-03-03", "2024-03-04"]
 COUNT = np.tile(np.arange(1, N + 1), 4)
 CLOCK = COUNT * 5.25
+JITTER = np.cumsum(np.random.default_rng(3).uniform(3, 6, 80))
 
 
 def runs(*values):
@@ -172,6 +173,12 @@ ONE_ANIMAL = {
     "a key for each session": {"id": runs("f3", "a9", "c1", "07")},
     "a key that is named like one": {"SessionID": runs(31, 32, 33, 34)},
     "a time to respond": {"response_time": np.random.default_rng(2).lognormal(0, 1, 80)},
+    "shuffled delays": {"iti": np.random.default_rng(2).permutation(np.linspace(1, 3, 80))},
+    "a clock with two wrong values": {"onset": JITTER[np.r_[2:9, 0, 9:15, 1, 15:80]]},
+    "a clock for each block": {
+        "block": runs(*range(8)),
+        "time": JITTER - runs(*JITTER[::10]) + runs(*range(8)) / 9,
+    },
     "a key for each row": {"ID": range(80)},
     "the date beside its session": {"date": runs(*DAYS)},
     "when each block began": {
@@ -200,14 +207,12 @@ def test_a_session_past_midnight(answered):
     assert shape(answered(table(1, trial=range(80), date=runs(*DAYS[:2])), -1)) == [1]
 
 
-JITTER = np.cumsum(np.random.default_rng(3).uniform(3, 6, 80))
-
-
 @pytest.mark.parametrize(
     ("name", "clock"),
     [
-        *((name, COUNT) for name in ("Trial.No", "trialIdx", "nTrial", "k")),
+        *((name, COUNT) for name in ("Trial.No", "trialIdx", "nTrial")),
         ("x", JITTER),
+        ("x", (1000 * JITTER).round()),
         ("start_time", np.cumsum(np.random.default_rng(3).exponential(5, 80))),
         ("x", STAMPS.strftime("%H:%M:%S")),
     ],
@@ -227,11 +232,12 @@ def test_trial_numbers_that_start_again(answers):
 @pytest.mark.parametrize(
     ("frame", "message"),
     [
+        (table(runs(1, 2, 3, 4), k=COUNT).sort_values(["session", "choice"]), "out of order"),
         (table(runs(1, 2), trial_num=COUNT), "starts again"),
         (table(runs(1, 2), t=CLOCK), "starts again"),
         (table(runs(1, 2, 3, 4)).sort_values(["session", "stimulus"]), "sorted by the stimulus"),
     ],
-    ids=["a count restarts", "a clock restarts", "sorted"],
+    ids=["a count of any name", "a count restarts", "a clock restarts", "sorted"],
 )
 def test_an_order_that_another_column_speaks_against(frame, message, read):
     with pytest.warns(InputWarning, match=message):

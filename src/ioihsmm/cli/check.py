@@ -66,7 +66,7 @@ def _save(answer: dict[str, Any], config: Path) -> None:
         return old
 
     yaml = YAML()
-    yaml.preserve_quotes, yaml.width = True, 100
+    yaml.preserve_quotes, yaml.width = True, 10_000
     content = yaml.load(config) if config.exists() else None
     comments = config.read_bytes() + b"\n" if content is None and config.exists() else b""
     with atomic(config.resolve()) as temporary, temporary.open("wb") as file:

@@ -14,6 +14,7 @@ _DATES = (
     rf"{_YEAR}[01]\d[0-3]\d(?:t?\d{{4}}(?:\d\d)?)?",
     rf"{_YEAR}[-._年]\d\d?[-._月]\d\d?日?",
     rf"[0-3]\d[0-3]\d{_YEAR}",
+    rf"{_YEAR}[-._ ](?:{MONTHS})[-._ ]\d\d?",
     rf"(?<![a-z])(?:{MONTHS})[-._ ]?\d\d?,?[-._ ]\d{{4}}",
     rf"{_NO_NUMBER_OF_A_NAME}\d\d?[-._]\d\d?[-._]{_YEAR}",
     rf"{_NO_NUMBER_OF_A_NAME}\d\d(?P<gap>[-._])\d\d(?P=gap)\d\d(?!(?P=gap){_YEAR}(?!\d))",
@@ -25,6 +26,7 @@ _COUNTED = r"(?<![a-z])(?:day|session|sess|ses|week|visit|run|part)[-_ ]?\d+"
 _LIKELY = (
     r"(?<!\d)(?:\d\d[01]\d[0-3]\d|[0-3]\d[01]\d{3}|[01]\d[0-3]\d{3})(?!\d)",
     rf"(?<![a-z\d])(?:\d\d?[-._ ]?(?:{MONTHS})|(?:{MONTHS})[-._ ]?\d\d?)(?![a-z\d])",
+    rf"\A{_YEAR}[-_][01]\d\Z",
 )
 SESSION_STARTS = (rf"{_DATE}(?:{_TIME})?(?!\d)", _COUNTED, *_LIKELY)
 """Patterns for the piece of a name that is a session's, the most telling first."""
@@ -32,7 +34,7 @@ SESSION = re.compile("|".join(SESSION_STARTS[:2]), re.IGNORECASE)
 """A piece that can be nothing else."""
 _MARKS = (rf"{_DATE}(?!\d)", _COUNTED, *_LIKELY)
 _NO_ANIMAL = re.compile(
-    r"(?<![a-z])(?:(?:phase|stage|step|level|block|task|box|rig|w|wk|v)[-_ ]?\d+|[ap]m|morning"
+    r"(?<![a-z])(?:(?:phase|stage|step|level|block|task|box|rig)[-_ ]?\d+|[ap]m(?!\d)|morning"
     r"|afternoon|evening|(?:pre)?train(?:ing)?|test(?:ing)?|habituation|data|raw|trials|logs?"
     rf"|beh|behaviou?r|backup|old)(?![a-z])|{_COUNTED}",
     re.IGNORECASE,

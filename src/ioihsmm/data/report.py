@@ -27,7 +27,8 @@ def describe_table(layouts: Sequence[Layout], animals: Sequence[Animal], setting
     """Which columns were read, a few lines on each animal, and the totals."""
     kinds = Counter(map(_columns, layouts))
     parts = [f"Columns of {counted(count, 'file')}\n{text}" for text, count in kinds.items()]
-    parts += map(_describe, animals)
+    has_rewards = any("reward" in layout for layout in layouts)
+    parts += (_describe(animal, has_rewards) for animal in animals)
     regressors = ", ".join(dict.fromkeys(name for each in animals for name in each.regressors))
     for name, value in references(animals[0].trials, settings.regressors).items():
         regressors += f"; {name} is compared with {value!r}"
@@ -77,7 +78,7 @@ def _columns(layout: Layout) -> str:
     )
 
 
-def _describe(animal: Animal) -> str:
+def _describe(animal: Animal, has_rewards: bool) -> str:
     lengths, choice = np.diff(animal.session_starts), animal.choice
     stimuli = [f"{value:.4g}" for value in np.unique(animal.trials["stimulus"])]
     reward = animal.trials["reward"]
@@ -93,6 +94,8 @@ def _describe(animal: Animal) -> str:
         "accuracy": f"{early} early, {late} late",
         "rewards": f"{(reward == 1).sum():,}" + f", {unknown:,} unknown" * bool(unknown),
     }
+    if not has_rewards:
+        del facts["rewards"]
     if not animal.has_stimulus:
         facts["stimuli"] = "none"
     if not animal.correct_side.any():

@@ -1,7 +1,7 @@
 """What about an animal can be fitted, but is probably a mistake."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -143,22 +143,23 @@ def _one_response(animal: Animal) -> list[str]:
     ]
 
 
-def _telling_sessions(animal: Animal) -> Iterator[tuple[str, NDArray]]:
-    """Stimuli and choices, but not where a fixed sequence or a rule could give the same twice."""
-    trials = animal.trials[["stimulus", "choice"]].to_numpy(float)
-    for name, rows in zip(
-        animal.sessions, np.split(trials, animal.session_starts[1:-1]), strict=True
-    ):
-        stimulus, choice = rows.T
-        switches, errors = np.diff(choice) != 0, choice != np.sign(stimulus)
-        if min(switches.sum(), (~switches).sum(), errors.sum()) >= _TELLING:
-            yield name, rows
+def _telling(animal: Animal, starts: NDArray[np.int64]) -> Iterator[tuple[int, NDArray]]:
+    """Each part's stimuli and choices, unless a fixed sequence or a rule could give them twice."""
+    trials = np.column_stack([animal.trials["stimulus"], animal.choice])
+    for part, (start, end) in enumerate(pairwise(starts)):
+        stimulus, choice = trials[start:end].T
+        switches = np.count_nonzero(choice[1:] != choice[:-1])
+        errors = np.count_nonzero(choice != np.sign(stimulus))
+        if min(switches, end - start - 1 - switches, errors) >= _TELLING:
+            yield part, trials[start:end]
 
 
 def _copies(animal: Animal) -> list[str]:
     """A file that was saved under two names, or appended twice: no animal repeats itself so."""
     seen: dict[bytes, str] = {}
-    for name, rows in _telling_sessions(animal):
+    sessions = animal.sessions
+    for session, rows in _telling(animal, animal.session_starts):
+        name = sessions[session]
         if np.array_equal(rows[: len(rows) // 2], rows[len(rows) // 2 :]):
             return [f"the second half of the session {name!r} repeats the first. Remove the copy."]
         if (first := seen.setdefault(rows.tobytes(), name)) != name:
@@ -170,8 +171,8 @@ def warn_of_copies(animals: list[Animal]) -> None:
     """Nor do two animals repeat each other, in a session or in all of them."""
     owners: dict[int, str] = {}
     for animal in animals if len(animals) > 1 else ():
-        whole = replace(animal, session_starts=animal.session_starts[[0, -1]])
-        for _, rows in (*_telling_sessions(whole), *_telling_sessions(animal)):
+        starts = animal.session_starts
+        for _, rows in (*_telling(animal, starts[[0, -1]]), *_telling(animal, starts)):
             if (other := owners.setdefault(hash(rows.tobytes()), animal.subject)) != animal.subject:
                 warn(
                     f"{other!r} and {animal.subject!r} have the same {len(rows):,} trials. If they "

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import chdtrc
 
 from ..layout.columns import uses_rewards
 from ..layout.lookalikes import is_named_like
@@ -64,6 +63,8 @@ def _follows(codes: NDArray[np.int64], correct: NDArray[np.bool_], session: NDAr
     """Whether two values go closely with correct and wrong, either way round in each session."""
     if codes.max() > 1:
         return False
+    from scipy.special import chdtrc  # slow to import, and seldom needed
+
     sessions = pd.DataFrame({"a": codes, "b": correct, "both": codes * correct}).groupby(session)
     mean, size = sessions.mean(), sessions.size()
     spread = np.sqrt(mean["a"] * (1 - mean["a"]) * mean["b"] * (1 - mean["b"]))

@@ -74,15 +74,17 @@ def _check_once(animal: Rows) -> None:
     else:
         keys = rows[["session"]]
         again = pd.Series(animal.files).groupby(animal.session).transform("first") != animal.files
-    if not again.any() or ("time" in animal.layout and "trial" not in animal.layout):
+    if not again.any():
         return
     second = int(again.argmax())
     first = int((keys == keys.iloc[second]).all(axis=1).argmax())
     changes: list[Change] = []
     if animal.files[first] != animal.files[second]:
         paths = [Path(table.files[file]) for file in np.unique(animal.files)]
-        by_file = {"columns": {"session": False}}
-        changes = [by_file] if "session" in animal.layout else sessions_by_file(paths, data)
+        if "session" not in animal.layout:
+            changes = sessions_by_file(paths, data)
+        elif rows["session"].groupby(animal.files).nunique().max() == 1:
+            changes = [{"columns": {"session": False}}]
     elif not rows.duplicated()[again].all():
         changes = [_AS_THEY_ARE]
     what = f"trial {rows['trial'].iloc[second]} of " * ("trial" in animal.layout)
@@ -97,33 +99,44 @@ def _check_once(animal: Rows) -> None:
 
 def _check_order(animal: Rows, name: str, falls: NDArray[np.bool_]) -> None:
     """A count or a clock that does not rise with the rows."""
-    column, label, values = animal.rows[name], label_of(name), animal.quantities[name]
+    label, values = label_of(name), animal.quantities[name]
     gaps = np.diff(values[np.lexsort((values, animal.session))])[animal.within]
-    counts = is_number(column) and bool((values % 1 == 0).all())
+    gaps = gaps[np.isfinite(gaps)]
+    if not ((distinct := (gaps > 0).all()) or name in animal.counters):
+        return
+    is_stamp, usual = not is_number(animal.rows[name]), np.median(gaps)
+    counts = not is_stamp and (values % 1 == 0).all() and usual <= _ENOUGH  # not milliseconds
     is_named = is_named_like(label, "trial" if counts else "time")
-    distinct, backwards = bool((gaps > 0).all()), falls.sum() == animal.within.sum()
-    is_even = (gaps == 1).all() or (len(gaps) >= _MANY and gaps.min() > np.median(gaps) / 4)
-    is_clock = not is_number(column) or (is_named and np.median(gaps) >= 1)
-    if distinct and (
-        (counts and is_named)
-        or (len(gaps) >= _ENOUGH and (backwards or is_even or (is_clock and falls.sum() > 1)))
-    ):
+    is_even = len(gaps) >= _MANY and gaps.min() > usual / 4
+    is_clock = is_stamp or (usual >= 1 and (is_named or is_even))
+    explaining = [other for other in animal.steady if animal.changes(other)[falls].all()]
+    in_blocks = any(is_named_like(word, "part") for n in (label, *explaining) for word in words(n))
+    backwards, enough = falls.sum() == animal.within.sum(), len(gaps) >= _ENOUGH
+    mixed = backwards or (is_clock and not in_blocks and _is_shuffled(values, animal.session))
+
+    fault = f"{label!r} {'runs backwards' if backwards else 'is out of order'}"
+    if distinct and (is_named if counts else enough and mixed):
         raise Doubt(
             f"{animal.subject}: without a column 'trial', the rows' order is that of the trials, "
-            f"but the column {label!r} {'runs backwards' if backwards else 'is out of order'}.",
+            f"but the column {fault}.",
             [{"columns": {"trial" if counts else "time": label}}, _AS_THEY_ARE],
         )
-    if name not in animal.counters or any(animal.changes(n)[falls].all() for n in animal.steady):
-        return
-    runs = np.diff(np.flatnonzero(np.r_[True, falls | ~animal.within, True]))
-    all_fall = runs.min() >= _SHORTEST and all(
-        (s[falls] < 0).all() for s in animal.counters.values()
-    )
-    if (counts and is_named) or (
-        all_fall and not any(is_named_like(w, "part") for w in words(label))
-    ):
-        session = animal.session_at(falls)
-        _warn_of_order(animal, f"{label!r} starts again within the session {session!r}")
+    if enough and (backwards or (gaps == 1).all()):  # a count, unless it shuffles the stimuli
+        _warn_of_order(animal, fault)
+    elif name in animal.counters and not explaining:
+        runs = np.diff(np.flatnonzero(np.r_[True, falls | ~animal.within, True]))
+        all_fall = all((steps[falls] < 0).all() for steps in animal.counters.values())
+        if (counts and is_named) or (all_fall and runs.min() >= _SHORTEST and not in_blocks):
+            session = animal.session_at(falls)
+            _warn_of_order(animal, f"{label!r} starts again within the session {session!r}")
+
+
+def _is_shuffled(values: NDArray[np.float64], session: NDArray[np.int64]) -> bool:
+    """Whether sorting moves much of a session. A few wrong values move the others by a place."""
+    known = pd.Series(values).dropna()
+    own = known.groupby(session[known.index])
+    moved = (own.rank() - 1 - own.cumcount()).abs() > 2
+    return bool(moved.groupby(session[known.index]).mean().max() > 0.25)
 
 
 def _warn_of_order(animal: Rows, sign: str) -> None:

@@ -126,8 +126,9 @@ class SessionFiles:
         arrays = {}
         for name in ATTRIBUTES:
             if found := revisions(_array(name)):
+                path = _fetch(self._server, found, _array(name))
                 try:
-                    arrays[name] = np.load(_fetch(self._server, found, _array(name)), "r")
+                    arrays[name] = np.load(path, mmap_mode="r", allow_pickle=False)
                 except (ValueError, EOFError):
                     raise Unusable(f"{_array(name)} is not a readable array") from None
         return from_arrays(arrays)

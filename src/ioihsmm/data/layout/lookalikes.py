@@ -14,8 +14,8 @@ _NOUNS = {
     "part": "block blocks run epoch bout rule phase stage set switch reversal",
     "setting": "block blocks run epoch bout rule phase stage set level step protocol task program "
     "condition cond context treatment drug dose laser opto region area site stim stimulus cue odor "
-    "odour tone freq frequency "
-    "reward volume size delay image cage sex box rig chamber setup experimenter user version "
+    "odour tone freq frequency half part cage sex "
+    "reward volume size delay image box rig chamber setup experimenter user version "
     "type mode note notes comment",
 }
 _OF_KEYS = "id name nickname code uuid tag label num number no nr n index idx count counter date"

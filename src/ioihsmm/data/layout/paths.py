@@ -9,8 +9,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import product
+from itertools import groupby, product
 from pathlib import Path
+
+from natsort import natsorted
 
 from ...errors import InputError
 from ...settings.data import DataSettings
@@ -24,7 +26,7 @@ Names = tuple[str, str]
 
 _ENDINGS = "|".join(re.escape(ending) for each in (*FORMATS.values(), TEXT) for ending in each)
 _AGGREGATE = re.compile(r"/([^/#]+)/(?:#[^/]*#/)?_ibl_subjectTrials\.table[^/]*\Z")
-_FURTHER = re.compile(r"0*\d|[a-z]|[0-2]\d[_h]?[0-5]\d(_?[0-5]\d)?|")  # session of a day, or time
+_FURTHER = re.compile(r"0\d\d|0?\d|[a-z]|[0-2]\d[_h]?[0-5]\d(_?[0-5]\d)?|")  # run of a day, or time
 _CUTS = (
     "{subject}_{session}",
     "{session}_{subject}",
@@ -98,36 +100,57 @@ def _objections(
         files[subject].append(path)
         sessions[subject] += max(count, 1)
     taken = f"{listed(files, 3)} would be {'animals' if len(files) > 1 else 'one animal'}"
-    rests = [around_session(subject)[::2] for subject in files]
-    nameless = any(not any(rest) and not s.isdigit() for s, rest in zip(files, rests, strict=True))
-    counted = all(map(_COUNT.fullmatch, files)) and not any(around_session(s)[1] for _, s in names)
-    if len(files) > 1 and (
-        len(set(rests)) < len(rests) or nameless or (counted and not all(counts))
-    ):
-        yield f"{taken}, but such names could be those of sessions or stages"
-    if len(files) > 1 and max(sessions.values()) == 1 and not all(map(is_animal, files)):
-        yield f"{taken} of a single session each"
+    if len(files) > 1 and not all(map(is_animal, files)):
+        if _may_be_sessions(list(files), names, all(counts)):
+            yield f"{taken}, but such names could be those of sessions or stages"
+        if max(sessions.values()) == 1:
+            yield f"{taken} of a single session each"
     for subject, own in files.items():
-        if odd := next((level for level in _levels(own) if _may_be_animals(level, subject)), None):
+        levels = _levels(own)
+        at = next((n for n, level in enumerate(levels) if level[0] == subject), len(levels))
+        is_named = len(files) > 1 and all(subject in re.split("[-_ .]", s) for s in levels[-1])
+        sure = is_animal(subject) or is_named
+        doubtful = (v for n, v in enumerate(levels) if _may_be_animals(v, subject, sure and n > at))
+        if odd := next(doubtful, None):
             yield f"{taken}, although {listed(dict.fromkeys(odd), 3)} may be different ones"
             break
     if len(set(names)) < len(names):
         yield f"{taken}, and several files would have the same subject and session"
 
 
+def _may_be_sessions(subjects: list[str], names: Sequence[Names], in_columns: bool) -> bool:
+    """Whether subjects differ only by dates or stages, are mere counts, or follow one another."""
+    rests = {around_session(subject)[::2] for subject in subjects}
+    if len(rests) < len(subjects) or (("", "") in rests and not "".join(subjects).isdigit()):
+        return True
+    marks = {(around_session(session)[1][:10], subject) for subject, session in names}
+    if in_columns or not all(mark for mark, _ in marks):
+        return not in_columns and all(map(_COUNT.fullmatch, subjects))
+    turns = [subject for subject, _ in groupby(subject for _, subject in natsorted(marks))]
+    return len(turns) == len(subjects) and len(dict(marks)) == len(marks)
+
+
 def _nested(paths: Sequence[Path], names: Sequence[Names]) -> str | None:
     owners = {path.parent: name for path, (name, _) in zip(paths, names, strict=True)}
-    inner = (f for f, name in owners.items() if name == f.name and f.parent in owners)
-    return next((f"The folder {folder} lies among another's files" for folder in inner), None)
+    inner = (
+        folder
+        for folder, name in owners.items()
+        if name == folder.name and len(owners) > 1
+        if folder.parent in owners or (is_animal(folder.parent.name) and not is_animal(name))
+    )
+    return next((f"The folder {folder} lies within another animal's" for folder in inner), None)
 
 
-def _may_be_animals(level: Sequence[str], subject: str) -> bool:
-    """Whether the names at one level of a subject's paths differ in more than their session."""
+def _may_be_animals(level: Sequence[str], subject: str, sure: bool) -> bool:
+    """Whether the names at one level of a subject's paths differ in more than their session.
+
+    If the subject is `sure` to be an animal, only the evident names of others count.
+    """
     if len(names := set(level)) == 1:
         return False
     if len(set(map(animals_in, names)) - {()}) > 1:
         return True
-    if is_animal(subject):
+    if sure:
         return False
     before, marks, after = (set(each) for each in zip(*map(around_session, names), strict=True))
     if len(before) == len(after) == 1:
@@ -187,7 +210,8 @@ def _patterns(levels: list[tuple[str, ...]]) -> Iterator[str]:
     varies = [len(set(level)) > 1 for level in levels]
     shared = [*varies, True].index(True) - 1  # the innermost folder of all files
     for at in (n for n, level in enumerate(levels) if n >= shared or is_animal(level[0])):
-        gaps = [gap for gap in "_- ." if varies[at] and all(gap in name for name in levels[at])]
+        rests = {name.replace(around_session(name)[1], "") for name in levels[at]}
+        gaps = [gap for gap in "_- ." if varies[at] and all(gap in rest for rest in rests)]
         parts = [["{session}", "*"] if each else ["*"] for each in varies]
         parts[at] = ["{subject}", *(cut.replace("_", gap) for cut in _CUTS for gap in gaps)]
         yield from ("/".join(each).lstrip("*/") for each in product(*parts))

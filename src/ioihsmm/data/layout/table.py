@@ -155,10 +155,8 @@ def _read_part(
     values = read_values(cells, layout, settings)
     for role in ("subject", "session"):
         spare = find_column(cells, role)
-        if (
-            spare not in (None, *layout.values())
-            and getattr(settings.data.columns, role) is not False
-        ):
+        taken = [name for key, name in layout.items() if key not in ("time", "date")]
+        if spare and spare not in taken and getattr(settings.data.columns, role) is not False:
             values[f"{SPARE}{spare}"] = as_text(cells.frame[spare]).array
     part = pd.DataFrame(keys | values)
     _check_summaries(cells, layout, part)

@@ -9,7 +9,7 @@ from ...errors import InputError
 from ...settings.data import DataSettings
 from ...support.wording import listed
 from ..formats import as_text, name_key
-from ..layout import Table
+from ..layout.table import SPARE, Table
 from ..limits import (
     MAX_ANIMAL_TRIALS,
     MAX_SESSION_TRIALS,
@@ -85,9 +85,8 @@ def _by_column(subject: str, first: pd.DataFrame, data: DataSettings) -> list[st
 
 
 def _column(rows: pd.DataFrame, name: str) -> pd.Series:
-    return next(
-        (rows[label] for label in rows if name_key(label) == name_key(name)), rows["session"]
-    )
+    labels = {name_key(label.removeprefix(SPARE)): label for label in rows}
+    return rows[labels.get(name_key(name), name)]
 
 
 def _unfit(role: str, expected: str, column: pd.Series) -> InputError:

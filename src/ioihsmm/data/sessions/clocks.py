@@ -32,7 +32,11 @@ def as_quantity(column: pd.Series) -> Seconds | None:
 
 def as_dates(column: pd.Series) -> dict[str, Seconds]:
     """(rows,) for each order in which a column holds dates. An empty cell has the date above."""
-    if is_number(column) and np.isfinite(values := column.ffill().bfill().astype(float)).all():
+    if is_number(column):
+        values = column.astype(float)
+        if not np.isfinite(values.max()) or values.max() < _DAY_NUMBERS["Excel"][0]:
+            return {}
+        values = values.ffill().bfill()
         if (unix := as_stamps(values)) is not None:
             return {"ymd": unix}
         if any(low < values.min() and values.max() < high for low, high in _DAY_NUMBERS.values()):

@@ -7,10 +7,9 @@ from datetime import date
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from natsort import natsort_keygen
 
-from ..formats.numerals import read_numbers
+from ...settings.text import value_key
 from .dates import NO_YEAR
 
 Key = Callable[[str], Any]
@@ -29,7 +28,7 @@ PARTS_OF_TIME = {
 }
 _UNITS = {"stage": 0, "phase": 0, "month": 0, "week": 1, "wk": 1, "w": 1, "day": 2, "d": 2}
 _CLOCK = re.compile(r"(?<![a-z\d])(?<!day )(1[0-2]|0?[1-9])(?:[:.](\d\d))?\s?([ap])m\b")
-_PAIR = re.compile(r"(|.*\D)(\d\d?)(?:[-._/ ]|\. |(?=\d\d\Z))(\d\d?)(?!\s?[apAP][mM])\D*")
+_PAIR = re.compile(r"(|.*[\W_])(\d\d?)(?:[-._/ ]|\. |(?=\d\d\Z))(\d\d?)(?!\s?[apAP][mM])\D*")
 _DAY_AND_WORD = re.compile(r"[0-3]?\d\W*(?:de )?([^\W\d_]{3,})")  # 1. März, 28. Februar
 _WEEK, _MONTH = 7, 31
 _SKIPPED = 3  # a count that jumps by more is probably no count
@@ -61,14 +60,13 @@ def count_keys(names: Sequence[str], by_columns: bool, one_day: bool) -> Iterato
 
     Names that were joined `by_columns` count from the left. Those of `one_day` share their date.
     """
-    numbers, _ = read_numbers(pd.Series(names, dtype="str"), ".")
     fractions = {re.sub(r"\A[^.,]*[.,]?", "", name) for name in names}
     if not (by_columns or one_day):
         yield from _days_and_months(names)
-    if np.isfinite(numbers).all():
+    if all(re.fullmatch(r"[-−+]?\d*[.,]?\d+", name) for name in names):
         if {each for each in fractions if len(each) == 2 and each[0] != "0"} - {"25", "50", "75"}:
             yield "counts", natural_key  # 1.9, 1.10
-        yield "numbers", dict(zip(names, numbers, strict=True)).get
+        yield "numbers", lambda name: float(value_key(name))
         return
     signed = [name for name in names if re.fullmatch(r"\D*[-−]\d+\D*", name)]
     spaced = any(re.search(r"(\A|[\s_(])[-−]\d", name) for name in signed)
@@ -133,7 +131,7 @@ def _days_and_months(names: Sequence[str]) -> Iterator[tuple[str, Key]]:
         return
     pairs = np.array([[int(a), int(b)] for _, a, b in found])
     jump = max(np.diff(np.unique(each)).max(initial=0) for each in (pairs[:, 0], [0, *pairs[:, 1]]))
-    longest = _WEEK if jump <= _SKIPPED or re.search(r"\d{3}\Z", names[0]) else 3 * _MONTH
+    longest = _WEEK if jump <= _SKIPPED or re.search(r"\d{3}\Z", names[0]) else _MONTH
     for order, parts in (("dmy", pairs[:, ::-1]), ("mdy", pairs)):
         with suppress(ValueError):
             days = days_since_pause(

@@ -42,8 +42,10 @@ def _forms() -> Iterator[dict[str, str]]:
                 for a, b, c in map(tuple, ("ymd", "dmy", "mdy"))
             }
     yield {"dmy": rf"{_DAY}[-/._ ]*{_NAMED_MONTH}", "mdy": rf"{_NAMED_MONTH}[-/._ ]*{_DAY}"}
-    day, month = r"(?P<d>\d\d?)", r"(?P<m>\d\d?)"
-    yield {"dmy": rf"^{day}(/|\. ?(?=\d+\.$)){month}\.?$", "mdy": rf"^{month}/{day}$"}
+    yield {"dmy": r"^(?P<d>\d\d?)\. ?(?P<m>\d\d?)\.$"}  # as in German
+    for digits, gap in ((r"\d\d?", "/"), (r"\d\d", "[.-]")):
+        day, month = f"(?P<d>{digits})", f"(?P<m>{digits})"
+        yield {"dmy": rf"^{day}{gap}{month}$", "mdy": rf"^{month}{gap}{day}$"}
 
 
 def readings(names: Collection[str]) -> dict[str, Dates]:

@@ -76,14 +76,14 @@ class Sessions:
         for order in sorted(close or dates, key=span.__getitem__):
             times = dates[order]
             days = groupby(sorted(self.names, key=times.__getitem__), times.__getitem__)
-            orders[order] = [name for _, tied in days for name in self._within_day(list(tied))]
+            ways = [self._within_day(list(tied)) for _, tied in days]
+            first, last = ([name for way in ways for name in way[end]] for end in (0, -1))
             if times[self.names[0]].year == NO_YEAR:
-                since = days_since_pause(dict(times))
-                calendar, orders[order] = (
-                    orders[order],
-                    sorted(orders[order], key=since.__getitem__),
-                )
-                orders |= {} if declared else {"dates without a year, from January": calendar}
+                orders[order] = sorted(first, key=days_since_pause(dict(times)).__getitem__)
+                if orders[order] != first and not declared:
+                    orders["dates of one year"] = first
+            else:
+                orders |= {order: first} if first == last else {"counts": first, "times": last}
         return self._agreed(orders)
 
     def doubt(self, problem: str, orders: dict[str, list[str]]) -> Doubt:
@@ -93,18 +93,18 @@ class Sessions:
         for reading, order in orders.items():
             names = [*dict.fromkeys([*self.data.listed_sessions, *order])]
             how = next((how for how, each in plain.items() if each == order), names)
-            changes.append(
-                {"date_order": reading} if reading in _ORDERS else {"session_order": how}
-            )
+            is_date = reading in _ORDERS
+            changes.append({"date_order": reading} if is_date else {"session_order": how})
         if not orders.keys() <= _ORDERS.keys():
             changes += [{"session_order": how} for how in plain]
         return Doubt(f"{self.subject}: {problem}", changes)
 
-    def _within_day(self, names: list[str]) -> list[str]:
+    def _within_day(self, names: list[str]) -> list[list[str]]:
+        """The plausible orders of sessions that have one date."""
         clocks = {name: tuple(_BARE_CLOCK.findall(name)) for name in names}
         if len(set(clocks.values())) == len(names) and len(set(map(len, clocks.values()))) == 1:
-            return sorted(names, key=clocks.__getitem__)
-        return self._agreed(self._by_counts(names, tied=True), whole=False)
+            return [sorted(names, key=clocks.__getitem__)]
+        return list(self._by_counts(names, tied=True).values())
 
     def _by_counts(self, names: list[str], tied: bool = False) -> dict[str, list[str]]:
         by_columns = isinstance(self.data.columns.session, tuple)
@@ -130,7 +130,7 @@ class Sessions:
                 raise self.doubt(problem, {"rows": self.names} | other)
         return orders
 
-    def _agreed(self, orders: dict[str, list[str]], whole: bool = True) -> list[str]:
+    def _agreed(self, orders: dict[str, list[str]]) -> list[str]:
         (first, ordered), *others = orders.items()
         for second, other in others:
             for one, another in zip(ordered, other, strict=True):
@@ -142,6 +142,6 @@ class Sessions:
                     raise self.doubt(
                         f"the order of the sessions is ambiguous. Read as {a}, {one!r} is before "
                         f"{another!r}; as {b}, after it.",
-                        orders if whole else {"rows": self.names},
+                        orders,
                     )
         return ordered

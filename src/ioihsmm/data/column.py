@@ -1,5 +1,0 @@
-"""Moved to `formats`."""
-
-from .formats import Column
-
-__all__ = ["Column"]
