@@ -106,6 +106,12 @@ def test_an_aggregate_is_named_after_its_folder_and_says_what_is_not_training(sa
     assert "does not include 2 sessions ('2021-05-02 09:00', '2021-05-03 09:00')" in warned
 
 
+def test_aggregates_in_one_folder_are_several_mice(save, read):
+    path = aggregate(save, ("a", 1, ""), ("b", 2, ""))
+    path.with_suffix(".f3a9.pqt").write_bytes(path.read_bytes())
+    assert [len(animal.sessions) for animal in read(path.parent)] == [2, 2]
+
+
 def test_a_session_that_was_registered_twice(save, refusal, answered):
     path = aggregate(save, ("e1", 1, ""), ("e2", 2, ""), ("e3", 2, ""))
     assert "session of 2021-05-02 09:00 is registered as 'e2', 'e3'" in refusal(path)

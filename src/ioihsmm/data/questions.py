@@ -1,4 +1,4 @@
-"""How a table that can be read in several ways becomes a question. Snakemake imports this.
+"""How a table that can be read in several ways becomes a question.
 
 A stage raises a `Doubt` with the settings that might settle it. `ask` reads the table under each,
 and offers those that work, with what they give.

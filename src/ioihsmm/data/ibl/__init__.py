@@ -1,4 +1,4 @@
-"""Training sessions from an Alyx database or a folder of ALF files, through ONE."""
+"""Training sessions from an Alyx database, through ONE, or from a folder of ALF files."""
 
 from .download import download
 

@@ -84,8 +84,9 @@ def _in_usual_places(paths: list[Path], sessions: list[list[str]]) -> list[Names
     own = [(name[0], each) for name, some in zip(names, sessions, strict=True) for each in some]
     says_which = len(paths) > 1 and sum(map(bool, sessions)) == len(own) == len(set(own))
     for number, path in enumerate(paths):
-        if aggregate := _AGGREGATE.search(path.as_posix()):
-            names[number] = aggregate[1], file_stem(path)
+        if aggregate := _AGGREGATE.search(path.as_posix()):  # a mouse's folder has only one
+            is_alone = sum(other.parent == path.parent for other in paths) == 1
+            names[number] = aggregate[1] if is_alone else file_stem(path), file_stem(path)
         elif sessions[number] and not (says_which or _is_ibls(path)):
             names[number] = file_stem(path), file_stem(path)
     return names
