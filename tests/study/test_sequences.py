@@ -134,7 +134,8 @@ class User:
         clear_kept(self.lab.out, self.random.random() < 0.3)
 
     def kill(self):
-        with killed_after(self.random.randrange(self.random.choice([30, 300]))):
+        self.random.choice([self.edit_table, self.edit_setting])()  # so that there is work
+        with killed_after(self.random.randrange(self.random.choice([40, 150]))):
             self.lab.make()
 
     def run(self, target=None):
