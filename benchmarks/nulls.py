@@ -26,7 +26,9 @@ from ioihsmm.analysis.questions import analyses
 from ioihsmm.settings import Settings
 from ioihsmm.support.streams import stream
 
-WITH_TWINS = ("smooth", "steps", "planted")
+WITH_TWINS = ("smooth", "brief", "steps", "planted")
+UNBOUNDED = ["late_performance", "early_bias", "late_bias", "late_asymmetry", "late_weight_right"]
+"""The measures that can be spread out: most values of the others lie at their floor."""
 MEASURES = [
     *("sessions_to_stage_2", "sessions_to_stage_3", "trials_to_stage_3", "sessions_to_criterion"),
     *("late_performance", "states", "states_in_use", "regression_share", "worse_share"),
@@ -108,12 +110,12 @@ class Battery:
             if "SD" in case:
                 animals[:size] = map(self._spread_out, animals[:size])
             labels = {"group": np.where(np.arange(len(animals)) < size, "b", "a")}
-            found = self.tables("groups", animals, labels, measures=[] if size == 5 else MEASURES)
+            asked = [] if size == 5 else UNBOUNDED if "SD" in case else MEASURES
+            found = self.tables("groups", animals, labels, measures=asked)
             tests = found["group_tests"].merge(found["group_effects"], on="measure")
             truth = {} if "planted" in case else {"truth": 0}
             for test in tests.to_dict("records"):
-                if "SD" not in case or "_to_" not in test["measure"]:
-                    yield case, test["measure"], test | truth
+                yield case, test["measure"], test | truth
             yield case, "any, corrected", {"p": tests["p_holm"].min()}
 
     def _spread_out(self, animal: AnimalAnalysis) -> AnimalAnalysis:
@@ -220,6 +222,7 @@ class Battery:
                 "bias": ["asymmetry_prediction"],
             },
         }
+        asked["brief"] = {"changes": ["changes"]}
         asked["trained"] = {"disengagement": ["disengagement_tests"]}
         asked["planted"] = asked["smooth"] | asked["steps"] | asked["trained"]
         asked["keen"] = asked["keen, planted"] = {"bias": ["asymmetry_prediction"]}

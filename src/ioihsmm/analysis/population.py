@@ -15,7 +15,7 @@ from ..posterior.posterior import Posterior
 from ..settings import Settings
 from ..support.wording import counted, listed
 from .columns import observed
-from .fitted_animal import SESSIONS, FittedAnimal, measure
+from .fitted_animal import FittedAnimal, measure
 from .phrases import joined
 from .questions import analyses
 from .record import Cohort, Tables
@@ -165,9 +165,9 @@ def _facts(fitted: FittedAnimal) -> Tables:
     measures = [
         measure("training_sessions", subject["sessions"], None, ()),
         measure("training_trials", subject["trials"], None, ()),
-        measure("no_response_share", np.mean(animal.choice == 0), None, (SESSIONS,)),
+        measure("no_response_share", np.mean(animal.choice == 0), None),
         *(
-            measure(f"median_{name}", column[animal.choice != 0].median(), None, (SESSIONS,))
+            measure(f"median_{name}", column[animal.choice != 0].median(), None)
             for name, column in observed(animal, fitted.limits).items()
         ),
     ]

@@ -8,7 +8,7 @@ from natsort import natsorted
 
 from ...settings import Settings
 from ...support.wording import counted
-from ..fitted_animal import SESSIONS, FittedAnimal, measure
+from ..fitted_animal import FittedAnimal, measure
 from ..inference import average, mean_over_animals
 from ..learning_curve import uninformed_sessions
 from ..phrases import percent, with_interval
@@ -38,7 +38,7 @@ def of_animal(fitted: FittedAnimal) -> Tables:
     ]
     side = fitted.usage.psychometrics.scored_side
     late = fitted.share(animal.choice == side, np.where(side, side, np.nan), fitted.late)
-    measures.append(measure("late_performance", late, None, (SESSIONS,)))
+    measures.append(measure("late_performance", late, None))
     rows = pd.DataFrame({"session_number": np.arange(len(fitted.judged)) + 1, **curves})
     return {"_curves": rows, "measures": pd.DataFrame(measures)}
 
