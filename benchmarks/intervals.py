@@ -13,10 +13,11 @@ import pandas as pd
 from animals import ROOT
 from threadpoolctl import threadpool_limits
 
+from ioihsmm.analysis.inference import mean_over_animals
 from ioihsmm.data.read import read_animals
 from ioihsmm.settings.load import load_settings
 from ioihsmm.support.files import read_table
-from ioihsmm.validation.comparison import compare, ratio_interval
+from ioihsmm.validation.comparison import compare
 from ioihsmm.validation.crossval import crossvalidate
 
 sys.path.append(str(ROOT / "tests"))
@@ -43,7 +44,7 @@ def coverage(scores, alike):
             rows[model]["one"] = np.mean((animals["ci_low"] <= true) & (true <= animals["ci_high"]))
         for count in (2, 3, 4, 6, 12, 24):
             drawn = rng.choice(animals["difference"], (2000, count))
-            _, low, high = np.transpose([ratio_interval(few, np.ones(count)) for few in drawn])
+            low, high = mean_over_animals(np.transpose(drawn))[["ci_low", "ci_high"]].T.to_numpy()
             rows[model][count] = np.mean((low <= true) & (true <= high))
     return pd.DataFrame(rows).T
 

@@ -157,7 +157,8 @@ def test_differences_are_paired_by_fold_and_animals_count_alike():
     rival = compare(scores).query("model == 'psytrack'")
     assert set(rival["reference"]) == {"ioihsmm"}
     assert rival["difference"].tolist() == pytest.approx([-0.3, 0.2, -0.05])
-    for row, units, widening in (0, [-0.1, -0.2, -0.6], 2**0.5), (2, [-0.3, 0.2], 1):
+    # Folds overlap, and the mean allows for one more animal.
+    for row, units, widening in (0, [-0.1, -0.2, -0.6], 2**0.5), (2, [-0.3, 0.2], 1.25**0.5):
         expected = widening * (ttest_1samp(units, 0).confidence_interval() - np.mean(units))
         ends = rival[["ci_low", "ci_high"]].iloc[row] - np.mean(units)
         assert ends.tolist() == pytest.approx(expected)

@@ -35,7 +35,7 @@ def average(values: ArrayLike, weights: ArrayLike = True, axis: int | tuple = -1
         return (np.where(known, values, 0) * weights).sum(axis, float) / weights.sum(axis)
 
 
-def mean_over_animals(values: ArrayLike, step: float = 0) -> pd.DataFrame:
+def mean_over_animals(values: ArrayLike, step: float = 0, shared: ArrayLike = 0) -> pd.DataFrame:
     """A row per column of `values` (animals, ...): `animals`, their `mean`, and its interval.
 
     Student's interval is too short for skewed values, whose rare large ones a small sample lacks.
@@ -44,6 +44,7 @@ def mean_over_animals(values: ArrayLike, step: float = 0) -> pd.DataFrame:
 
     Args:
         step: For counts and shares, by how much an animal may differ though none here does.
+        shared: The size of an error that all animals may have, which does not average out.
     """
     table = np.asarray(values, float)
     table = table[:, None] if table.ndim == 1 else table
@@ -52,7 +53,7 @@ def mean_over_animals(values: ArrayLike, step: float = 0) -> pd.DataFrame:
     far = np.array([side.max(0, initial=0) for side in (-deviation, deviation)])
     further = np.maximum(2 * far - far.min(0), step) / n.clip(1)
     errors = np.sqrt((deviation**2).sum(0) / (freedom * n) + further**2)
-    below, above = stdtrit(freedom, 1 - LEVEL / 2) * errors
+    below, above = np.hypot(stdtrit(freedom, 1 - LEVEL / 2) * errors, shared)
     return pd.DataFrame(
         {"animals": n, "mean": mean, "ci_low": mean - below, "ci_high": mean + above}
     )

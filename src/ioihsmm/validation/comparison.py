@@ -5,6 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
+from ..analysis.inference import mean_over_animals
 from ..support.wording import counted, listed
 
 OURS = "ioihsmm"
@@ -39,7 +40,7 @@ def compare(scores: pd.DataFrame) -> pd.DataFrame:
             "animals": len(animals),
             "trials": animals["trials"].sum(),
             "score": animals["score"].mean(),
-            **_named(*ratio_interval(animals["difference"], animals["animals"])),
+            **_named(*mean_over_animals(animals["difference"]).iloc[0, 1:]),
             "unconverged_folds": animals["unconverged_folds"].sum(),
         }
         for model, animals in pd.DataFrame(rows).groupby("model", sort=False)

@@ -31,6 +31,7 @@ def of_animal(fitted: FittedAnimal) -> Tables:
     ):
         shown[f"weight_{name}"] = fitted.judged & ~uninformed
     curves = {name: np.where(at, drawn[name].mean(0), np.nan) for name, at in shown.items()}
+    curves |= {f"_{name}": np.where(at, drawn[name].std(0), np.nan) for name, at in shown.items()}
     measures = [
         measure(f"late_{name}", average(drawn[name], fitted.late & at), "learning_curve")
         for name, at in shown.items()
@@ -56,6 +57,7 @@ def of_cohort(cohort: Cohort) -> Tables:
 
 
 def _means(curves: pd.DataFrame, points: int, **facts: object) -> pd.DataFrame:
+    """The prior smooths all animals' curves alike, by about their posterior SD, `_<name>`."""
     rows = np.hstack([numbered(curves), stretched(curves, points)])
     longest = rows.shape[1] - points
     columns = {
@@ -63,8 +65,11 @@ def _means(curves: pd.DataFrame, points: int, **facts: object) -> pd.DataFrame:
         "position": np.concatenate([np.arange(longest) + 1, np.linspace(0, 1, points)]),
         "animals": (rows >= 0).sum(0),
     }
-    for name in curves.columns.drop(["subject", "session_number"]):
-        found = mean_over_animals(np.where(rows >= 0, curves[name].to_numpy()[rows], np.nan))
+    for name in curves.filter(regex="^(performance|bias|weight_)").columns:
+        means, doubts = (
+            np.where(rows >= 0, curves[n].to_numpy()[rows], np.nan) for n in (name, f"_{name}")
+        )
+        found = mean_over_animals(means, shared=average(doubts, axis=0))
         found = found if name.startswith("weight_") else found.clip(0, 1)
         for end, column in {"": "mean", "_low": "ci_low", "_high": "ci_high"}.items():
             columns[name + end] = found[column].to_numpy()
