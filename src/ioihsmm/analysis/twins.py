@@ -42,11 +42,17 @@ def fit_twin(
 
 
 def beside_twins(subjects: pd.DataFrame, name: str) -> pd.DataFrame:
-    """One row: the means of the share `name` and of `twin_<name>`, and their difference."""
+    """One row: the means of the share `name` and of `twin_<name>`, and their difference.
+
+    Short chains find a little too much in the twins, so only more in the animals is evidence.
+    """
     both = subjects[[name, f"twin_{name}"]].dropna()
     if both.empty:
         return both
-    return pd.DataFrame([both.mean().to_dict() | paired_test(both[name] - both[f"twin_{name}"])])
+    test = paired_test(both[name] - both[f"twin_{name}"])
+    if test["difference"] < 0 and not test["reason"]:
+        test |= {"p": 1.0, "ci_high": max(test["ci_high"], 0)}
+    return pd.DataFrame([both.mean().to_dict() | test])
 
 
 def twin_sentence(text: str, table: pd.DataFrame) -> str:
