@@ -115,7 +115,7 @@ def test_a_study_in_which_nothing_could_be_found_says_so():
     study = cohort(apart, labels, measures=13, shuffles=9999)
     study.tables.update(groups.of_cohort(study))
     assert study["group_tests"]["p"].isna().all()
-    ((_, text, _),) = groups.sentences(study)
+    ((text, *_),) = groups.sentences(study)
     assert "cannot be tested" in text and "cannot fall below 0.1. That needs more animals" in text
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from ..data.animal import Animal
+from ..errors import InputError
 from ..settings import Settings
+from ..support.wording import listed
 from .columns import check_columns
-from .comparisons import check_measures
 from .questions import analyses
 from .subjects import read_numbers, read_subjects
 
@@ -27,4 +28,10 @@ def check_analysis(animals: Sequence[Animal], subjects: Sequence[str], settings:
     known += [*OF_EVERY_ANIMAL, *(f"median_{name}" for name in limits.observe)]
     known += [] if numbers is None else numbers["measure"].dropna().tolist()
     of_conditions = tuple(f"{condition}:" for condition in limits.conditions)
-    check_measures([m for m in groups.measures if not m.startswith(of_conditions)], known)
+    if unknown := [
+        m for m in groups.measures if m not in known and not m.startswith(of_conditions)
+    ]:
+        raise InputError(
+            "analysis.groups.measures: expected columns of the table of subjects, or any of "
+            f"{listed(dict.fromkeys(known), 60)}; found {listed(unknown)}."
+        )

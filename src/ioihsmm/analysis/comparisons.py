@@ -1,17 +1,16 @@
 """What the tests against groups and against traits share: the measures, and the amounts of data."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..errors import InputError
-from ..support.wording import counted, listed
+from ..support.wording import counted
 from .fitted_animal import SESSIONS, TRIALS
 from .inference import LEVEL, Contrast, indicators, with_holm
-from .phrases import joined
+from .phrases import capital, corrected_p, in_words, joined
 from .record import Cohort, Sentence
 from .survival import drawn_times, restricted_times
 
@@ -95,13 +94,14 @@ def unlike_reason(what: str, amounts: Sequence[str]) -> str:
     )
 
 
-def corrected(tests: pd.DataFrame, by: str, shuffles: int) -> pd.DataFrame:
+def corrected(tests: pd.DataFrame, by: str, cohort: Cohort) -> pd.DataFrame:
     """`tests` with `p_holm` within each value of `by`, and no p where no result could be found.
 
     The column `_least_p` has the smallest p that each test's animals allow.
     """
     tested = tests["p"].notna().groupby(tests[by]).transform("sum")
-    least = tests["_least_p"].clip(1 / (shuffles + 1)).groupby(tests[by]).transform("min") * tested
+    floor = tests["_least_p"].clip(1 / (cohort.limits.groups.permutations + 1))
+    least = floor.where(tests["p"].notna()).groupby(tests[by]).transform("min") * tested
     futile = tests["p"].notna() & (least > LEVEL)
     reasons = [
         f"With {counted(n, 'animal')} and {counted(m, 'measure')}, the corrected p cannot fall "
@@ -111,23 +111,23 @@ def corrected(tests: pd.DataFrame, by: str, shuffles: int) -> pd.DataFrame:
         + "."
         for n, m, p, own in zip(tests["animals"], tested, least, tests["_least_p"], strict=True)
     ]
-    tests = tests.assign(
-        p=tests["p"].mask(futile), reason=np.where(futile, reasons, tests["reason"])
-    )
-    return with_holm(tests, by)
+    reason = np.where(futile, reasons, tests["reason"])
+    return with_holm(tests.assign(p=tests["p"].mask(futile), reason=reason), by)
 
 
-def check_measures(asked: Sequence[str], known: Sequence[str]) -> None:
-    """Refuse `analysis.groups.measures` that are not among the `known`."""
-    if unknown := [name for name in asked if name not in known]:
-        raise InputError(
-            "analysis.groups.measures: expected columns of the table of subjects, or any of "
-            f"{listed(dict.fromkeys(known), 60)}; found {listed(unknown)}."
-        )
-
-
-def unmeasured(cohort: Cohort) -> Iterator[Sentence]:
-    """Of the `analysis.groups.measures` that no animal has, such as a condition with no test."""
-    known = set(cohort["measures"]["measure"])
-    if absent := [name for name in cohort.limits.groups.measures if name not in known]:
-        yield Sentence("", f"No animal has a value of {joined(absent, 'or')} to compare.", None)
+def told(
+    cohort: Cohort, table: str, by: str, link: str, result: Callable[[pd.Series], str]
+) -> Iterator[Sentence]:
+    """What each test of a `table` found, and why the others have no p. `link` leads to its `by`."""
+    known, tests = set(cohort["measures"]["measure"]), cohort.tables.get(table)
+    absent = [name for name in cohort.limits.groups.measures if name not in known]
+    if absent and (by == "grouping") == (cohort.members is not None):
+        yield Sentence(f"No animal has a value of {joined(absent, 'or')} to compare.")
+    for name, own in () if tests is None else tests.groupby(by, sort=False):
+        for _, test in own.dropna(subset="p").iterrows():
+            about = in_words(test["measure"])
+            text = f"{capital(about)} {result(test)} ({corrected_p(test['p_holm'])})."
+            yield Sentence(text, test["finding"], f"{about} {link} {name}")
+        for reason, untested in own.groupby("reason", sort=False):
+            about = capital(in_words(*untested["measure"]))
+            yield Sentence(f"{about} cannot be tested {link} {name}. {reason}")

@@ -181,10 +181,10 @@ class Shuffles:
             found.append(np.column_stack([contrast.t(shuffled) for contrast in contrasts]))
         return np.vstack(found)
 
-
-def shuffled_p(t: NDArray) -> float:
-    """From a statistic (1 + shuffles,) whose first value is the observed one."""
-    return float(np.mean(t >= t[0] * (1 - 1e-6)))
+    @staticmethod
+    def p(t: NDArray) -> float:
+        """From a statistic (1 + number,) whose first value is the observed one."""
+        return float(np.mean(t >= t[0] * (1 - 1e-6)))
 
 
 def correlation(
@@ -225,7 +225,7 @@ def correlation(
     reliability = 1 - np.array([np.mean(doubt) for doubt in doubts]) / variances
     corrected = r / np.sqrt(max(reliability.clip(0).prod(), LEAST_RELIABILITY))
     ends = np.r_[ends, ends / np.sqrt(max(reliability.clip(0).prod(), ROUNDING))].clip(-1, 1)
-    p = max(by_t.p, shuffled_p(shuffles.t([slope], y, strata)[:, 0]))
+    p = max(by_t.p, shuffles.p(shuffles.t([slope], y, strata)[:, 0]))
     return Effect(np.clip(corrected, -1, 1), ends.min(), ends.max(), p)
 
 

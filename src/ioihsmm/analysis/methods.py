@@ -31,11 +31,13 @@ _STATISTICS = (
 def methods(tables: Mapping[str, pd.DataFrame], settings: Settings) -> str:
     """The paragraph. It cites `REFERENCES`. `settings` are those of the fits and the analyses."""
     fitted = tables["subjects"].dropna(subset="states")
+    strata = settings.analysis.groups.strata
+    fields = dict(settings.analysis, within=f" within each {strata}" if strata else "")
     sentences = [
         *_model(tables["subjects"], fitted, settings),
         *_sampling(fitted, settings),
         _STATISTICS,
-        *(each.methods(settings) for each in analyses().values() if each.figures_in(tables)),
+        *(a.methods.format_map(fields) for a in analyses().values() if a.figures_in(tables)),
     ]
     return " ".join(sentences)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 
 def number(value: float, spec: str = ".2f") -> str:
@@ -38,6 +39,11 @@ def with_interval(
     spec = ".0%" if share else f",.{decimals}f"
     ends = f" ({number(low, spec)} to {number(high, spec)})"
     return number(value, spec) + ("" if np.isnan(low + high) else ends)
+
+
+def effect(test: pd.Series, name: str = "difference", *, share: bool = False) -> str:
+    """The column `name` of a row of a table, with its interval."""
+    return with_interval(*test[[name, "ci_low", "ci_high"]], share=share)
 
 
 def joined(texts: Sequence[str], last: str = "and") -> str:

@@ -179,7 +179,7 @@ def _summary(cohort: Cohort, topics: Iterable[str]) -> Iterator[dict]:
     subjects = cohort["subjects"]
     for topic in topics:
         withheld = defaultdict(list)
-        for about, text, finding in analyses()[topic].sentences(cohort):
+        for text, finding, about in analyses()[topic].sentences(cohort):
             if len(unconverged(subjects, finding)):
                 withheld[str(finding)].append(about)
             else:

@@ -1,7 +1,7 @@
 """What an analysis of the population consists of. Each module in `questions/` has one."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import pandas as pd
@@ -49,9 +49,9 @@ class Cohort:
 class Sentence(NamedTuple):
     """What was found `about` something. It is withheld unless its `finding` has converged."""
 
-    about: str
     text: str
-    finding: str | None
+    finding: str | None = None
+    about: str = ""
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,8 @@ class Analysis:
         finding: The one whose verdict its tables carry, unless their rows name their own.
         figures: Each one's name, and the table without which it is left out, or `table.column`.
             The function of that name, in the module of this name in `plots.population`, draws it.
-        methods: Its sentences in the methods paragraph, if one of its figures is there.
+        methods: Its sentences in the methods paragraph, if one of its figures is there. Braces
+            name settings under `analysis`, and `{within}` the strata.
         of_animal: Its rows for one animal. `subjects` and `sessions` are columns for those tables.
         of_cohort: Its tables about all animals. One without rows is not written.
         measures: Those that it can add to `measures`, in which `{regressor}` stands for each one.
@@ -74,9 +75,9 @@ class Analysis:
     finding: str | None
     figures: Mapping[str, str]
     sentences: Callable[[Cohort], Iterable[Sentence]]
-    methods: Callable[[Settings], str]
-    of_animal: Callable[[FittedAnimal], Tables] = field(default=lambda _: {})
-    of_cohort: Callable[[Cohort], Tables] = field(default=lambda _: {})
+    methods: str
+    of_animal: Callable[[FittedAnimal], Tables] = lambda _: {}
+    of_cohort: Callable[[Cohort], Tables] = lambda _: {}
     measures: tuple[str, ...] = ()
 
     def figures_in(self, tables: Mapping[str, pd.DataFrame]) -> list[str]:

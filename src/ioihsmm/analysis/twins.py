@@ -19,7 +19,7 @@ from ..posterior.sampling import sample
 from ..support.streams import stream
 from .fitted_animal import FittedAnimal
 from .inference import LEVEL, paired_test
-from .phrases import p_value, with_interval
+from .phrases import effect, p_value
 
 CHAINS, SWEEPS, DRAWS = 2, 300, 50
 """Short chains do, since only the mean over all twins is used."""
@@ -61,6 +61,6 @@ def twin_sentence(text: str, table: pd.DataFrame) -> str:
     text = text.format(*(f"{mean:.0%}" for mean in test.iloc[:2]))
     if test["reason"]:
         return f"{text} The difference cannot be tested. {test['reason']}"
-    difference = with_interval(*test[["difference", "ci_low", "ci_high"]], share=True)
+    difference = effect(test, share=True)
     verdict = "" if test["p"] <= LEVEL else ", so the fit alone could explain it"
     return f"{text} The difference is {difference}, {p_value(test['p'])}{verdict}."

@@ -2,12 +2,9 @@
 
 import pandas as pd
 
-FINDINGS = {
-    "learning_curve": "the learning curve",
-    "stages": "the stages",
-    "states_in_use": "the number of states in use",
-    "states": "the states",
-}
+from ..posterior.verdict import FINDING_NAMES
+
+FINDINGS = {finding: f"the {name}" for finding, name in FINDING_NAMES.items()}
 
 
 def verdict_column(finding: str) -> str:

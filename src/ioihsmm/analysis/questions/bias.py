@@ -5,11 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from ...settings import Settings
-from ...support.wording import counted
 from ..fitted_animal import SESSIONS, FittedAnimal, measure
 from ..inference import FEW_ANIMALS, LEVEL, Effect, average, correlation, correlation_row, with_holm
-from ..phrases import corrected_p, with_interval
+from ..phrases import corrected_p, effect
 from ..record import Analysis, Cohort, Sentence, Tables
 
 MEASURES = ("early_bias", "late_bias", "late_asymmetry")
@@ -105,25 +103,16 @@ def sentences(cohort: Cohort) -> Iterator[Sentence]:
     )
     if pd.notna(lasting["p"]):
         claim = "lasted" if lasting["r"] > 0 else "gave way to one to the other side"
-        yield Sentence("", _sentence(lasting, claim, "last"), None)
+        yield Sentence(_sentence(lasting, claim, "last"))
     if pd.notna(slopes["p"]):
         claim = "a steeper late slope on its side"
         text = _sentence(slopes, f"predicted {claim}", f"predict {claim}")
-        yield Sentence("the late slopes", text, "learning_curve")
+        yield Sentence(text, "learning_curve", "the late slopes")
 
 
 def _sentence(test: pd.Series, found: str, sought: str) -> str:
     claim = found if test["p_holm"] <= LEVEL else f"was not found to {sought}"
-    effect = with_interval(*test[["r", "ci_low", "ci_high"]])
-    return f"An early bias {claim}: r = {effect}, {corrected_p(test['p_holm'])}."
-
-
-def methods(settings: Settings) -> str:
-    return (
-        "Early and late bias were the observed share of rightward choices, with both sides' trials "
-        "counting alike, in the first quarter of the sessions and in the last "
-        f"{counted(settings.analysis.late_sessions, 'session')}."
-    )
+    return f"An early bias {claim}: r = {effect(test, 'r')}, {corrected_p(test['p_holm'])}."
 
 
 ANALYSIS = Analysis(
@@ -132,7 +121,10 @@ ANALYSIS = Analysis(
     finding=None,
     figures={"bias": "bias_persistence.r", "asymmetry": "asymmetry_prediction.r"},
     sentences=sentences,
-    methods=methods,
+    methods=(
+        "Early and late bias were the observed share of rightward choices, with both sides' trials "
+        "counting alike, in the first quarter of the sessions and in the last {late_sessions}."
+    ),
     of_animal=of_animal,
     of_cohort=of_cohort,
     measures=MEASURES,

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
 from ...posterior.change import switch_share
-from ...settings import Settings
 from ..fitted_animal import FittedAnimal
 from ..intervals import ENDS
 from ..record import Analysis, Cohort, Sentence, Tables
@@ -45,15 +44,7 @@ def sentences(cohort: Cohort) -> Iterator[Sentence]:
     text = (
         "Sudden switches made {} of an animal's change, and {} in twins that change only gradually."
     )
-    yield Sentence("sudden change", twin_sentence(text, cohort["changes"]), "states")
-
-
-def methods(_: Settings) -> str:
-    return (
-        "The share of the weights' variance that switches made was set against that in a simulated "
-        "twin of each animal, which had its trials and fitted weights, with each jump spread over "
-        f"{2 * SMOOTHING} sessions. Twins were fitted by short chains."
-    )
+    yield Sentence(twin_sentence(text, cohort["changes"]), "states", "sudden change")
 
 
 ANALYSIS = Analysis(
@@ -62,7 +53,11 @@ ANALYSIS = Analysis(
     finding="states",
     figures={"changes": "changes"},
     sentences=sentences,
-    methods=methods,
+    methods=(
+        "The share of the weights' variance that switches made was set against that in a simulated "
+        "twin of each animal, which had its trials and fitted weights, with each jump spread over "
+        "four sessions. Twins were fitted by short chains."
+    ),
     of_animal=of_animal,
     of_cohort=of_cohort,
 )

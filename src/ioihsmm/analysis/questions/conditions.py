@@ -8,13 +8,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...posterior.stages import type_of
-from ...settings import Settings
 from ..columns import condition_levels, own_factors
 from ..fitted_animal import FittedAnimal, measure
 from ..inference import LEVEL, with_holm
-from ..phrases import corrected_p, joined, with_interval
+from ..phrases import corrected_p, effect, joined
 from ..record import Analysis, Cohort, Sentence, Tables
-from ..schedules import REACH, compare
+from ..schedules import compare
 
 COMPARISON = ["condition", "level", "reference"]
 QUANTITIES = {
@@ -114,15 +113,11 @@ def sentences(cohort: Cohort) -> Iterator[Sentence]:
     tests = cohort.tables.get("condition_tests", pd.DataFrame(columns=COMPARISON))
     for name in cohort.limits.conditions:
         if name not in set(tests["condition"]):
-            yield Sentence(
-                "", f"Nothing is compared by {name}: no animal has two of its values.", None
-            )
+            yield Sentence(f"Nothing is compared by {name}: no animal has two of its values.")
     for (condition, level, reference), rows in tests.groupby(COMPARISON, sort=False):
         pair = f"{level} against {reference} ({condition})"
         if rows["p"].isna().all():
-            yield Sentence(
-                "", f"Within animals, {pair} cannot be tested. {rows['reason'].iloc[0]}", None
-            )
+            yield Sentence(f"Within animals, {pair} cannot be tested. {rows['reason'].iloc[0]}")
         for _, own in rows.dropna(subset="p").groupby("finding", dropna=False, sort=False):
             finding = next(iter(own["finding"].dropna()), None)
             for found, alike in own.groupby(own["p_holm"] <= LEVEL, sort=False):
@@ -131,22 +126,12 @@ def sentences(cohort: Cohort) -> Iterator[Sentence]:
                 ]
                 verb = "changed" if found else "was not found to change"
                 text = f"Within animals, {pair} {verb} {joined(changes, 'and' if found else 'or')}."
-                yield Sentence(f"the states under {pair}", text, finding)
+                yield Sentence(text, finding, f"the states under {pair}")
 
 
 def _effect(test: pd.Series) -> str:
-    ends = with_interval(*test[["difference", "ci_low", "ci_high"]]).replace(" (", ", from ")
+    ends = effect(test).replace(" (", ", from ")
     return f"by {ends.rstrip(')')}; {corrected_p(test['p_holm'])}"
-
-
-def methods(settings: Settings) -> str:
-    return (
-        f"Values of {joined(settings.analysis.conditions)} were compared within animals, between "
-        f"neighbouring sessions or, within a session, between trials up to {REACH} apart, after "
-        "the cohort's mean at that session or trial had been taken out. Where the animals shared "
-        "one schedule, the difference had to hold across its cycles as well as across animals. "
-        "The t-tests of each condition were corrected by Holm's method."
-    )
 
 
 ANALYSIS = Analysis(
@@ -155,7 +140,12 @@ ANALYSIS = Analysis(
     finding=None,
     figures={"conditions": "conditions"},
     sentences=sentences,
-    methods=methods,
+    methods=(
+        "Conditions were compared within animals, between neighbouring sessions or trials, after "
+        "the cohort's mean at that session or trial had been taken out. Where the animals shared "
+        "one schedule, the difference had to hold across its cycles as well as across animals. The "
+        "t-tests of each condition were corrected by Holm's method."
+    ),
     of_animal=of_animal,
     of_cohort=of_cohort,
 )

@@ -6,12 +6,10 @@ import numpy as np
 import pandas as pd
 from natsort import natsorted
 
-from ...settings import Settings
-from ...support.wording import counted
 from ..fitted_animal import FittedAnimal, measure
 from ..inference import average, mean_over_animals
 from ..learning_curve import uninformed_sessions
-from ..phrases import percent, with_interval
+from ..phrases import with_interval
 from ..record import Analysis, Cohort, Sentence, Tables
 from ..timeline import numbered, stretched
 
@@ -78,7 +76,7 @@ def _means(curves: pd.DataFrame, points: int, **facts: object) -> pd.DataFrame:
 
 def sentences(cohort: Cohort) -> Iterator[Sentence]:
     for reason in cohort["subjects"]["no_performance"].dropna().unique():
-        yield Sentence("", f"Performance, types and stages are left out, because {reason}.", None)
+        yield Sentence(f"Performance, types and stages are left out, because {reason}.")
     curve = cohort["curves"].query("over == 'timeline'")[: cohort.limits.timeline_points]
     known = curve[["performance", "performance_low", "performance_high"]].dropna(
         subset="performance"
@@ -88,22 +86,7 @@ def sentences(cohort: Cohort) -> Iterator[Sentence]:
         judged = " with enough responses" * bool(curve["performance"].iloc[[0, -1]].isna().any())
         text = f"Mean performance went from {first} in the first session{judged} "
         text += f"to {last} in the last."
-        yield Sentence("mean performance", text, "learning_curve")
-
-
-def methods(settings: Settings) -> str:
-    limits, scored = settings.analysis, "the better side on its own trials"
-    if settings.data.columns.has_stimulus:
-        scored = (
-            f"a correct choice on stimuli of at least {percent(limits.easy_strength)} of the full "
-            "strength (or else the strongest), with history at zero"
-        )
-    return (
-        f"A state's performance, where the task has one, was its probability of {scored}. Learning "
-        "curves average the states' values over a session's trials. Late performance was the "
-        "observed share of correct responses on such trials, with both sides counting alike, in "
-        f"the last {counted(limits.late_sessions, 'session')}."
-    )
+        yield Sentence(text, "learning_curve", "mean performance")
 
 
 ANALYSIS = Analysis(
@@ -112,7 +95,13 @@ ANALYSIS = Analysis(
     finding="learning_curve",
     figures={"curves": "curves"},
     sentences=sentences,
-    methods=methods,
+    methods=(
+        "A state's performance was its probability of a correct choice on stimuli of strength "
+        "{easy_strength} or more (or else the strongest), with history at zero; where no stimulus "
+        "told the correct side, on its own trials. Learning curves average the states' values "
+        "over a session's trials. Late performance was the observed accuracy on such trials, with "
+        "both sides counting alike, in the last {late_sessions} sessions."
+    ),
     of_animal=of_animal,
     of_cohort=of_cohort,
     measures=("late_performance", "late_weight_{regressor}"),

@@ -10,13 +10,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...settings import Settings
 from ...support.wording import counted
 from ..columns import observed
 from ..fitted_animal import FittedAnimal, measure
 from ..inference import CREDIBLE, LEVEL, ROUNDING, average, paired_test, with_holm
 from ..intervals import summaries
-from ..phrases import corrected_p, percent, with_interval
+from ..phrases import corrected_p, effect
 from ..record import Analysis, Cohort, Sentence, Tables
 
 NO_RESPONSE = "no_response"
@@ -103,9 +102,9 @@ def sentences(cohort: Cohort) -> Iterator[Sentence]:
             what = (
                 "share of trials without a response" if name == NO_RESPONSE else f"rank of {name}"
             )
-            effect = with_interval(*test[["difference", "ci_low", "ci_high"]])
             text += (
-                f" In such states the {what} differed by {effect}, {corrected_p(test['p_holm'])}."
+                f" In such states the {what} differed by {effect(test)}, "
+                f"{corrected_p(test['p_holm'])}."
             )
             signs += higher and name.lower().startswith(SIGNS)
         text += (
@@ -113,16 +112,7 @@ def sentences(cohort: Cohort) -> Iterator[Sentence]:
             if signs
             else " Neither missing nor slow responses show that this is a loss of engagement."
         )
-    yield Sentence("worse states", text, "states")
-
-
-def methods(settings: Settings) -> str:
-    limits = settings.analysis
-    return (
-        f"An animal had a worse state if, in {percent(CREDIBLE)} of the draws, one of its last "
-        f"{counted(limits.late_sessions, 'session')} held a good state and another that performed "
-        f"over {limits.disengagement_margin:g} below it."
-    )
+    yield Sentence(text, "states", "worse states")
 
 
 ANALYSIS = Analysis(
@@ -131,7 +121,11 @@ ANALYSIS = Analysis(
     finding="states",
     figures={"disengagement": "disengagement.performance_drop"},
     sentences=sentences,
-    methods=methods,
+    methods=(
+        "An animal had a worse state if, in 95% of the draws, one of its last {late_sessions} "
+        "sessions held a good state and another that performed over {disengagement_margin} below "
+        "it."
+    ),
     of_animal=of_animal,
     of_cohort=of_cohort,
     measures=("worse_share",),

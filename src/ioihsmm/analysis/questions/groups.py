@@ -10,21 +10,10 @@ import pandas as pd
 from natsort import natsorted
 from numpy.typing import NDArray
 
-from ...settings import Settings
-from ..comparisons import Sample, confounded, corrected, samples, unlike_reason, unmeasured
-from ..inference import (
-    FEW_ANIMALS,
-    LEVEL,
-    ROUNDING,
-    Contrast,
-    Effect,
-    mean_over_animals,
-    shuffled_p,
-)
-from ..phrases import capital, corrected_p, in_words, with_interval
+from ..comparisons import Sample, confounded, corrected, samples, told, unlike_reason
+from ..inference import FEW_ANIMALS, LEVEL, ROUNDING, Contrast, Effect, Shuffles, mean_over_animals
+from ..phrases import effect
 from ..record import Analysis, Cohort, Sentence, Tables
-
-_EFFECT = ["difference", "ci_low", "ci_high"]
 
 
 def of_cohort(cohort: Cohort) -> Tables:
@@ -37,39 +26,28 @@ def of_cohort(cohort: Cohort) -> Tables:
         names = natsorted(set(sample.rows["group"]))
         groups = 1.0 * (sample.rows["group"].to_numpy()[:, None] == np.array(names, object))
         found = mean_over_animals(np.where(groups, sample.values[:, None], np.nan))
-        found = found.assign(horizon=sample.horizon).to_dict("records")
-        means += [
-            keys | {"group": name} | row | last for name, row in zip(names, found, strict=True)
-        ]
-        pairs, test = _compare(cohort, sample, groups)
-        for (first, second), effect in pairs.items():
-            row = {"group": names[second], "reference": names[first]}
-            row |= {
-                "animals": found[second]["animals"],
-                "reference_animals": found[first]["animals"],
-            }
-            row |= dict(zip(_EFFECT, effect[:3], strict=True))
-            effects.append(keys | row | {"horizon": sample.horizon} | last)
-        sizes = {
-            "groups": len(names),
-            "animals": len(groups),
-            "censored": sample.rows["censored"].sum(),
-        }
-        tests.append(keys | sizes | test | last)
+        sizes, timed = found["animals"], {"horizon": sample.horizon} | last
+        means.append(pd.DataFrame(keys | {"group": names, **found} | timed))
+        pairs, p, reason = _compare(cohort, sample, groups)
+        for (a, b), (difference, low, high, _) in pairs.items():
+            row = {"group": names[b], "reference": names[a], "animals": sizes[b]}
+            row |= {"reference_animals": sizes[a], "difference": difference}
+            effects.append(keys | row | {"ci_low": low, "ci_high": high} | timed)
+        least, censored = _least_p(groups, sample.strata), sample.rows["censored"].sum()
+        row = {"groups": len(names), "animals": len(groups), "censored": censored}
+        tests.append(keys | row | {"p": max(p, least), "reason": reason, "_least_p": least} | last)
     if not tests:
         return {}
     return {
         "group_members": cohort.members,
-        "group_means": pd.DataFrame(means),
+        "group_means": pd.concat(means),
         "group_effects": pd.DataFrame(effects),
-        "group_tests": corrected(
-            pd.DataFrame(tests), "grouping", cohort.limits.groups.permutations
-        ),
+        "group_tests": corrected(pd.DataFrame(tests), "grouping", cohort),
     }
 
 
-def _compare(cohort: Cohort, sample: Sample, groups: NDArray) -> tuple[dict, dict]:
-    """The `Effect` of each pair of `groups` (animals, groups), and whether any pair differs.
+def _compare(cohort: Cohort, sample: Sample, groups: NDArray) -> tuple[dict, float, str | None]:
+    """The `Effect` of each pair of `groups` (animals, groups), and the p of any, or why not.
 
     Welch's test allows unequal variances but assumes normal values, and shuffling the animals does
     the opposite. A difference must pass both, and hold among animals with like amounts of data.
@@ -91,19 +69,14 @@ def _compare(cohort: Cohort, sample: Sample, groups: NDArray) -> tuple[dict, dic
         effects[pair] = plain.effect(values, groups).widened(allowing.effect(values, groups))
         tested[pair] = plain
     if not tested:
-        return effects, {"p": np.nan, "reason": reason, "_least_p": np.nan}
+        return effects, np.nan, reason
 
     t = cohort.shuffles("groups", sample.by, sample.measure).t([*tested.values()], values, strata)
-    least = _least_p(groups, strata)
     for (pair, plain), reach in zip(tested.items(), np.quantile(t, 1 - LEVEL, axis=0), strict=True):
         value, half = effects[pair].value, min(reach * plain.error(values), np.ptp(values))
         effects[pair] = effects[pair].widened(Effect(value, value - half, value + half, 0))
     by_welch = min(1, len(tested) * min(effects[pair].p for pair in tested))
-    return effects, {
-        "p": max(by_welch, shuffled_p(t.max(1)), least),
-        "reason": None,
-        "_least_p": least,
-    }
+    return effects, max(by_welch, Shuffles.p(t.max(1))), None
 
 
 def _least_p(groups: NDArray, strata: NDArray) -> float:
@@ -115,37 +88,18 @@ def _least_p(groups: NDArray, strata: NDArray) -> float:
 
 
 def sentences(cohort: Cohort) -> Iterator[Sentence]:
-    if cohort.members is None:
-        return
-    yield from unmeasured(cohort)
-    if "group_tests" not in cohort.tables:
-        return
-    for grouping, tests in cohort["group_tests"].groupby("grouping", sort=False):
-        for _, test in tests.dropna(subset="p").iterrows():
-            name, found = in_words(test["measure"]), test["p_holm"] <= LEVEL
-            text = f"{capital(name)} {'differed' if found else 'was not found to differ'} by "
-            text += f"{grouping} ({corrected_p(test['p_holm'])})"
-            effects = cohort["group_effects"].merge(test[["grouping", "measure"]].to_frame().T)
-            if found or len(effects) == 1:
-                width = effects["ci_high"] - effects["ci_low"] + ROUNDING
-                pair = effects.loc[(effects["difference"].abs() / width).idxmax()]
-                text += f": {'most clearly, ' * (len(effects) > 1)}{pair['group']} less "
-                text += f"{pair['reference']} was {with_interval(*pair[_EFFECT])}"
-            yield Sentence(f"{name} by {grouping}", f"{text}.", test["finding"])
-        for reason, untested in tests.groupby("reason", sort=False):
-            names = in_words(*untested["measure"])
-            yield Sentence("", f"{capital(names)} cannot be tested by {grouping}. {reason}", None)
+    def result(test: pd.Series) -> str:
+        found = test["p_holm"] <= LEVEL
+        text = f"{'differed' if found else 'was not found to differ'} by {test['grouping']}"
+        effects = cohort["group_effects"].merge(test[["grouping", "measure"]].to_frame().T)
+        if found or len(effects) == 1:
+            width = effects["ci_high"] - effects["ci_low"] + ROUNDING
+            pair = effects.iloc[np.nanargmax(effects["difference"].abs() / width)]
+            text += f": {'most clearly, ' * (len(effects) > 1)}{pair['group']} less "
+            text += f"{pair['reference']} was {effect(pair)}"
+        return text
 
-
-def methods(settings: Settings) -> str:
-    asked = settings.analysis.groups
-    return (
-        f"Groups were compared{f' within each {asked.strata}' if asked.strata else ''} by Welch's "
-        "statistic, and times by their restricted means. We report the largest p of three: from "
-        f"the t distribution, from {asked.permutations:,} shuffles of the animals and, if groups "
-        "differed in their amounts of data, with those as covariates. Holm's method corrected for "
-        "the number of measures."
-    )
+    return told(cohort, "group_tests", "grouping", "by", result)
 
 
 ANALYSIS = Analysis(
@@ -154,6 +108,11 @@ ANALYSIS = Analysis(
     finding=None,
     figures={"groups": "group_tests"},
     sentences=sentences,
-    methods=methods,
+    methods=(
+        "Groups were compared{within} by Welch's statistic, and times by their restricted means. "
+        "We report the largest p of three: from the t distribution, from {groups.permutations:,} "
+        "shuffles of the animals and, if groups differed in their amounts of data, with those as "
+        "covariates. Holm's method corrected for the number of measures."
+    ),
     of_cohort=of_cohort,
 )

@@ -10,7 +10,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...posterior.usage import Usage
-from ...settings import Settings
 from ..fitted_animal import FittedAnimal
 from ..phrases import percent
 from ..record import Analysis, Cohort, Sentence, Tables
@@ -54,14 +53,7 @@ def sentences(cohort: Cohort) -> Iterator[Sentence]:
             f"Of an animal's new states, {{}} appeared in the first {percent(START)} of a session, "
             "and {} in twins whose states begin at any time."
         )
-        yield Sentence("new states", twin_sentence(text, cohort["introductions"]), "states")
-
-
-def methods(_: Settings) -> str:
-    return (
-        f"The share of new states that appeared in the first {percent(START)} of a session was set "
-        "against that in simulated twins, whose jumps were moved by up to half a session."
-    )
+        yield Sentence(twin_sentence(text, cohort["introductions"]), "states", "new states")
 
 
 ANALYSIS = Analysis(
@@ -70,7 +62,10 @@ ANALYSIS = Analysis(
     finding="states",
     figures={"introductions": "introductions"},
     sentences=sentences,
-    methods=methods,
+    methods=(
+        "The share of new states that appeared in the first 5% of a session was set against that "
+        "in simulated twins, whose jumps were moved by up to half a session."
+    ),
     of_animal=of_animal,
     of_cohort=of_cohort,
 )

@@ -6,11 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ...posterior.stages import easy_accuracy
-from ...settings import Settings
 from ...support.wording import counted
 from ..fitted_animal import FittedAnimal, measure
 from ..inference import CREDIBLE, average
-from ..phrases import percent
 from ..record import Analysis, Cohort, Sentence, Tables
 
 
@@ -53,15 +51,7 @@ def sentences(cohort: Cohort) -> Iterator[Sentence]:
             f"{counted(found['subject'].nunique(), 'animal')}, fell credibly behind an earlier "
             f"one, by a median of {100 * found['shortfall'].median():.0f} points of performance."
         )
-    yield Sentence("setbacks", text, "learning_curve")
-
-
-def methods(settings: Settings) -> str:
-    return (
-        "A session was a setback if its performance lay over "
-        f"{settings.analysis.regression_margin:g} below that of one earlier session, in "
-        f"{percent(CREDIBLE)} of the draws and in the animal's own accuracy."
-    )
+    yield Sentence(text, "learning_curve", "setbacks")
 
 
 ANALYSIS = Analysis(
@@ -70,7 +60,10 @@ ANALYSIS = Analysis(
     finding="learning_curve",
     figures={"regressions": "sessions.shortfall"},
     sentences=sentences,
-    methods=methods,
+    methods=(
+        "A session was a setback if its performance lay over {regression_margin} below that of "
+        "one earlier session, in 95% of the draws and in the animal's own accuracy."
+    ),
     of_animal=of_animal,
     measures=("regression_share",),
 )

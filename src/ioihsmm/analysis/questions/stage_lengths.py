@@ -5,10 +5,9 @@ from itertools import combinations
 
 import pandas as pd
 
-from ...settings import Settings
 from ..fitted_animal import FittedAnimal
 from ..inference import LEVEL, correlation, correlation_row, with_holm
-from ..phrases import corrected_p, with_interval
+from ..phrases import corrected_p, effect
 from ..record import Analysis, Cohort, Sentence, Tables
 from .stages import STAGES
 
@@ -52,13 +51,8 @@ def sentences(cohort: Cohort) -> Iterator[Sentence]:
         if pd.isna(test["p"]):
             continue
         verb = "were related" if test["p_holm"] <= LEVEL else "were not found to be related"
-        effect = with_interval(*test[["r", "ci_low", "ci_high"]])
-        text = f"The {pair} {verb}: r = {effect}, {corrected_p(test['p_holm'])}."
-        yield Sentence(f"the {pair}", text, "stages")
-
-
-def methods(_: Settings) -> str:
-    return "The stages' lengths were correlated over the animals that reached stage 3."
+        text = f"The {pair} {verb}: r = {effect(test, 'r')}, {corrected_p(test['p_holm'])}."
+        yield Sentence(text, "stages", f"the {pair}")
 
 
 ANALYSIS = Analysis(
@@ -67,7 +61,7 @@ ANALYSIS = Analysis(
     finding="stages",
     figures={"stage_correlations": "stage_correlations.r"},
     sentences=sentences,
-    methods=methods,
+    methods="The stages' lengths were correlated over the animals that reached stage 3.",
     of_animal=of_animal,
     of_cohort=of_cohort,
 )

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from ...errors import InputWarning
 from ...posterior.stages import LEAST_BLOCKS, blocks, type_of
-from ...settings import Settings
 from ...support.wording import counted
 from ..fitted_animal import TRIALS, FittedAnimal, measure
 from ..phrases import joined, percent
@@ -132,27 +131,14 @@ def sentences(cohort: Cohort) -> Iterator[Sentence]:
     medians = {k: median_session(curve) for k, curve in cohort["time_to_stage"].groupby("stage")}
     if reached := [f"stage {k} by {median}" for k, median in medians.items() if median]:
         text += f" Half of all had reached {joined(reached)}."
-    yield Sentence("when animals learned", text, "stages")
+    yield Sentence(text, "stages", "when animals learned")
     censored = cohort.measure("sessions_to_criterion")["censored"]
     text = (
         f"By their choices alone, {(~censored).sum()} of {len(censored)} met the criterion of "
         f"{percent(limits.criterion.accuracy)} correct in "
         f"{counted(limits.criterion.sessions, 'session')} running."
     )
-    yield Sentence("", text, None)
-
-
-def methods(settings: Settings) -> str:
-    limits = settings.analysis
-    run = f"of {limits.stage_sessions} sessions running" if limits.stage_sessions > 1 else "session"
-    return (
-        f"Stages 2 and 3 began with the first {run} in which states with a performance of at least "
-        f"{limits.type_2_performance:g} and {limits.type_3_performance:g} held over "
-        f"{percent(limits.stage_share)} of the trials, and the animal's own choices were better "
-        f"than chance. The criterion was {percent(limits.criterion.accuracy)} correct in "
-        f"{counted(limits.criterion.sessions, 'session')} running. Times that were not reached "
-        "were censored, and summarised by Kaplan-Meier curves."
-    )
+    yield Sentence(text)
 
 
 ANALYSIS = Analysis(
@@ -161,7 +147,14 @@ ANALYSIS = Analysis(
     finding="stages",
     figures=dict.fromkeys(["time_to_stage", "stages", "types"], "time_to_stage"),
     sentences=sentences,
-    methods=methods,
+    methods=(
+        "Stages 2 and 3 began once, for {stage_sessions} session(s) running, states with a "
+        "performance of at least {type_2_performance} and {type_3_performance} held a share of "
+        "over {stage_share} of the trials, and the animal's own choices were better than chance. "
+        "The criterion was an accuracy of {criterion.accuracy} for {criterion.sessions} "
+        "session(s) running. Times that were not reached were censored, and summarised by "
+        "Kaplan-Meier curves."
+    ),
     of_animal=of_animal,
     of_cohort=of_cohort,
     measures=tuple(

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from ...settings import Settings
 from ..fitted_animal import TRIALS, FittedAnimal, measure
 from ..inference import mean_over_animals
 from ..intervals import summaries
-from ..phrases import joined, percent, with_interval
+from ..phrases import joined, with_interval
 from ..record import Analysis, Cohort, Sentence, Tables
 from ..timeline import stretched
 
@@ -68,21 +67,13 @@ def sentences(cohort: Cohort) -> Iterator[Sentence]:
     mean = mean_over_animals(cohort["subjects"]["states"]).iloc[0]
     ends = mean["mean"], np.maximum(mean["ci_low"], 1), mean["ci_high"]
     text = f"An animal had on average {with_interval(*ends, decimals=1)} states."
-    yield Sentence("the number of states", text, "states")
+    yield Sentence(text, "states", "the number of states")
     means = cohort["timeline_means"].query("quantity == 'states_in_use'")["mean"]
     thirds = [f"{third.mean():.1f}" for third in np.array_split(means.repeat(3).to_numpy(), 3)]
     text = (
         f"A session used {joined(thirds)} states in the first, middle and last third of training."
     )
-    yield Sentence("their use in a session", text, "states_in_use")
-
-
-def methods(settings: Settings) -> str:
-    limits = settings.analysis
-    return (
-        f"A state was counted if it held over {percent(limits.state_share)} of an animal's trials, "
-        f"and was in use in a session with over {percent(limits.in_use_share)} of that session's."
-    )
+    yield Sentence(text, "states_in_use", "their use in a session")
 
 
 ANALYSIS = Analysis(
@@ -91,7 +82,10 @@ ANALYSIS = Analysis(
     finding="states_in_use",
     figures={"figure3": "timeline"},
     sentences=sentences,
-    methods=methods,
+    methods=(
+        "A state was counted if its share of an animal's trials was over {state_share}, and was "
+        "in use in a session if its share of that was over {in_use_share}."
+    ),
     of_animal=of_animal,
     of_cohort=of_cohort,
     measures=("states", "states_in_use"),

@@ -16,7 +16,7 @@ from matplotlib.ticker import MaxNLocator
 from natsort import natsorted
 from numpy.typing import ArrayLike
 
-from ...analysis.phrases import corrected_p, p_value, percent, with_interval
+from ...analysis.phrases import corrected_p, effect, p_value, percent
 from ..style import ALERT, FAINT, GREY, INK
 
 DOT = "#555555"
@@ -46,7 +46,7 @@ def result(test: pd.Series) -> str:
     if np.isnan(test["p"]):
         return tested(test)
     name, sign = ("r", "r") if "r" in test else ("difference", "Δ")
-    size = with_interval(*test[[name, "ci_low", "ci_high"]], share=name != "r")
+    size = effect(test, name, share=name != "r")
     return f"{sign} = {size}, {tested(test)}"
 
 
