@@ -14,7 +14,6 @@ from ioihsmm.settings.load import load_settings
 
 TEXTS = {page: (ROOT / page).read_text(encoding="utf-8") for page in PAGES}
 WITH_EXAMPLES = [page for page in PAGES if blocks(TEXTS[page]) and page != "docs/tutorial.md"]
-WITH_EXAMPLES = [page for page in WITH_EXAMPLES if page.count("/") != 1]
 COHORT = {"animals": 6, "sessions": 12, "trials": 120, "reaction_times": True, "drug": {"every": 2}}
 
 
