@@ -281,6 +281,12 @@ def test_a_studys_folder_opens_as_its_population(moved, folder):
         assert path.read_bytes() == (moved.out / "population" / f"{name}.csv").read_bytes()
 
 
+def test_a_population_names_its_studys_damaged_list_of_animals(moved):
+    (moved.out / "cohort/animals.json").write_text("")
+    with pytest.raises(ioihsmm.InputError, match=r"animals\.json is damaged"):
+        ioihsmm.Population(moved.out)
+
+
 def test_a_copy_without_hidden_files_is_made_whole_without_sampling(moved):
     for folder in list(moved.out.glob("**/.ioihsmm")):
         shutil.rmtree(folder)

@@ -52,7 +52,8 @@ class Population:
         if study := _study(fits):
             changes = read_config(config) if isinstance(config, Path | str) else config
             settings = load_settings(stored_settings(study_record(study.root)), changes)
-            roster = Roster.read(study.roster)
+            if not (roster := Roster.read(study.roster)).fitted:
+                raise InputError(f"{study.roster} is damaged. Run the study again to mend it.")
             fits = list(map(study.fit, roster.fitted))
             unfitted = [
                 Unfitted(member.subject, str(member.reason), member.sessions, member.trials)
