@@ -29,7 +29,7 @@ MICE = ("KS014", "CSHL_007", "DY_002", "KS024", "NYU-06", "ZM_1743")
 
 
 def curves(animal, settings, held_out=None):
-    draws = sample(animal, settings, held_out=held_out).pooled
+    draws = sample(animal if held_out is None else animal.holding_out(held_out), settings).pooled
     return summaries(Usage(animal, draws, settings).curves)
 
 

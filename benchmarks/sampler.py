@@ -12,6 +12,7 @@ from machine import MEGABYTE, yardstick
 from threadpoolctl import threadpool_limits
 
 from ioihsmm.data.read import read_animals
+from ioihsmm.model.response import Responses
 from ioihsmm.sampler.chain import Chain, Record
 from ioihsmm.sampler.inputs import ChainInputs, instruction_sets
 from ioihsmm.sampler.plan import Plan
@@ -22,11 +23,11 @@ from ioihsmm.sampler.sweep import STEPS, Sweeper
 from ioihsmm.settings.load import load_settings
 
 
-def one_chain(x, choice, starts, regressors, model, sweeps):
+def one_chain(trials, starts, regressors, model, sweeps):
     """Seconds per sweep and step, occupancy ESS per sweep, and the process's peak memory."""
     from arviz_stats.base import array_stats
 
-    inputs, rng = ChainInputs(x, choice, starts, regressors, model), np.random.default_rng(0)
+    inputs, rng = ChainInputs(trials, starts, regressors, model), np.random.default_rng(0)
     start = dispersed_start(1, starts, regressors, model, rng)
     plan = Plan().for_sessions(len(starts) - 1)
     chain = Chain(inputs, plan, Record(start, rng.bit_generator.state))
@@ -54,12 +55,12 @@ def resized(animal, sessions, stretch):
     length = 10_000 // len(own)
     each = [rows[np.arange(length * stretch) % len(rows)] for rows in own]
     trials = np.concatenate(each * sessions)
-    return animal.x[trials], animal.choice[trials], np.arange(0, len(trials) + 1, length * stretch)
+    return Responses.of(animal)[trials], np.arange(0, len(trials) + 1, length * stretch)
 
 
 def scaling(animal, settings, sweeps):
     cases = {
-        "the table": (animal.x, animal.choice, animal.session_starts),
+        "the table": (Responses.of(animal), animal.session_starts),
         "10,000 trials": resized(animal, 1, 1),
         "10 × the sessions": resized(animal, 10, 1),
         "10 × as long": resized(animal, 1, 10),

@@ -4,6 +4,7 @@ from dataclasses import fields
 
 import numpy as np
 
+from ioihsmm.model.response import Responses
 from ioihsmm.sampler.inputs import ChainInputs
 from ioihsmm.sampler.plan import Plan
 from ioihsmm.sampler.state import State
@@ -23,8 +24,28 @@ def names(count):
     return ["stimulus", "bias", "choice_1", *map(str, range(3, count))][:count]
 
 
-def sweeper_at(draw, x, choice, starts, model, plan, rng, instruction_set=None):
-    state = State(ChainInputs(x, choice, starts, names(x.shape[1]), model, instruction_set), rng)
+def two_sides(x, choice):
+    """From regressors (trials, regressors) and choices of −1, +1 or 0."""
+    chosen = np.select([choice > 0, choice < 0], [1, 0], -1)
+    return Responses(np.stack([0 * x, x], 1), chosen, np.ones((len(x), 2), bool), 1 * (chosen >= 0))
+
+
+def random_responses(trials, options, shared, common, omissions, rng, scale=1):
+    """Guesses, among options that are sometimes unavailable. Some are omitted or held out."""
+    own = [rng.normal(1, 0.5, (trials, 1, 1)) * np.eye(options) for _ in range(common)]
+    nothing = np.zeros((trials, options, 1 * omissions))
+    x = np.dstack([scale * rng.normal(size=(trials, options, shared)), *own, nothing])
+    chosen, available = rng.integers(options, size=trials), rng.random((trials, options)) < 0.8
+    available[np.arange(trials), chosen] = True
+    responded = rng.choice([-1, 0, 1, 1, 1], trials)
+    return Responses(
+        x, np.where(responded > 0, chosen, -1), available, responded, omissions, common
+    )
+
+
+def sweeper_at(draw, responses, starts, model, plan, rng, instruction_set=None):
+    regressors = names(responses.x.shape[2])
+    state = State(ChainInputs(responses, starts, regressors, model, instruction_set), rng)
     state.restore(draw)
     return Sweeper(state, plan)
 

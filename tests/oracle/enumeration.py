@@ -23,19 +23,24 @@ def runs(sequence, starts):
     ]
 
 
-def enumerate_posterior(x, choice, starts, model, offset=0.0, centre=0.0):
+def enumerate_posterior(trials, starts, model, added=0.0, centre=0.0):
     """The probability of each canonical sequence.
 
-    Each trial may have one regressor that is not 0, so that each weight is integrated by itself.
-    With wander, it is given what that adds to the logits (trials,), the centre and the variances.
+    Each choice may have one regressor that is not 0, so that each weight is integrated by itself.
+    With wander, it is given what that adds (trials, regressors, 1), the centre and the variances.
     """
-    assert np.count_nonzero(x, axis=1).max() == 1 and (x.shape[1] == 1 or not model.infer_drift)
+    acts = trials.x.any(axis=1)
+    assert acts.sum(axis=1).max() == 1 and (acts.shape[1] == 1 or not model.infer_drift)
     label_prior = _label_prior(model)
     grid = duration_grid(model.durations)
     duration = stats.nbinom(grid.shape, grid.success, loc=1)
     w = np.linspace(-14, 14, 141)
-    signed = (choice[:, None] * x)[:, :, None]
-    likelihood = np.where(signed, special.expit(signed * w + (choice * offset)[:, None, None]), 1)
+    weight, likelihood = w + added + np.zeros((*acts.shape, 1)), np.ones((*acts.shape, len(w)))
+    for t, d in np.argwhere(acts & (trials.chosen >= 0)[:, None]):
+        odds = np.exp(np.outer(trials.x[t, :, d], weight[t, d])) * trials.available[t, :, None]
+        likelihood[t, d] = odds[trials.chosen[t]] / odds.sum(axis=0)
+    if trials.omissions:
+        likelihood[:, -1] = special.expit(trials.responded[:, None] * weight[:, -1])
     session = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
     drifts, drift_mass = [model.drift_variance], [1.0]
     if model.infer_drift:
@@ -65,7 +70,7 @@ def enumerate_posterior(x, choice, starts, model, offset=0.0, centre=0.0):
         return belief.sum(axis=1).prod()
 
     posterior = {}
-    for sequence in product(range(model.labels), repeat=len(choice)):
+    for sequence in product(range(model.labels), repeat=len(acts)):
         if sequence != canonical(sequence):
             continue
         sessions, states = runs(sequence, starts), range(max(sequence) + 1)

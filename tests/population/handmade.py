@@ -51,10 +51,10 @@ def posterior_of(animal, draws, converged=True, settings=None):
     """The first of `draws` is the point estimate."""
     state = np.repeat(first_appearance(draws[0].labels) + 1, np.diff(draws[0].bounds))
     samples, matches = Samples({}, [draws], 0, 0, 0, {}), match_labels(draws, draws[0])
-    p_right, verdict = np.full(len(state), 0.5), verdicts(converged)
+    expected, verdict = {"p_right": np.full(len(state), 0.5)}, verdicts(converged)
     verdict |= change_summary(animal, draws)
     settings = settings or PAPER
-    return matched_posterior(animal, settings, samples, state, p_right, matches, verdict)
+    return matched_posterior(animal, settings, samples, state, expected, matches, verdict)
 
 
 def fit(sessions, *other_draws, subject="m1", converged=True, silent=(), settings=None, **columns):

@@ -23,7 +23,7 @@ def stages(sessions, silent=(), **analysis):
 
 def test_a_threshold_belongs_to_the_higher_type():
     performance = np.array([0.2, 0.5999, 0.6, 0.7826, 0.7827, 1, np.nan])
-    assert type_of(performance, Settings().analysis).tolist() == [1, 1, 2, 2, 3, 3, 0]
+    assert type_of(performance, Settings().analysis, 0.5).tolist() == [1, 1, 2, 2, 3, 3, 0]
 
 
 def test_the_shares_of_the_types_are_means_over_the_draws():

@@ -69,7 +69,7 @@ def test_weights_and_measures_follow_the_state_and_not_the_label():
     assert states.loc[0, list(expected)].to_dict() == pytest.approx(expected, abs=1e-6)
     assert states.loc[2, "bias"] == pytest.approx(expit(-1), abs=1e-6)
     logits = (found.animal.x * np.array([good, biased])[TWO]).sum(1)
-    np.testing.assert_allclose(found.p_right, expit(logits), atol=1e-6)
+    np.testing.assert_allclose(found.expected["p_right"], expit(logits), atol=1e-6)
 
 
 def test_a_state_takes_no_weights_from_a_draw_that_has_only_a_sliver_of_it():
@@ -124,4 +124,4 @@ def test_thinning_for_size_keeps_every_chain_and_happens_once(small_fit, monkeyp
 def test_a_real_fit_resembles_the_truth(small_fit, small_mouse):
     assert adjusted_rand(small_fit.state, small_mouse.state) > 0.3
     np.testing.assert_allclose(Fit(small_fit).trials.filter(regex="p_state|p_other").sum(axis=1), 1)
-    assert np.corrcoef(small_fit.p_right, small_fit.animal.choice)[0, 1] > 0.4
+    assert np.corrcoef(small_fit.expected["p_right"], small_fit.animal.choice)[0, 1] > 0.4

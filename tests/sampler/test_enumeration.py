@@ -6,7 +6,8 @@ session; `log_reverse_over_forward`; `before` in delayed acceptance; the change 
 its labels and its cuts; the gap in a splice's message; the off-diagonal of a message for four
 regressors; the factor `1 / ρ`; `_log_presence`; the stages; the censoring; the Newton move's
 reverse evidence; the day effect's noise in a collapsed move, or its draw for an absent label; the
-centre in a bridge; the offset in the messages.
+centre in a bridge; the offset in the messages; an unavailable option's bar; the response's term in
+the messages.
 """
 
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from oracle.chains import TOLERANCE, names, only, standard_scores, sweeper_at, visits
+from oracle.chains import TOLERANCE, names, only, standard_scores, sweeper_at, two_sides, visits
 from oracle.enumeration import canonical, enumerate_posterior, runs
 from scipy.stats import ortho_group
 
@@ -37,6 +38,10 @@ PRIORS = {
 }
 STRENGTH = np.array([1.5, 2, 1, 2, 1.5, 2, 1, 2])
 CHOICE = np.array([1, 1, 0, -1, -1, -1, 1, 1])
+FEATURE = np.array([[0, 1, -1, 0.5], [1, 0, 0, -1]] * 4)
+CHOSEN = np.array([1, 0, -1, 1, 2, 3, 1, 0])
+OPEN = np.c_[[-1, -1, -1, 3, -1, -1, 3, -1]] != np.arange(4)
+RESPONDED = np.array([1, 1, -1, -1, 0, 1, -1, 1])
 START = (0, 1, 1, 0, 0, 2, 1, 2)
 CUTS = 1.5
 
@@ -52,9 +57,20 @@ class Case:
     model: ModelSettings = model()  # noqa: RUF009
     starts: tuple = (0, 5, 6, 8)
     axes: tuple = (0,) * 8
+    options: bool = False
+    omissions: bool = False
 
-    def x(self, regressors):
-        return STRENGTH[:, None] * np.eye(regressors)[list(self.axes)]
+    def responses(self, turn):
+        """With the regressors turned by a matrix, and then that of responding."""
+        x = STRENGTH[:, None] * turn[list(self.axes)]
+        x = np.pad(x, ((0, 0), (0, 1 * self.omissions)))
+        found = two_sides(x, CHOICE)
+        if self.options:
+            found = replace(found, x=FEATURE[..., None] * x[:, None], chosen=CHOSEN, available=OPEN)
+        if self.omissions:
+            chosen = np.where(RESPONDED > 0, found.chosen, -1)
+            found = replace(found, chosen=chosen, responded=RESPONDED, omissions=True)
+        return found
 
     def boundaries(self, sequence):
         return [[length for _, length in session] for session in runs(sequence, self.starts)]
@@ -92,10 +108,10 @@ COLLAPSED = only(relabels=3, swaps=3, roles=3, splits=6, shifts=1, joint_splits=
 
 @cache
 def posterior(case):
-    x, given = case.x(max(case.axes) + 1), ()
+    trials, given = case.responses(np.eye(max(case.axes) + 1)), ()
     if case.model.wander:
-        given = x[:, 0] * start_of(case, 1).added(np.array(case.starts))[:, 0], CENTRE
-    return enumerate_posterior(x, CHOICE, case.starts, case.model, *given)
+        given = start_of(case, trials.x.shape[2]).added(np.array(case.starts))[..., None], CENTRE
+    return enumerate_posterior(trials, case.starts, case.model, *given)
 
 
 def start_of(case, regressors):
@@ -134,8 +150,8 @@ def run(case, plan, regressors=1, draws=20_000):
     sequences as it is, and gives the kernels full matrices.
     """
     rng, starts = np.random.default_rng(0), np.array(case.starts)
-    x = case.x(regressors) @ ortho_group.rvs(regressors, random_state=rng)
-    sweeper = sweeper_at(start_of(case, regressors), x, CHOICE, starts, case.model, plan, rng)
+    trials = case.responses(ortho_group.rvs(regressors, random_state=rng))
+    sweeper = sweeper_at(start_of(case, trials.x.shape[2]), trials, starts, case.model, plan, rng)
     sweeper.run(0, 200)
     seen = [canonical(draw.trial_labels().tolist()) for draw in visits(sweeper, draws)]
     return seen, np.asarray(sweeper.state.tally)
@@ -195,6 +211,22 @@ def test_several_regressors(regressors):
     case = Case(axes=(0, 1, 2, 0, 1, 0, 0, 1))
     plan = replace(COLLAPSED, reflected=0.5, cuts=CUTS, window=2)
     assert_exact(case, run(case, plan, regressors)[0])
+
+
+@pytest.mark.parametrize(
+    "plan", [only(cuts=CUTS, window=2), COLLAPSED], ids=["session", "collapsed"]
+)
+@pytest.mark.parametrize(
+    ("case", "regressors"),
+    [
+        (Case(axes=(0, 1, 2, 0, 1, 0, 0, 1), options=True), 4),
+        (Case(omissions=True), 1),
+        (replace(WANDERING, options=True, omissions=True), 1),
+    ],
+    ids=["options", "omissions", "both, beneath wander"],
+)
+def test_options_and_omissions(case, regressors, plan):
+    assert_exact(case, run(case, plan, regressors, 40_000)[0])
 
 
 def test_spliced_evidence_and_far_partners_across_absent_sessions():

@@ -4,7 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from oracle.chains import TOLERANCE, names, standard_scores, sweeper_at, visits
+from oracle.chains import (
+    TOLERANCE,
+    names,
+    random_responses,
+    standard_scores,
+    sweeper_at,
+    two_sides,
+    visits,
+)
 
 from ioihsmm.model.durations import duration_grid
 from ioihsmm.model.prior import draw_prior
@@ -95,25 +103,31 @@ def assert_follows_prior(draws, starts, model, rng):
 )
 def test_without_responses_the_chain_draws_from_the_prior(model, starts, plan):
     rng = np.random.default_rng(1)
-    x, choice = rng.normal(size=(starts[-1], 2)), np.zeros(starts[-1])
-    sweeper = sweeper_at(
-        draw_prior(starts, names(2), model, rng), x, choice, starts, model, plan, rng
-    )
+    trials = two_sides(rng.normal(size=(starts[-1], 2)), np.zeros(starts[-1]))
+    sweeper = sweeper_at(draw_prior(starts, names(2), model, rng), trials, starts, model, plan, rng)
     assert_follows_prior(visits(sweeper, 5000, stride=3), starts, model, rng)
 
 
 @pytest.mark.parametrize(
-    ("model", "regressors"), [(BRISK, 2), (STAGED, 4), (WANDERING, 6)], ids=["2", "4", "wander"]
+    ("model", "regressors", "options"),
+    [(BRISK, 2, 0), (STAGED, 4, 0), (WANDERING, 6, 0), (WANDERING, 5, 3)],
+    ids=["2", "4", "wander", "wander, options and omissions"],
 )
-def test_simulating_the_choices_between_sweeps_keeps_the_prior(model, regressors):
+def test_simulating_the_choices_between_sweeps_keeps_the_prior(model, regressors, options):
     """Geweke (2004)."""
-    rng = np.random.default_rng(2)
-    x = rng.normal(size=(SHORT[-1], regressors))
+    rng, n = np.random.default_rng(2), SHORT[-1]
+    design = two_sides(rng.normal(size=(n, regressors)), np.ones(n))
+    if options:
+        design = random_responses(n, options, 1, 1, True, rng)
 
     def alternate(draw):
-        for _ in range(5000):
-            choice = np.where(draw.logits(x, SHORT) > rng.logistic(size=len(x)), 1, -1)
-            (draw,) = visits(sweeper_at(draw, x, choice, SHORT, model, PLAN, rng), 1, stride=3)
+        for _ in range(2500 if options else 5000):
+            weights = draw.trial_weights(SHORT)
+            utility = np.matvec(design.x, weights) + rng.gumbel(size=design.available.shape)
+            responds = (weights[:, -1] > rng.logistic(size=n)) | (not options)
+            chosen = np.where(responds, np.where(design.available, utility, -99).argmax(1), -1)
+            trials = replace(design, chosen=chosen, responded=2 * responds - 1)
+            (draw,) = visits(sweeper_at(draw, trials, SHORT, model, PLAN, rng), 1, stride=3)
             yield draw
 
     assert_follows_prior(

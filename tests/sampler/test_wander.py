@@ -8,7 +8,7 @@ not forgotten.
 
 import numpy as np
 import pytest
-from oracle.chains import TOLERANCE, names, only, standard_scores, sweeper_at, visits
+from oracle.chains import TOLERANCE, names, only, standard_scores, sweeper_at, two_sides, visits
 from scipy.special import log_expit, softmax
 
 from ioihsmm.model.prior import draw_prior
@@ -82,8 +82,9 @@ def test_wander_course_and_scales_follow_their_posterior(length, instruction_set
     """
     problem, rng = Problem(length), np.random.default_rng(1)
     plan = only(wanders=1, days=3, step=0.7, leaps=3, drifts=0.3)
-    start, data = draw_prior(problem.starts, names(2), MODEL, rng), (problem.x, problem.choice)
-    sweeper = sweeper_at(start, *data, problem.starts, MODEL, plan, rng, instruction_set)
+    start = draw_prior(problem.starts, names(2), MODEL, rng)
+    trials = two_sides(problem.x, problem.choice)
+    sweeper = sweeper_at(start, trials, problem.starts, MODEL, plan, rng, instruction_set)
     sweeper.run(0, 200)
     draws = list(visits(sweeper, 20_000, stride=4))
     parts = ("centre", "modes", "course", "sd", "trials", "day_variance")

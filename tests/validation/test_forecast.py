@@ -46,8 +46,8 @@ def test_the_filter_predicts_as_the_sampler_does_with_the_later_choices_hidden(m
     runs = [forecast(draws, past.session_starts, later, settings.model, rng) for _ in range(n)]
     found = expit([run.logits for run in runs]).mean(axis=0)
     for t in trials:
-        exact = sample(animal, settings, held_out=np.arange(160) >= 120 + t).pooled
-        logits = [draw.logits(animal.x, animal.session_starts)[120 + t] for draw in exact]
+        exact = sample(animal.holding_out(np.arange(160) >= 120 + t), settings).pooled
+        logits = [draw.trial_weights(animal.session_starts)[120 + t, 0] for draw in exact]
         assert found[t] == pytest.approx(expit(logits).mean(), abs=0.08)
 
 

@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..data.animal import Animal
+from ..model.response import Responses
 from ..posterior.expected import OUTCOMES, TrialSets, expected_choices, repeated_side
 from ..posterior.partitions import spread
 from ..posterior.posterior import Posterior
@@ -92,7 +93,7 @@ def _answers(
         groups = trials.groupby(sorted(values), sort="session" not in values)
         number = groups.ngroup().reindex(animal.trials.index, fill_value=0).to_numpy()
         rows.append(groups.size().index.to_frame(index=False))
-        sets.append(TrialSets(side, number, groups.ngroups))
+        sets.append(TrialSets(animal, side, number, groups.ngroups))
     if not sets:
         return pd.DataFrame(columns=["subject", *keys, *_VALUES])
 
@@ -104,6 +105,6 @@ def _answers(
         subject=animal.subject,
         **summaries({"p": np.array(drawn)}),
         responses=np.concatenate([each.sizes for each in sets]),
-        observed=chances(animal.choice),
+        observed=chances(Responses.of(animal).observed),
     )
     return table.reindex(columns=["subject", *keys, *_VALUES]).round(DECIMALS)

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ..posterior.posterior import Posterior
-from ..posterior.stages import judged_sessions
+from ..posterior.stages import judged_sessions, type_of
 from ..posterior.usage import Usage, rethresholded
 from ..settings import Settings
 from ..support.streams import stream
@@ -41,6 +41,10 @@ class FittedAnimal:
         """(trials,) the share of its session that has passed before each trial."""
         starts, session = self.animal.session_starts, self.animal.session_index
         return (np.arange(len(session)) - starts[session]) / np.diff(starts)[session]
+
+    def types(self, performance: NDArray) -> NDArray[np.int64]:
+        """`type_of` each, against the chance level of this animal's task."""
+        return type_of(performance, self.limits, self.usage.psychometrics.chance)
 
     def share(self, hit: NDArray, kinds: NDArray, sessions: NDArray) -> NDArray[np.float64]:
         """(draws,) the share of responses in `sessions` that `hit`, from the choices alone.

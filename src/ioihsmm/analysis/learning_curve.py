@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..data.regressors import by_option
 from ..posterior.informed import uninformed
 from ..posterior.posterior import Posterior
 from ..posterior.stages import easy_accuracy
@@ -38,7 +39,8 @@ def uninformed_sessions(posterior: Posterior) -> NDArray[np.bool_]:
     hold most of the session.
     """
     animal, counts = posterior.animal, state_counts(posterior)
-    acts = (animal.x != 0) & (animal.choice != 0)[:, None]
+    acts = by_option(animal.x, animal.task).any(axis=1) & (animal.choice != 0)[:, None]
+    acts[:, -1] |= animal.task.omissions
     absent = ~np.logical_or.reduceat(acts, animal.session_starts[:-1])
     doubtful = (counts[..., None] * uninformed(posterior)).sum(0) > counts.sum(0)[:, None] / 2
     return absent | doubtful

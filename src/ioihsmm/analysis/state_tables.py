@@ -35,7 +35,7 @@ def state_table(posterior: Posterior) -> pd.DataFrame:
     weights = posterior.weights[:, states, sessions].astype(float)
     measures = matched_measures(posterior, posterior.settings)
     values = {f"weight_{name}": weights[..., i] for i, name in enumerate(animal.regressors)}
-    values |= {name: measures[name][:, states, sessions] for name in _REPORTED}
+    values |= {n: measures[n][:, states, sessions] for n in _reported(posterior)}
     responses = state_counts(posterior, animal.choice != 0)[states, sessions]
     flags = uninformed(posterior)[states, sessions]
     columns = {
@@ -54,6 +54,12 @@ def state_table(posterior: Posterior) -> pd.DataFrame:
         columns[f"mean_{name}"] = cells.mean().to_numpy()
         columns[f"median_{name}"] = cells.median().to_numpy()
     return pd.DataFrame(columns).round(DECIMALS)
+
+
+def _reported(posterior: Posterior) -> list[str]:
+    rates = Psychometrics(posterior.animal, posterior.settings).rates.names
+    of_pmf = _REPORTED if posterior.animal.task.has_sides else _REPORTED[:1]
+    return list(dict.fromkeys((*of_pmf, *rates)))
 
 
 def pmf_table(posterior: Posterior) -> pd.DataFrame:

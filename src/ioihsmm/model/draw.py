@@ -101,9 +101,19 @@ class Draw:
         cell = self.labels[segment], self.segment_sessions(session_starts)[segment]
         return cell_means(self.weights.shape[:2], cell, weights, np.diff(edges))
 
-    def logits(self, x: NDArray[np.float64], session_starts: NDArray[np.int64]) -> NDArray:
-        """(trials,) log-odds of a rightward choice, for regressors `x` (trials, regressors)."""
-        return np.einsum("td,td->t", x, self.trial_weights(session_starts))
+    def centred(self, columns: slice) -> "Draw":
+        """With the weights in `columns` less their mean: only the options' differences count."""
+
+        def centre(values: NDArray) -> NDArray:
+            values = values.copy()
+            values[..., columns] -= values[..., columns].mean(axis=-1, keepdims=True)
+            return values
+
+        parts = ("trend", "centre", "modes", "course")
+        wander = self.wander and replace(
+            self.wander, **{name: centre(getattr(self.wander, name)) for name in parts}
+        )
+        return replace(self, weights=centre(self.weights), wander=wander)
 
     def compact(self) -> "Draw":
         """With the precision at which draws are kept."""

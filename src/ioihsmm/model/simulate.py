@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from ..data.animal import Animal
-from ..data.regressors import RunningHistory, build_animal, outside_design
+from ..data.animal import Animal, offered
+from ..data.regressors import RunningHistory, build_animal, by_option, outside_design
 from ..settings.regressors import OF_THE_PAPER, RegressorSettings
 from .draw import cell_means
+from .response import no_response, tastes
 from .wander import N_SHAPES, knots_of
 
 STANDARD = RegressorSettings(use=OF_THE_PAPER)
@@ -90,45 +91,60 @@ def play_session(
 ) -> tuple[NDArray[np.int8], NDArray[np.float64]]:
     """New choices and their rewards, each (trials, replicates), on one session's stimuli.
 
-    `weights` is (trials, replicates, regressors). A trial without a response stays so, unless
-    `animal` is only a design for the task of `like`: then every trial gets one.
+    `weights` is (trials, replicates, regressors). Without omissions in the model, a trial without
+    a response stays so, unless `animal` is only a design for the task of `like`: then every trial
+    gets one.
     """
-    rows = slice(*animal.session_starts[session : session + 2])
-    x = outside_design(animal.trials.iloc[rows], animal.regressors, settings)
-    responds = abs(animal.choice[rows]) | (like is not None)
-    noise = rng.logistic(size=weights.shape[:2])
+    task, rows = animal.task, slice(*animal.session_starts[session : session + 2])
+    trials, shape, codes = animal.trials.iloc[rows], weights.shape[:2], np.array(task.codes)
+    x, available = outside_design(trials, animal.regressors, settings), offered(trials, task)
+    noise = tastes(shape, len(codes), rng)
+    responds = ((animal.choice[rows] != 0) | (like is not None))[:, None]
+    if task.omissions:
+        responds = rng.random(shape) >= no_response(weights)
     chances = reward_chances(animal, like or animal)[rows]
-    luck = rng.random(noise.shape) if (chances % 1 > 0).any() else np.zeros(noise.shape)
-    choice, reward = np.empty(noise.shape, np.int8), np.empty(noise.shape)
-    history = RunningHistory(animal.regressors, settings, noise.shape[1:])
+    luck = rng.random(shape) if (chances % 1 > 0).any() else np.zeros(shape)
+    choice, reward = np.empty(shape, np.int8), np.empty(shape)
+    history, last = RunningHistory(animal.regressors, settings, shape[1:]), np.zeros(shape[1])
     for t in range(len(x)):
-        rightward = np.vecdot(weights[t], history.fill(x[t])) > noise[t]
-        choice[t] = (2 * rightward - 1) * responds[t]
-        reward[t] = np.heaviside(chances[t, choice[t] + 1] - luck[t], 0)
+        utility = np.matvec(by_option(history.fill(x[t]), task), weights[t]) + noise[t]
+        possible = available[t] & (task.repeats | (last[:, None] != codes))
+        chosen = np.where(possible, utility, -np.inf).argmax(axis=1)
+        chosen = np.where(responds[t] & possible.any(axis=1), chosen, -1)
+        choice[t], last = codes[chosen] * (chosen >= 0), np.where(chosen >= 0, codes[chosen], last)
+        reward[t] = np.heaviside(chances[t, chosen] - luck[t], 0)
         history.record(choice[t], reward[t])
     return choice, reward
 
 
 def reward_chances(animal: Animal, like: Animal) -> NDArray[np.float64]:
-    """(trials, 3) of a reward for choosing left, nothing and right; NaN if unknown.
+    """(trials, options + 1) of a reward for each option, and last for none; NaN if unknown.
 
     The animal's own choice earns what it did. Where a stimulus says which side is correct, the
     other earns the opposite. Any other choice is rewarded as often as those of `like` were that
-    were on the better side, on the worse, or on neither.
+    were correct, wrong or neither. Go and no-go are each counted by themselves.
     """
-    earned = like.trials["reward"].to_numpy()
-    known, agreement = (like.choice != 0) & ~np.isnan(earned), like.choice * like.correct_side
-    rates = np.array([0, np.nan, 1])
-    for kind in np.unique(agreement[known]):
-        rates[kind + 1] = earned[known & (agreement == kind)].mean()
-    chances = rates[np.outer(animal.correct_side, [-1, 0, 1]) + 1]
+    task, earned = like.task, like.trials["reward"].to_numpy()
+    known, kinds = (like.choice != 0) & ~np.isnan(earned), _kinds(like.choice, like)
+    rates = np.array([0, np.nan, 1, 0, 0, 0])
+    for kind in np.unique(kinds[known]):
+        rates[kind] = earned[known & (kinds == kind)].mean()
+    chances = rates[_kinds(np.c_[list(task.codes)], animal).T]
+    chances = np.column_stack([chances, np.full(len(chances), rates[1] if task.has_sides else 0)])
 
-    earned, choice = animal.trials["reward"].to_numpy(), animal.choice
-    trials = np.arange(len(choice))
-    if like.has_stimulus and not like.names_correct_side:
-        chances[trials, 1 - choice] = 1 - earned
-    chances[trials, 1 + choice] = earned
+    earned, chosen = animal.trials["reward"].to_numpy(), animal.chosen
+    trials = np.flatnonzero(chosen >= 0)
+    if task.has_sides and like.has_stimulus and not like.names_correct_side:
+        chances[trials, 1 - chosen[trials]] = 1 - earned[trials]
+    chances[np.arange(len(chosen)), chosen] = earned
     return chances
+
+
+def _kinds(choice: NDArray, animal: Animal) -> NDArray[np.int64]:
+    """0 for a wrong choice, 1 if none is correct and 2 for a correct one; 3 more for a no-go."""
+    correct = animal.correct_side
+    kinds = np.where(correct == 0, 1, 2 * (choice == correct))
+    return kinds + 3 * (animal.task.go_nogo & (choice < 0))
 
 
 def replay(

@@ -12,6 +12,9 @@ from ..settings.model import ModelSettings
 
 TIME_CONSTANT, TIME_SPREAD = 200.0, 1.0
 """The median of the wander's time constant, in trials, and the SD of its log."""
+OF_RESPONDING = {"drift": 2.0, "day": 12.0, "wander": 1.5, "course": 4.0}
+"""How much larger the scales are for the weight of responding. As an animal is sated, its omissions
+rise from one in fifty to one in two, which is four log-odds. They also differ widely by day."""
 _LAGGED = re.compile(r"choice_\d+|feedback(_\d+)?")
 
 
@@ -41,11 +44,13 @@ def weight_prior(model: ModelSettings, regressors: Sequence[str]) -> WeightPrior
     share = np.where(lagged, model.lag_share, 1.0)
     leeway = model.drift_leeway * model.wander
     spread = np.where(lagged | model.infer_drift, model.drift_spread, leeway)
+    responding = model.omissions * (np.arange(len(share)) == len(share) - 1)
+    times = {part: np.where(responding, value, 1) for part, value in OF_RESPONDING.items()}
     return WeightPrior(
         (model.state_variance if model.wander else model.initial_variance) * share,
-        model.drift_variance * share,
+        model.drift_variance * share * times["drift"],
         spread * (model.drift_variance > 0),
-        model.day_variance * share,
-        model.wander_sd * np.sqrt(share),
-        model.course_sd * np.sqrt(share),
+        model.day_variance * share * times["day"],
+        model.wander_sd * np.sqrt(share) * times["wander"],
+        model.course_sd * np.sqrt(share) * times["course"],
     )

@@ -41,7 +41,7 @@ def advise(
         affected = brief / np.diff(animal.session_starts) > limits.max_brief_share
         missing = missing_regressors(animal, np.flatnonzero(affected), settings) or missing
         advice["brief_states"] = _on_brief_states(share, bool(missing), settings)
-    advice["regressors"] = _on_regressors(animal, missing)
+    advice["regressors"] = _on_regressors(missing, settings)
     return {
         "brief_share": round(share, 4),
         "missing_regressors": missing,
@@ -121,7 +121,7 @@ def _remedy(failed: list[str], settings: Settings) -> str:
 def _on_silence(animal: Animal) -> str | None:
     responses = np.bincount(animal.session_index, animal.choice != 0)
     silent = [name for name, count in zip(animal.sessions, responses, strict=True) if not count]
-    if not silent:
+    if not silent or animal.task.omissions:
         return None
     return f"There is no response in {_sessions(silent)}: the states there follow the prior alone."
 
@@ -159,9 +159,9 @@ def _on_brief_states(share: float, explained: bool, settings: Settings) -> str:
     )
 
 
-def _on_regressors(animal: Animal, missing: dict[str, float]) -> str | None:
+def _on_regressors(missing: dict[str, float], settings: Settings) -> str | None:
     if not missing:
         return None
     gains = ", ".join(f"{name} (+{gain:,.0f} nats)" for name, gain in missing.items())
-    use = ", ".join([*animal.regressors, *missing])
+    use = ", ".join([*settings.regressors.use, *missing])
     return f"Likely missing from the model: {gains}. Try regressors.use: [{use}]."

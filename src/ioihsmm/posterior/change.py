@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ..data.animal import Animal
 from ..model.draw import Draw
+from ..model.response import Responses
 from .partitions import spread
 
 DRAWS = 400
@@ -25,14 +26,15 @@ def jump_path(animal: Animal, draw: Draw) -> NDArray[np.floating]:
     return jumps.cumsum(axis=0)
 
 
-def switch_share(animal: Animal, draw: Draw) -> float:
+def switch_share(animal: Animal, draw: Draw, metric: NDArray[np.float64]) -> float:
     """The share of the weights' variation over training that their jumps make.
 
     The path of the weights is their `jump_path` plus a gradual rest. The share is the variance of
-    the first over that of both, measured in the log-odds that they give on the animal's own trials.
+    the first over that of both, measured by `Responses.metric`: in the log-odds that they give on
+    the animal's own trials.
     """
     edges, segment, weights = draw.pieces(animal.session_starts)
-    sudden, metric = jump_path(animal, draw)[segment], animal.x.T @ animal.x
+    sudden = jump_path(animal, draw)[segment]
 
     def variance(path: NDArray) -> float:
         return float(np.sum(np.cov(path.T, fweights=np.diff(edges), bias=True) * metric))
@@ -43,7 +45,8 @@ def switch_share(animal: Animal, draw: Draw) -> float:
 
 def change_summary(animal: Animal, draws: Sequence[Draw]) -> dict[str, Any]:
     """The keys `mean_switches` and `switch_share` of the diagnostics."""
-    shares = [switch_share(animal, draw) for draw in spread(draws, DRAWS)]
+    metric = Responses.of(animal).metric
+    shares = [switch_share(animal, draw, metric) for draw in spread(draws, DRAWS)]
     ends = np.round([np.mean(shares), *np.quantile(shares, [0.025, 0.975])], 4).tolist()
     return {
         "mean_switches": round(switch_counts(animal, draws).sum(axis=1).mean(), 3),

@@ -83,14 +83,14 @@ def most_rhat(settings: SamplerSettings) -> float:
 
 
 def _learning_curve(usage: Usage) -> NDArray:
-    """Each session's performance and bias. Without a performance, the weights stand in for it.
+    """Each session's performance, bias and rates. Without a performance, the weights stand in.
 
     With wander, also how those two change within each session, and the scales of all that is added.
     """
-    names = ["performance", "bias"]
-    if usage.psychometrics.no_performance:
-        names = [name for name in usage.curves if name != "performance"]
-    parts = [usage.curves[name] for name in names]
+    scored = not usage.psychometrics.no_performance
+    parts = [
+        own for name, own in usage.curves.items() if not (scored and name.startswith("weight_"))
+    ]
     if wanders := [draw.wander for draw in usage.draws if draw.wander]:
         parts += [usage.tilts, np.array([np.r_[w.sd, w.day_variance, w.trials] for w in wanders])]
     quantities = np.hstack(parts)

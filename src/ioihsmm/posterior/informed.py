@@ -47,7 +47,7 @@ def _constant(posterior: Posterior) -> NDArray[np.bool_]:
     constant = np.zeros((posterior.n_states, len(animal.regressors)), bool)
     own = [(posterior.state == k + 1) & (animal.choice != 0) for k in range(posterior.n_states)]
     for column, name in enumerate(animal.regressors):
-        constant[:, column] = [not animal.x[rows, column].any() for rows in own]
+        constant[:, column] = [not animal.x[rows, ..., column].any() for rows in own]
         parts = factors(name, animal.trials.__contains__)
         for factor in parts:
             rest = ":".join(part for part in parts if part != factor) or "bias"
@@ -55,4 +55,5 @@ def _constant(posterior: Posterior) -> NDArray[np.bool_]:
             if is_own and rest in animal.regressors:
                 values = outside_design(animal.trials, [factor], settings)[:, 0]
                 constant[:, column] |= [len(np.unique(values[rows])) < 2 for rows in own]
+    constant[:, -1] &= not animal.task.omissions
     return constant

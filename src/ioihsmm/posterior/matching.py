@@ -38,7 +38,7 @@ def matched_posterior(
     settings: Settings,
     samples: Samples,
     state: NDArray[np.int64],
-    p_right: NDArray[np.float64],
+    expected: dict[str, NDArray[np.float64]],
     matches: NDArray[np.int64],
     diagnostics: dict[str, Any],
 ) -> Posterior:
@@ -53,7 +53,7 @@ def matched_posterior(
     weights[2 * shared < shared.max(axis=0)] = np.nan
     probabilities = state_probabilities(draws, matches, n_states)
     return Posterior(
-        animal, settings, samples, state, probabilities, p_right, matches, weights, diagnostics
+        animal, settings, samples, state, probabilities, expected, matches, weights, diagnostics
     )
 
 

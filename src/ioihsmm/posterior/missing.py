@@ -2,10 +2,10 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from ..data.animal import Animal
-from ..data.regressors import build_animal
+from ..data.regressors import build_animal, by_option
+from ..model.response import Responses, log_choice
 from ..settings import Settings
 
 CANDIDATES = ("choice_1", "feedback", "choice_2", "feedback_2", "choice_3", "feedback_3", "history")
@@ -24,7 +24,7 @@ def missing_regressors(
     They are chosen one by one, each given those before it.
     """
     every = settings.regressors.model_copy(update={"use": CANDIDATES})
-    candidates = build_animal(animal.subject, animal.trials, every).x
+    candidates = build_animal(animal.subject, animal.trials, every).x[..., : len(CANDIDATES)]
     starts = animal.session_starts
     blocks = [
         (position, rows)
@@ -35,14 +35,18 @@ def missing_regressors(
     index = np.full((len(blocks), BLOCK), -1)
     for padded, (_, rows) in zip(index, blocks, strict=True):
         padded[: len(rows)] = rows
-    choice = np.where(index >= 0, animal.choice[index], 0)
-    x, z = (values[index] * (choice != 0)[..., None] for values in (animal.x, candidates))
+    trials = Responses.of(animal)[index]
+    used = ((index >= 0) & (trials.chosen >= 0))[..., None, None]
+    x, z = (
+        (values[:, :, 1:] - values[:, :, :1]) * used
+        for values in (trials.x, by_option(candidates[index], animal.task))
+    )
     in_session = np.equal.outer(np.arange(len(sessions)), [position for position, _ in blocks])
 
     found: dict[str, float] = {}
     while len(found) < MAX_SUGGESTED:
         score, information = (
-            in_session @ part for part in _score(x, z, choice > 0, settings.model.initial_variance)
+            in_session @ part for part in _score(x, z, trials, settings.model.initial_variance)
         )
         # The log Bayes factor for a weight ~ N(0, 1) per session, which may change its sign.
         gains = (score**2 / (1 + information) - np.log1p(information)).sum(0) / 2
@@ -51,27 +55,39 @@ def missing_regressors(
         if gains[best] < MIN_GAIN:
             break
         found[CANDIDATES[best]] = round(float(gains[best]), 1)
-        x = np.concatenate([x, z[..., best : best + 1]], axis=2)
+        x = np.concatenate([x, z[..., best : best + 1]], axis=-1)
     return found
 
 
 def _score(
-    x: NDArray[np.float64], z: NDArray[np.float64], right: NDArray[np.bool_], variance: float
+    x: NDArray[np.float64], z: NDArray[np.float64], trials: Responses, variance: float
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Score and information (blocks, candidates) for adding `z` to a regression on `x` per block.
 
-    `x` (blocks, trials, regressors) and `z` (blocks, trials, candidates) are 0 on unused trials.
+    Both are (blocks, trials, options − 1, columns): each option's features less the first one's,
+    and 0 on unused trials.
     """
-    prior = np.eye(x.shape[2]) / variance
-    weights = np.zeros((len(x), x.shape[2], 1))
+    prior, weights = np.eye(x.shape[-1]) / variance, np.zeros((len(x), x.shape[-1]))
+    chosen = trials.chosen[..., None] == 1 + np.arange(x.shape[2])
+
+    def rows(values: NDArray) -> NDArray[np.float64]:
+        return values.reshape(len(x), -1, values.shape[-1])
+
+    def covariance(a: NDArray, b: NDArray) -> NDArray[np.float64]:
+        a = p[..., None] * a
+        return rows(a).mT @ rows(b) - a.sum(axis=2).mT @ (p[..., None] * b).sum(axis=2)
+
+    def slope(values: NDArray) -> NDArray[np.float64]:
+        return np.vecmat((chosen - p).reshape(len(x), -1), rows(values))
+
     for _ in range(50):
-        p = expit(x @ weights)
-        residual, curvature = right[..., None] - p, p * (1 - p)
-        precision = x.mT @ (curvature * x) + prior
-        step = np.linalg.solve(precision, x.mT @ residual - prior @ weights)
+        utility = np.matvec(rows(x), weights).reshape(chosen.shape)
+        p = np.exp(log_choice(np.pad(utility, ((0, 0), (0, 0), (1, 0))), trials.available))[..., 1:]
+        precision = covariance(x, x) + prior
+        step = np.linalg.solve(precision, (slope(x) - weights @ prior)[..., None])[..., 0]
         if np.abs(step).max() < 1e-6:
             break
         weights += step / np.abs(step).max(1, keepdims=True).clip(min=1)
-    cross = x.mT @ (curvature * z)
+    cross = covariance(x, z)
     explained = (cross * np.linalg.solve(precision, cross)).sum(1)
-    return (z * residual).sum(1), (curvature * z**2).sum(1) - explained
+    return slope(z), covariance(z, z).diagonal(0, 1, 2) - explained

@@ -18,7 +18,7 @@ class Posterior:
     Attributes:
         state: (trials,) the point estimate, 1…K by first appearance.
         probabilities: (trials, K + 1) of states 1…K, then of `other`.
-        p_right: (trials,) posterior mean probability of a rightward choice.
+        expected: `expected_responses`, such as `p_right`.
         matches: (draws, labels) the state that each label of `samples.pooled` stands for; 0 for
             `other` or unused.
         weights: (draws, K, sessions, regressors) means over the state's trials, wander included.
@@ -32,7 +32,7 @@ class Posterior:
     samples: Samples
     state: NDArray[np.int64]
     probabilities: NDArray[np.float64]
-    p_right: NDArray[np.float64]
+    expected: dict[str, NDArray[np.float64]]
     matches: NDArray[np.int64]
     weights: NDArray[np.float32]
     diagnostics: dict[str, Any]

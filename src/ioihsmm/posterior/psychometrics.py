@@ -9,6 +9,7 @@ from scipy.special import expit
 from ..data.animal import Animal
 from ..data.regressors import stimulus_design
 from ..settings import Settings
+from .rates import Rates
 
 MAX_STRENGTHS = 12
 """A task with more stimulus strengths than this is taken for a continuum."""
@@ -39,9 +40,12 @@ class Psychometrics:
 
     Attributes:
         levels: (levels,) the stimuli on which the measures are taken.
-        scored_side: (trials,) the correct side, ±1, on easy trials with a response; else 0. In a
-            task without a stimulus every trial is easy.
-        by_trial: Whether performance needs the trials, since no stimulus tells the correct side.
+        scored_side: (trials,) `Animal.correct_side` on easy trials with a response; else 0. In a
+            task without a stimulus every trial is easy, and so is any that calls for a no-go.
+        chance: The performance of guessing among the available options.
+        by_trial: Whether performance needs the trials, since no PMF tells it.
+        rates: The measures that do.
+        names: Those of the measures, of a PMF or of `rates`, that this task has.
         no_performance: Why performance, and so types and stages, are undefined; or None.
     """
 
@@ -49,18 +53,28 @@ class Psychometrics:
         stimulus, correct = animal.trials["stimulus"].to_numpy(), animal.correct_side
         self.levels = stimulus_levels(stimulus)
         self._regressors, self._settings = animal.regressors, settings.regressors
-        easy = min(settings.analysis.easy_strength, self.levels[-1])
+        self._of_pmf = MEASURES if animal.task.has_sides else ("performance",)
+        task, strength = animal.task, np.abs(stimulus)
+        if task.go_nogo:
+            strength = np.where(correct < 0, strength.max(initial=0, where=correct > 0), strength)
+        easy = min(settings.analysis.easy_strength, strength.max())
         self._easy = self.levels >= easy
-        self.scored_side = correct * ((np.abs(stimulus) >= easy) & (animal.choice != 0))
-        self.by_trial = not animal.has_stimulus or bool((correct * stimulus < 0).any())
+        self.scored_side = correct * ((strength >= easy) & (animal.choice != 0))
+        self.by_trial = not (task.has_sides and animal.has_stimulus) or any(correct * stimulus < 0)
+        options = animal.available[self.scored_side != 0].sum(axis=1)
+        self.chance = float(np.mean(1 / options)) if len(options) else 1 / len(task.codes)
         self.no_performance: str | None = None
         if self.by_trial and not correct.any():
             self.no_performance = (
-                "the task has no stimulus, and data.columns.correct names no better side"
+                "the task has no stimulus, and data.columns.correct names no better "
+                + ("side" if task.has_sides else "response")
             )
+        needs_trials = self.by_trial and not self.no_performance
+        self.rates = Rates(animal, self.scored_side if needs_trials else None, self.chance)
+        self.names = tuple(dict.fromkeys((*self._of_pmf, *self.rates.names)))
 
     def pmf(self, weights: ArrayLike, stimuli: ArrayLike | None = None) -> NDArray[np.float64]:
-        """(..., stimuli) P(right) with history at 0; by default at `levels`."""
+        """(..., stimuli) P(right) or P(go) with history at 0; by default at `levels`."""
         stimuli = self.levels if stimuli is None else np.asarray(stimuli, float)
         design = stimulus_design(stimuli, self._regressors, self._settings)
         return expit(np.asarray(weights) @ design.T)
@@ -73,8 +87,10 @@ class Psychometrics:
         `performance` is the mean P(correct) on the easy stimuli, and `performance_left` and
         `performance_right` that of one side. `bias` is the mean P(right) over mirrored stimuli.
         `lapse_left` and `lapse_right` are the error rates at the strongest. If `by_trial`, all
-        but the bias are NaN: see `usage`.
+        but the bias are NaN: see `rates`. Without sides there is only that NaN `performance`.
         """
+        if "bias" not in self._of_pmf:
+            return {"performance": np.full(np.shape(weights)[:-1], np.nan)}
         if given:
             levels = np.broadcast_to(self.levels, (*np.shape(weights)[:-1], len(self.levels)))
             values = {factor: value[..., None] for factor, value in given.items()}

@@ -2,9 +2,6 @@
 
 from collections.abc import Callable, Iterator
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ..data.animal import Animal
 from ..sampler.ensemble import Checkpoints, Ensemble
 from ..sampler.samples import Samples
@@ -21,7 +18,6 @@ def sample(
     animal: Animal,
     settings: Settings,
     *,
-    held_out: NDArray[np.bool_] | None = None,
     cores: int = 1,
     checkpoints: Checkpoints | None = None,
     progress: Report | None = None,
@@ -30,13 +26,12 @@ def sample(
     """Draw from the posterior. Neither `cores` nor what `checkpoints` holds changes the result.
 
     Args:
-        held_out: (trials,) the responses to hide from the likelihood.
         checkpoints: Where the chains save themselves, and from where they go on.
         progress: Told the sweeps done and planned, over all chains.
         say: Told any advice that should not wait until the budget is spent.
     """
     sampler = settings.sampler
-    ensemble = Ensemble(animal, settings, range(sampler.chains), held_out, checkpoints)
+    ensemble = Ensemble(animal, settings, range(sampler.chains), checkpoints)
     if sampler.sweeps:
         _run_unjudged(ensemble, sampler, sampler.sweeps, cores, progress)
         return ensemble.samples()

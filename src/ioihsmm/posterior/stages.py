@@ -19,9 +19,20 @@ LEAST_BLOCKS = 20
 """With fewer in all its training, even a good animal could not, and luck is not judged."""
 
 
-def type_of(performance: NDArray, thresholds: AnalysisSettings) -> NDArray[np.int64]:
-    """1 (flat), 2 (one-sided) or 3 (good); 0 for NaN."""
-    edges = [thresholds.type_2_performance, thresholds.type_3_performance]
+def against_chance(performance: float, chance: float) -> float:
+    """A threshold that is meant for two sides, as far from this `chance` towards 1."""
+    return performance + (2 * chance - 1) * (1 - performance)
+
+
+def type_edges(thresholds: AnalysisSettings, chance: float) -> list[float]:
+    """The performance from which a state is of type 2, and of type 3."""
+    edges = thresholds.type_2_performance, thresholds.type_3_performance
+    return [against_chance(edge, chance) for edge in edges]
+
+
+def type_of(performance: NDArray, thresholds: AnalysisSettings, chance: float) -> NDArray[np.int64]:
+    """1 (flat), 2 (one-sided, or fair) or 3 (good); 0 for NaN."""
+    edges = type_edges(thresholds, chance)
     return np.where(np.isnan(performance), 0, 1 + np.digitize(performance, edges))
 
 
@@ -33,21 +44,25 @@ def judged_sessions(animal: Animal, thresholds: AnalysisSettings) -> NDArray[np.
 def easy_accuracy(animal: Animal, side: NDArray, sessions: int = 1) -> NDArray[np.float64]:
     """(sessions,) the share of choices of the correct `side` (trials,), where that is not 0.
 
-    It is over so many `sessions`, starting with each.
+    It is over so many `sessions`, starting with each. Go and no-go count alike.
     """
-    correct, scored = (
-        np.convolve(np.bincount(animal.session_index, counted), np.ones(sessions))[sessions - 1 :]
-        for counted in (side * animal.choice > 0, side != 0)
-    )
-    return correct / np.where(scored, scored, np.nan)
+
+    def share(scored: NDArray) -> NDArray[np.float64]:
+        hits, trials = (
+            np.convolve(np.bincount(animal.session_index, counted), np.ones(sessions))
+            for counted in (scored & (side == animal.choice), scored)
+        )
+        return (hits / np.where(trials, trials, np.nan))[sessions - 1 :]
+
+    return (share(side > 0) + share(side < 0)) / 2 if animal.task.go_nogo else share(side != 0)
 
 
-def blocks(animal: Animal, side: NDArray) -> pd.DataFrame:
-    """A row per run of one correct `side`: its `session`, and its `lead` of hits over errors."""
-    scored = side != 0
-    session, side = animal.session_index[scored], side[scored]
+def blocks(animal: Animal, psychometrics: Psychometrics) -> pd.DataFrame:
+    """A row per run of one correct response: its `session`, and its `lead` of hits over chance."""
+    scored = psychometrics.scored_side != 0
+    session, side = animal.session_index[scored], psychometrics.scored_side[scored]
     first = np.flatnonzero(np.diff(side, prepend=0) | np.diff(session, prepend=-1))
-    lead = np.add.reduceat(side * animal.choice[scored], first, dtype=float)
+    lead = np.add.reduceat((side == animal.choice[scored]) - psychometrics.chance, first)
     return pd.DataFrame({"session": session[first], "lead": lead})
 
 
@@ -65,14 +80,12 @@ def stages_of(
     the `LUCK_SESSIONS` together.
     """
     needed = thresholds.stage_share * np.diff(animal.session_starts)
-    edges = thresholds.type_2_performance, thresholds.type_3_performance
+    side, chance = psychometrics.scored_side, psychometrics.chance
+    edges = type_edges(thresholds, chance)
     level = np.sum([(trials * (performance >= edge)).sum(1) > needed for edge in edges], axis=0)
-    side = psychometrics.scored_side
-    earned = (easy_accuracy(animal, side) > 0.5) & (
-        easy_accuracy(animal, side, LUCK_SESSIONS) > 0.5
-    )
+    earned = np.all([easy_accuracy(animal, side, n) > chance for n in (1, LUCK_SESSIONS)], axis=0)
     if psychometrics.by_trial:
-        earned &= _beyond_luck(blocks(animal, side), len(earned))
+        earned &= _beyond_luck(blocks(animal, psychometrics), len(earned))
     level = 1 + level * earned
     judged, run = judged_sessions(animal, thresholds), thresholds.stage_sessions
     ahead = np.pad(level[:, judged], ((0, 0), (0, run)), constant_values=1)

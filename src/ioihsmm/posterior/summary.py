@@ -6,13 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..data.animal import Animal
-from ..model.draw import Draw
 from ..sampler.samples import Samples
 from ..settings import Settings
 from .advice import advise
 from .diagnostics import diagnose
 from .estimate import point_estimates, trial_states
-from .expected import expected_choices
+from .expected import expected_responses
 from .findings import completed
 from .matching import match_labels, matched_posterior, state_probabilities
 from .partitions import adjusted_rand
@@ -51,8 +50,8 @@ def summarise(
         ],
     }
     diagnostics |= advise(animal, samples, settings, diagnostics)
-    p_right = _mean_p_right(animal, draws)
-    return matched_posterior(animal, settings, samples, state, p_right, matches, diagnostics)
+    expected = expected_responses(animal, draws)
+    return matched_posterior(animal, settings, samples, state, expected, matches, diagnostics)
 
 
 def _disagreement(
@@ -70,10 +69,3 @@ def _disagreement(
         worst = np.maximum(worst, np.add.reduceat(distance, starts[:-1]) / np.diff(starts))
     worst *= n_chains / (n_chains - 1)  # the pool includes the chain itself
     return dict(zip(animal.sessions, worst.round(4).tolist(), strict=True))
-
-
-def _mean_p_right(animal: Animal, draws: list[Draw]) -> NDArray[np.float64]:
-    total = np.zeros(len(animal.x))
-    for expected_choice in expected_choices(animal, draws):
-        total += expected_choice
-    return (1 + total / len(draws)) / 2

@@ -29,7 +29,7 @@ def trial_table(posterior: Posterior) -> pd.DataFrame:
             "trial": animal.trials["trial"],
             "state": posterior.state,
             **dict(zip(names, posterior.probabilities.round(DECIMALS).T, strict=True)),
-            "p_right": posterior.p_right.round(DECIMALS),
+            **{name: p.round(DECIMALS) for name, p in posterior.expected.items()},
         }
     )
 
@@ -88,23 +88,26 @@ def session_table(posterior: Posterior) -> pd.DataFrame:
 def correct_trials(animal: Animal) -> pd.Series:
     """(trials,) 1 if correct, 0 if not, and NaN without a response or a correct side.
 
-    With a stimulus, a rewarded choice is correct, unless `data.columns.correct` says which is.
+    With a stimulus on one of two sides, a rewarded choice is correct, unless
+    `data.columns.correct` says which is.
     """
-    if animal.has_stimulus and not animal.names_correct_side:
+    if animal.task.has_sides and animal.has_stimulus and not animal.names_correct_side:
         return animal.trials["reward"].where(animal.choice != 0)
-    agreement = pd.Series(animal.choice * animal.correct_side)
-    return (agreement.where(agreement != 0) + 1) / 2
+    choice, correct = animal.choice, animal.correct_side
+    return pd.Series(choice == correct, dtype=float).where((choice != 0) & (correct != 0))
 
 
 def behaviour_table(posterior: Posterior) -> pd.DataFrame:
-    """`trial_table` with each trial's `stimulus` and `choice` (left, right, or empty).
+    """`trial_table` with each trial's `stimulus` and `choice` (its name, or empty).
 
-    Without a stimulus, that column is empty, and `reward` and `correct_side` follow the others.
+    Without a stimulus that column is empty. Then, or without sides, `reward` and `correct_side`
+    follow the others.
     """
-    animal, table, sides = posterior.animal, trial_table(posterior), {-1: "left", 1: "right"}
+    animal, table = posterior.animal, trial_table(posterior)
+    sides = dict(zip(animal.task.codes, animal.task.names, strict=True))
     table.insert(3, "stimulus", animal.trials["stimulus"] if animal.has_stimulus else np.nan)
     table.insert(4, "choice", animal.trials["choice"].map(sides))
-    if not animal.has_stimulus:
+    if not (animal.has_stimulus and animal.task.has_sides):
         table["reward"] = animal.trials["reward"]
         table["correct_side"] = pd.Series(animal.correct_side).map(sides)
     return table

@@ -9,18 +9,19 @@ from numpy.typing import NDArray
 from ..data.animal import Animal
 from ..model.draw import Draw, cell_means
 from ..settings import Settings
-from .expected import expected_choices, matched_expected_choices, state_sets
 from .posterior import Posterior
-from .psychometrics import MEASURES, Psychometrics
+from .psychometrics import Psychometrics
 from .stages import stages_of
+
+_CURVES = ("performance", "bias")
 
 
 class Usage:
     """How the states of each draw share the sessions, and how they behave there.
 
     A *cell* is one label of one draw in a session where it has trials. Its weights and measures
-    are means over those trials, with all that is added to the label's weights. Where no stimulus
-    tells the correct side, its performance is its mean probability of that side.
+    are means over those trials, with all that is added to the label's weights. Its `Rates` are
+    means of the fitted probabilities on those trials.
 
     Attributes:
         trials: (draws, labels, sessions) the number of trials.
@@ -93,15 +94,17 @@ class Usage:
 
     @cached_property
     def curves(self) -> dict[str, NDArray[np.float64]]:
-        """Each weight, `performance` and `bias` (draws, sessions), averaged over the trials."""
-        trials, measures = self.trials[self._active], self._cell_measures
+        """Each weight, `performance`, any `bias`, and the rates (draws, sessions), as means."""
+        trials, measures = self.trials[self._active], self._cell_pmfs
         curves = {
             f"weight_{name}": self._by_session(weights, trials)
             for name, weights in zip(self._animal.regressors, self._cell_weights.T, strict=True)
         }
-        scored = self._cell_scored if self.psychometrics.by_trial else trials
-        curves["performance"] = self._by_session(np.nan_to_num(measures["performance"]), scored)
-        return curves | {"bias": self._by_session(measures["bias"], trials)}
+        curves |= {n: self._by_session(measures[n], trials) for n in _CURVES if n in measures}
+        if not (rates := self.psychometrics.rates).names:
+            return curves
+        sums = [[np.bincount(self._cell_sessions, row) for row in part] for part in self._cell_sums]
+        return curves | rates.measures(*np.reshape(sums, (2, -1, *curves["performance"].shape)))
 
     @cached_property
     def tilts(self) -> NDArray[np.float64]:
@@ -109,20 +112,21 @@ class Usage:
         return np.array([tilt for *_, tilt in self._by_draw])
 
     @cached_property
-    def _by_draw(self) -> list[tuple[NDArray, NDArray, NDArray]]:
-        """Each draw's weights and `MEASURES` by cell, as means over its trials; and its `tilts`."""
+    def _by_draw(self) -> list[tuple[NDArray, dict[str, NDArray], NDArray]]:
+        """Each draw's weights and PMFs' measures by cell, as means over its trials; its `tilts`."""
         starts, found = self._animal.session_starts, []
         for draw, active in zip(self.draws, self._active, strict=True):
             edges, segment, weights = draw.pieces(starts)
             session, trials = draw.segment_sessions(starts)[segment], np.diff(edges)
             measures = self.psychometrics.measures(weights)
-            values = np.column_stack([weights, *(measures[name] for name in MEASURES)])
+            values = np.column_stack([weights, *measures.values()])
             means = cell_means(active.shape, (draw.labels[segment], session), values, trials)
             lengths = self._lengths[session]
             lever = trials / lengths * ((edges[:-1] + trials / 2 - starts[session]) / lengths - 0.5)
-            tilts = [np.bincount(session, lever * measures[n]) for n in ("performance", "bias")]
+            tilts = [np.bincount(session, lever * measures[n]) for n in _CURVES if n in measures]
             own, measured = np.hsplit(means[active], [weights.shape[1]])
-            found.append((own.astype(weights.dtype), measured, 12 * np.concatenate(tilts)))
+            by_name = dict(zip(measures, measured.T, strict=True))
+            found.append((own.astype(weights.dtype), by_name, 12 * np.concatenate(tilts)))
         return found
 
     @cached_property
@@ -130,24 +134,25 @@ class Usage:
         return np.concatenate([weights for weights, *_ in self._by_draw])
 
     @cached_property
-    def _cell_measures(self) -> dict[str, NDArray[np.float64]]:
-        columns = np.concatenate([measured for _, measured, _ in self._by_draw]).T
-        measures = dict(zip(MEASURES, columns, strict=True))
-        if self.psychometrics.by_trial and not self.psychometrics.no_performance:
-            side = self.psychometrics.scored_side
-            pairs = zip(self.draws, expected_choices(self._animal, self.draws), strict=True)
-            sums = [
-                np.add.reduceat(expected_choice * side, draw.bounds[:-1])
-                for draw, expected_choice in pairs
-            ]
-            with np.errstate(invalid="ignore"):
-                lead = self._by_cell(np.concatenate(sums)) / self._cell_scored
-            measures["performance"] = (1 + lead) / 2
-        return measures
+    def _cell_pmfs(self) -> dict[str, NDArray[np.float64]]:
+        parts = [measured for _, measured, _ in self._by_draw]
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
     @cached_property
-    def _cell_scored(self) -> NDArray[np.float64]:
-        return self.totals(self.psychometrics.scored_side != 0)[self._active]
+    def _cell_measures(self) -> dict[str, NDArray[np.float64]]:
+        rates = self.psychometrics.rates
+        return self._cell_pmfs | (rates.measures(*self._cell_sums) if rates.names else {})
+
+    @cached_property
+    def _cell_sums(self) -> NDArray[np.float64]:
+        """(2, rates, cells) of `Rates.terms` and `Rates.counted`."""
+        rates, starts = self.psychometrics.rates, self._animal.session_starts
+        terms = [
+            np.add.reduceat(rates.terms(draw.trial_weights(starts)), draw.bounds[:-1], axis=1)
+            for draw in self.draws
+        ]
+        counted = [self.totals(row)[self._active] for row in rates.counted]
+        return np.array([[*map(self._by_cell, np.hstack(terms))], counted])
 
     def _by_cell(self, segments: NDArray) -> NDArray:
         return np.bincount(self._cell, segments, self.trials.size)[self._active.ravel()]
@@ -181,11 +186,18 @@ def matched_measures(posterior: Posterior, settings: Settings) -> dict[str, NDAr
     for name, values in psychometrics.measures(posterior.weights[known]).items():
         measures[name] = np.full(known.shape, np.nan)
         measures[name][known] = values
-    if psychometrics.by_trial and not psychometrics.no_performance:
-        sets = state_sets(posterior, psychometrics.scored_side)
-        measures["performance"] = sets.chances(matched_expected_choices(posterior)).reshape(
-            known.shape
-        )
+    if (rates := psychometrics.rates).names:
+        animal = posterior.animal
+        cell = (posterior.state - 1) * len(animal.sessions) + animal.session_index
+
+        def by_cell(rows: NDArray) -> list[NDArray]:
+            return [np.bincount(cell, row, known[0].size) for row in rows]
+
+        own = (w.reshape(known[0].size, -1).take(cell, 0) for w in posterior.weights)
+        terms = np.stack([by_cell(rates.terms(weights)) for weights in own], axis=1)
+        terms[:, ~known.reshape(len(known), -1)] = np.nan
+        found = rates.measures(terms, np.array(by_cell(rates.counted))[:, None])
+        measures |= {name: values.reshape(known.shape) for name, values in found.items()}
     return measures
 
 

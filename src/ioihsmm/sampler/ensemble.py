@@ -4,12 +4,14 @@ import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from functools import reduce
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..data.animal import Animal
+from ..model.draw import Draw
+from ..model.response import Responses
 from ..settings import Settings
 from ..support.streams import stream
 from .chain import Chain, Record
@@ -41,13 +43,13 @@ class Ensemble:
         animal: Animal,
         settings: Settings,
         numbers: Iterable[int],
-        held_out: NDArray[np.bool_] | None = None,
         checkpoints: Checkpoints | None = None,
     ) -> None:
-        choice = animal.choice if held_out is None else animal.choice * ~held_out
+        responses = Responses.of(animal)
         self._inputs = ChainInputs(
-            animal.x, choice, animal.session_starts, animal.regressors, settings.model
+            responses, animal.session_starts, animal.regressors, settings.model
         )
+        self._groups = responses.groups
         self._warmup, self._checkpoints = settings.sampler.warmup, checkpoints
         plan = ONE_LABEL if settings.model.labels == 1 else Plan()
         self._plan = plan.for_sessions(len(animal.session_starts) - 1)
@@ -133,7 +135,7 @@ class Ensemble:
         proposed, accepted = np.sum([record.tally for record in records], axis=0).T
         return Samples(
             traces=dict(zip(QUANTITIES, np.moveaxis(np.array(traces), 2, 0), strict=True)),
-            draws=list(draws),
+            draws=[[reduce(Draw.centred, self._groups, draw) for draw in own] for own in draws],
             sweeps=records[0].sweeps,
             warmup=warmup,
             cpu_seconds=sum(record.cpu_seconds for record in records),

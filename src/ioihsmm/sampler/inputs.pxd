@@ -1,14 +1,13 @@
-from .vector cimport Design, Vector
+from .trials cimport Trials
+from .vector cimport Vector
 
 
 cdef class ChainInputs:
     cdef readonly int n_trials, n_sessions, n_regressors, n_labels, longest
     cdef int width, packed
     cdef const Vector *vector
-    cdef Design design
-    cdef const float[:, ::1] signed_x
+    cdef Trials trials
     cdef const int[::1] session_starts
-    cdef double missing_log_likelihood
 
     cdef double concentration_shape, concentration_rate, first_state_concentration
     cdef const double[::1] first_variance, drift_variance, drift_spread

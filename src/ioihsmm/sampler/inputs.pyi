@@ -2,6 +2,7 @@ from collections.abc import Sequence
 
 from numpy.typing import NDArray
 
+from ..model.response import Responses
 from ..settings.model import ModelSettings
 
 def instruction_sets() -> list[str]: ...
@@ -9,8 +10,7 @@ def instruction_sets() -> list[str]: ...
 class ChainInputs:
     def __init__(
         self,
-        x: NDArray,
-        choice: NDArray,
+        responses: Responses,
         session_starts: NDArray,
         regressors: Sequence[str],
         model: ModelSettings,

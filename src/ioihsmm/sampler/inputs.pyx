@@ -43,37 +43,28 @@ cdef class ChainInputs:
     """Read-only, so that all chains of an animal share one.
 
     Args:
-        x: (trials, regressors).
-        choice: (trials,) −1, +1, or 0 for a trial that adds no likelihood term.
+        responses: `Responses`.
         session_starts: (sessions + 1,).
         regressors: Their names.
         model: `ModelSettings`.
         instruction_set: One of `instruction_sets()`; by default the best.
     """
 
-    def __init__(self, x, choice, session_starts, regressors, model, instruction_set=None):
-        self.n_trials, self.n_regressors = x.shape
+    def __init__(self, responses, session_starts, regressors, model, instruction_set=None):
+        self.n_trials, self.n_regressors = len(responses.x), responses.x.shape[2]
         lengths = np.diff(session_starts)
         if not 1 <= self.n_regressors <= MAX_REGRESSORS:
-            raise ValueError(f"expected 1 to {MAX_REGRESSORS} regressors, got {x.shape[1]}")
+            raise ValueError(f"expected 1 to {MAX_REGRESSORS} regressors, got {self.n_regressors}")
         if session_starts[0] != 0 or lengths.min() < 1 or lengths.sum() != self.n_trials:
             raise ValueError("expected sessions that hold all trials, and at least one each")
         self.session_starts = np.array(session_starts, np.intc)
         self.n_sessions, self.longest = len(lengths), lengths.max()
         self.n_labels, self.width = model.labels, padded(model.labels)
 
+        self.trials = Trials(responses)
         self.vector = ioihsmm_vector(
             instruction_sets().index(instruction_set) if instruction_set else 0
         )
-        # A last row of zeros is the offset. A chain's own design has its wander there.
-        signed_x = np.zeros((self.n_regressors + 1, self.n_trials + WIDEST), np.float32)
-        signed_x[:self.n_regressors, :self.n_trials] = x.T * choice
-        self.signed_x = signed_x
-        self.design = Design(
-            &self.signed_x[0, 0], &self.signed_x[self.n_regressors, 0], signed_x.shape[1],
-            self.n_regressors,
-        )
-        self.missing_log_likelihood = np.log(0.5) * np.sum(choice == 0)
 
         self.concentration_shape = model.concentration_shape
         self.concentration_rate = model.concentration_rate

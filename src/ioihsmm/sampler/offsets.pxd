@@ -13,7 +13,8 @@ cdef class Offsets:
     cdef int n_shapes, stride
     cdef int[::1] first_mode, edges
     cdef long[::1] to_knots, from_knots
-    cdef float[::1] share, bases, logits, values, slopes, amplitudes
+    cdef float[::1] share, bases, values, slopes, amplitudes
+    cdef float[:, ::1] logits
 
     cdef inline int modes_of(self, int session) noexcept nogil:
         return self.first_mode[session + 1] - self.first_mode[session]

@@ -34,9 +34,8 @@ cdef class Offsets:
         self.values, self.slopes, self.amplitudes = np.zeros(
             (3, self.inputs.n_regressors * self.stride), np.float32
         )
-        self.logits = np.zeros(self.inputs.design.stride, np.float32)
-        self.design = self.inputs.design
-        self.design.offset = &self.logits[0]
+        self.logits = np.array(self.inputs.trials.offsets)
+        self.design = self.inputs.trials.design(self.logits)
 
     cdef void hold_states(self) noexcept nogil:
         """Note the logits of the states' present weights, to which `weigh` adds."""
@@ -49,7 +48,7 @@ cdef class Offsets:
                     self.state.segments.label[i], self.state.segments.session[i], d
                 ]
             line.edges = &self.state.segments.start[i]
-            self.inputs.vector.interpolate(&self.design, &line, &self.logits[0])
+            self.inputs.vector.interpolate(&self.design, &line)
 
     cdef double weigh(
         self, int session, const double *modes, const double *course, double *of_modes,
@@ -82,7 +81,7 @@ cdef class Offsets:
             line = self._line(
                 session, &self.state.modes[self.first_mode[session], 0], &self.state.course[0, 0]
             )
-            self.inputs.vector.interpolate(&self.design, &line, &self.state.offset[0])
+            self.inputs.vector.interpolate(&self.state.design, &line)
 
     cdef Polyline _line(
         self, int session, const double *modes, const double *course

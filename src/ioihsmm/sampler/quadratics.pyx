@@ -33,19 +33,19 @@ cdef class Quadratics:
         cdef ChainInputs inputs = state.inputs
         n, variance = inputs.n_regressors, inputs.initial_variance / 2
         slots = 1 << int(np.ceil(np.log2(max(2048, 16 * inputs.n_sessions))))
-        squares = np.square(inputs.signed_x[:inputs.n_regressors], dtype=float)
+        cdef Design plain = inputs.trials.design(inputs.trials.offsets)
         self.state, self.inputs = state, inputs
         self.size = inputs.packed * (3 if inputs.wander else 1)
         self.keys = np.zeros(slots, np.ulonglong)
         self.values = np.zeros((slots, self.size))
         self.factor, self.nothing = np.zeros((2, inputs.packed))
-        self.scales = np.sqrt(squares.sum(axis=1) / np.count_nonzero(squares, axis=1).clip(1))
+        self.scales = inputs.trials.scales
         self.anchors, self.information = np.zeros((2, inputs.n_sessions, n))
         cdef const double[::1] weak = gaussian(np.zeros(n), variance)
         cdef int session, d
         for session in range(inputs.n_sessions):
             self._expand(
-                &inputs.design, &inputs.session_starts[session], 1, &weak[0],
+                &plain, &inputs.session_starts[session], 1, &weak[0],
                 &self.anchors[session, 0], &self.values[0, 0],
             )
             for d in range(n):

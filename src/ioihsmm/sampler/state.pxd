@@ -47,7 +47,7 @@ cdef class State:
     cdef double wander_trials
 
     cdef Design design
-    cdef float[::1] offset
+    cdef float[:, ::1] offsets
     cdef double[::1] day_link, weight_prior
     cdef double[:, ::1] links
     cdef double[:, :, ::1] noise, quadratic

@@ -17,8 +17,8 @@ cdef class State:
     """The unknowns, which mirror `Draw`, and the generator that moves them.
 
     weights[label, session] counts only where active[label, session], and so does `trend`, which
-    without wander is the same array. The `design` has the wander as its `offset`. Step 1 leaves,
-    for step 2, each label's `quadratic`, `evidence`, `residual` and `noise` (see `Path`).
+    without wander is the same array. The `design` has the wander in its `offsets`. Step 1
+    leaves, for step 2, each label's `quadratic`, `evidence`, `residual` and `noise` (see `Path`).
     tally[move] counts proposals and acceptances. Nothing else outlives a sweep, so a draw and the
     generator's state resume a chain exactly.
     """
@@ -40,9 +40,8 @@ cdef class State:
         self.centre, self.weight_prior = np.zeros(shape[2]), np.zeros(inputs.packed)
         self.course = np.zeros((N_SHAPES, shape[2]))
         self.wander_sd, self.day_variance, self.day_link = np.ones((3, shape[2]))
-        self.offset = np.zeros(inputs.design.stride, np.float32)
-        self.design = inputs.design
-        self.design.offset = &self.offset[0]
+        self.offsets = np.array(inputs.trials.offsets)
+        self.design = inputs.trials.design(self.offsets)
         self.evidence, self.residual = np.zeros((2, inputs.n_labels))
         self.quadratic = np.zeros((*shape[:2], inputs.packed))
         self.links = np.zeros((inputs.max_gap, inputs.n_regressors))

@@ -122,7 +122,7 @@ cdef class Sweeper:
 
     cdef void _measure(self, Segments segments, double *row) noexcept nogil:
         cdef int i, k, size, largest = 0, second = 0, fifths = 0, tenths = 0, states = 0
-        cdef double log_likelihood = -self.inputs.missing_log_likelihood
+        cdef double log_likelihood = -self.inputs.trials.missing_log_likelihood
         for k in range(self.inputs.n_labels):
             self.occupancy[k] = 0
         for i in range(segments.n):

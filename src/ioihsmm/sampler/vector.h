@@ -7,23 +7,42 @@
 /* Stands in for log 0, so that sums and differences stay finite. */
 #define LOG_ZERO (-1e30f)
 #define MAX_REGRESSORS 64
+#define MAX_OPTIONS 12
 
 /* A quadratic c + h . w - w . J w / 2 in `size` weights is stored as c, h and J's lower triangle. */
 #define PACKED(size) (1 + (size) + (size) * ((size) + 1) / 2)
 #define LOWER(i, j) ((i) * ((i) + 1) / 2 + (j))
+#define EITHER(i, j) ((j) < (i) ? LOWER(i, j) : LOWER(j, i))
 
 /* The most geometric stages that a duration may have in `stage_message`. */
 #define STAGES 4
 /* The rows of its `chain`: a duration's p, log(1 - p), and 1 at its own stage and else 0. */
 enum { LEAVE, LOG_STAY, SHAPE, CHAIN_ROWS = SHAPE + STAGES };
 
-/* Regressors times the choice (-1, +1, or 0 if there is none), as (regressors, stride). A trial's
- * likelihood is then logistic(w . x + offset), and one without a choice gives 1/2 under every state. */
+/* One part of the trials' likelihood. Its arrays have rows of `stride` trials.
+ *
+ * With two sides, `options` is 0. `x` has a row for each regressor, times the outcome (-1, +1, or 0
+ * if there is none). A trial's likelihood is then logistic(w . x + offset), and one without an
+ * outcome gives 1/2 under every state.
+ *
+ * Otherwise it is the softmax of the options' utilities, at the `chosen` one. `x` has the `shared`
+ * features of each option in turn, whose weights come first. Then it has `common` rows, such as
+ * the bias's ones, each with a weight for every option. `barred` is LOG_ZERO where an option is not
+ * available and else 0, and is part of that option's row of `offset`. A trial without an outcome
+ * has one available option. */
 typedef struct {
     const float *x;
-    const float *offset;
+    float *offset;
     long stride;
-    int regressors;
+    int regressors, options, shared, common;
+    const int *chosen;
+    const float *barred;
+} Logit;
+
+/* Which choice a trial has and, unless `response` has no regressors, whether it has one. The weight
+ * of responding is the last. */
+typedef struct {
+    Logit choice, response;
 } Design;
 
 /* Weights that are straight between knots. Interval i holds trials edges[i] to edges[i + 1] - 1, and
@@ -45,8 +64,8 @@ typedef struct {
     /* The same, and its second-order expansion around w as a quadratic. */
     double (*expand)(const Design *, const int *ranges, int n, const double *w, double *out);
 
-    /* out[trial] is w . x under these weights. It may spoil up to WIDEST floats past the last. */
-    void (*interpolate)(const Design *, const Polyline *, float *out);
+    /* Sets the design's offsets to w . x. It may spoil up to WIDEST trials past the last. */
+    void (*interpolate)(const Design *, const Polyline *);
 
     /* The log-likelihood under these weights, and in `out` its slope in each of their values. */
     double (*slopes)(const Design *, const Polyline *, float *out);

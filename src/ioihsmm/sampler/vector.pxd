@@ -1,14 +1,19 @@
 cdef extern from "vector.h" nogil:
-    enum: WIDEST, MAX_REGRESSORS, STAGES, LEAVE, LOG_STAY, SHAPE, CHAIN_ROWS
+    enum: WIDEST, MAX_REGRESSORS, MAX_OPTIONS, STAGES, LEAVE, LOG_STAY, SHAPE, CHAIN_ROWS
     int PACKED(int size)
     int LOWER(int i, int j)
     const float LOG_ZERO
 
-    ctypedef struct Design:
+    ctypedef struct Logit:
         const float *x
-        const float *offset
+        float *offset
         long stride
-        int regressors
+        int regressors, options, shared, common
+        const int *chosen
+        const float *barred
+
+    ctypedef struct Design:
+        Logit choice, response
 
     ctypedef struct Polyline:
         const int *edges
@@ -21,7 +26,7 @@ cdef extern from "vector.h" nogil:
         const char *name
         double log_likelihood(const Design *, const int *, int, const double *) nogil
         double expand(const Design *, const int *, int, const double *, double *) nogil
-        void interpolate(const Design *, const Polyline *, float *) nogil
+        void interpolate(const Design *, const Polyline *) nogil
         double slopes(const Design *, const Polyline *, float *) nogil
         void multiply(int, const float *, int, int, const float *, int, float *) nogil
         double evaluate(int, const double *, const double *) nogil

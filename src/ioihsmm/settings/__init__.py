@@ -10,9 +10,10 @@ from .diagnostics import DiagnosticSettings
 from .figures import FigureSettings
 from .model import ModelSettings
 from .neural import NeuralSettings
-from .regressors import OF_THE_PAPER, WITHOUT_STIMULUS, RegressorSettings
+from .regressors import RegressorSettings, usual_regressors
 from .sampler import SamplerSettings
 from .section import Section
+from .task import Task
 from .validation import ValidationSettings
 from .workflow import WorkflowSettings
 
@@ -39,14 +40,20 @@ class Settings(Section):
         cls, regressors: RegressorSettings, info: ValidationInfo
     ) -> RegressorSettings:
         data, model = info.data.get("data"), info.data.get("model")
-        if data is None or model is None or "use" in regressors.model_fields_set:
+        if data is None or model is None:
             return regressors
-        use = OF_THE_PAPER if model.preset == "paper" else regressors.use
-        given: dict[str, Any] = dict(
-            regressors, use=use if data.columns.has_stimulus else WITHOUT_STIMULUS
-        )
-        # Still unset, so that it follows another preset too.
-        return RegressorSettings.model_construct(regressors.model_fields_set, **given)
+        task = Task(data.options, bool(data.choice.go), data.repeats, model.omissions)
+        if "use" not in regressors.model_fields_set:
+            use = usual_regressors(task, data.columns.has_stimulus, model.preset == "paper")
+            given: dict[str, Any] = dict(regressors, use=use)
+            # Still unset, so that it follows another preset too.
+            regressors = RegressorSettings.model_construct(regressors.model_fields_set, **given)
+        return regressors.for_task(task)
+
+    @property
+    def task(self) -> Task:
+        """What the animals can do on a trial."""
+        return self.regressors.task
 
     @model_validator(mode="after")
     def _variants_can_be_used(self) -> Self:

@@ -12,6 +12,7 @@ from pydantic import Field, field_validator, model_validator
 from .ibl import IblSettings
 from .section import Section
 from .simulation import SimulationSettings
+from .task import MAX_OPTIONS
 from .text import Text, Texts, value_key
 
 
@@ -25,15 +26,17 @@ class ColumnSettings(Section):
     trial: Literal[False] | Text | None = None
     """A whole number that orders a session's trials."""
     stimulus: Literal[False] | Text | None = None
-    """Signed strength, or unsigned with `side`."""
+    """Signed strength, or unsigned with `side`. With `options`, the cue's strength."""
     side: Text | None = None
-    """The stimulus's side, if named. Without `stimulus`, the strength is 1."""
+    """The stimulus's side or the cued option, if named. Without `stimulus`, the strength is 1."""
     choice: Text | None = None
     """The response."""
     reward: Literal[False] | Text | tuple[Text, ...] | None = None
     """The outcome; of a list of columns, rewarded if any says so."""
     correct: Text | None = None
-    """The better side, if named. Naming the rewards makes the rewarded side correct."""
+    """The better side or option, if named. Naming the rewards makes a rewarded choice correct."""
+    available: Text | None = None
+    """With `options`, the columns that say whether each could be chosen: `open_{option}`."""
     time: Text | None = None
     """A clock that orders trials without numbers."""
     date: Text | None = None
@@ -75,8 +78,20 @@ class ChoiceCoding(Coding):
     """A leftward choice."""
     right: Texts = ()
     """A rightward choice."""
+    go: Texts = ()
+    """A go. With `nogo`, in place of the sides, it makes the task go/no-go."""
+    nogo: Texts = ()
+    """A trial on which the animal held back."""
     none: Texts = ()
     """No response, besides an empty cell and `NA`."""
+
+    @model_validator(mode="after")
+    def _one_task(self) -> Self:
+        if bool(self.go) != bool(self.nogo):
+            raise ValueError("expected values for both go and nogo, found only one's")
+        if self.go and self.left:
+            raise ValueError("expected left and right, or go and nogo, found all four")
+        return self
 
 
 class RewardCoding(Coding):
@@ -120,6 +135,10 @@ class DataSettings(Section):
     """Of text files, such as `shift_jis`."""
     sheet: Text | None = None
     """The sheet of a workbook to read."""
+    options: Texts = ()
+    """List of the codes of 2 to 12 responses, for a task that is not left against right."""
+    repeats: bool = True
+    """With `options`: false if the one chosen last cannot be chosen next, as in a maze."""
     columns: ColumnSettings = ColumnSettings()
     choice: ChoiceCoding = ChoiceCoding()
     side: SideCoding = SideCoding()
@@ -130,6 +149,27 @@ class DataSettings(Section):
     @property
     def listed_sessions(self) -> tuple[str, ...]:
         return () if isinstance(self.session_order, str) else self.session_order
+
+    @field_validator("options")
+    @classmethod
+    def _distinct_options(cls, options: tuple[str, ...]) -> tuple[str, ...]:
+        if options and not 2 <= len(options) <= MAX_OPTIONS:
+            raise ValueError(f"expected 2 to {MAX_OPTIONS} options, found {len(options)}")
+        keys = [value_key(option.replace(":", "/")) for option in options]
+        for option, key in zip(options, keys, strict=True):
+            if keys.count(key) > 1 or not key:
+                raise ValueError(f"{option!r} is {'listed twice' if key else 'no name'}")
+        return tuple(option.strip() for option in options)
+
+    @model_validator(mode="after")
+    def _one_task(self) -> Self:
+        if self.options and (self.choice.left or self.choice.go or self.side.left):
+            raise ValueError("expected either options, or codes in choice and side, found both")
+        if not self.options and (self.columns.available or not self.repeats):
+            raise ValueError("repeats and columns.available need options")
+        if twice := set(map(value_key, self.options)) & set(map(value_key, self.choice.none)):
+            raise ValueError(f"{min(twice)!r} is among both options and choice.none")
+        return self
 
     @field_validator("encoding")
     @classmethod

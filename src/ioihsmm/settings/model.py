@@ -55,6 +55,8 @@ class ModelSettings(Section):
     """`paper` is the published model, and changes the defaults below."""
     wander: bool = True
     """Add wander, a course and a day effect, so that smooth change is not cut into states."""
+    omissions: bool = False
+    """Give each state a probability of responding, so that a trial without a response counts."""
     labels: int = Field(15, ge=1, le=MAX_LABELS)
     """Most states that an animal can have."""
     concentration_shape: float = Field(10.0, gt=0)

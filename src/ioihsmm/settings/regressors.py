@@ -1,13 +1,23 @@
 """Settings: what a state's choices may depend on."""
 
-from pydantic import Field, field_validator
+from pydantic import Field, PrivateAttr, field_validator
 
 from .section import Section
+from .task import Task
 from .text import Text, Texts
 
 MAX_REGRESSORS = 32
 OF_THE_PAPER = ("right", "left", "history", "bias")
 WITHOUT_STIMULUS = ("rewarded_trace", "history", "choice_1", "feedback", "bias")
+WITH_A_CUE = ("cue", "history", "choice_1", "feedback", "bias")
+
+
+def usual_regressors(task: Task, has_stimulus: bool, of_the_paper: bool) -> tuple[str, ...]:
+    """Where the last choice cannot be repeated, the one before it takes its place."""
+    if has_stimulus and task.has_sides:
+        return OF_THE_PAPER if of_the_paper else RegressorSettings().use
+    later = {} if task.repeats else {"choice_1": "choice_2", "feedback": "feedback_2"}
+    return tuple(later.get(n, n) for n in (WITH_A_CUE if has_stimulus else WITHOUT_STIMULUS))
 
 
 class RegressorSettings(Section):
@@ -15,13 +25,26 @@ class RegressorSettings(Section):
 
     use: Texts = ("right", "left", "history", "choice_1", "feedback", "bias")
     """Built-in regressors, columns of your table, `column=value`, and products `a:b`. Under the
-    preset `paper` the default is `[right, left, history, bias]`."""
+    preset `paper` the default is `[right, left, history, bias]`. With `data.options`, or go and
+    no-go, `cue` replaces `right` and `left`."""
     reference: dict[Text, Text] = Field({})
     """For a column of conditions, the value that others are compared with: `{drug: saline}`."""
     steepness: float = Field(5.0, gt=0)
     """The p in tanh(p c) / tanh(p), by which `right` and `left` saturate with the strength c."""
     history_decay: float = Field(0.25, gt=0)
     """Rate per trial at which `history` and the two traces of rewards forget a choice."""
+
+    _task: Task = PrivateAttr(Task())
+
+    @property
+    def task(self) -> Task:
+        """That of the whole settings, in which these regressors have their meaning."""
+        return self._task
+
+    def for_task(self, task: Task) -> "RegressorSettings":
+        own = self.model_copy()
+        own._task = task
+        return own
 
     @field_validator("use")
     @classmethod

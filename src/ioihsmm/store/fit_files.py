@@ -11,7 +11,7 @@ from ..posterior.tables import trial_table
 from ..sampler.samples import Samples
 from ..support.files import UNREADABLE, write_json, write_table
 from .kinds import KINDS
-from .netcdf import read_netcdf, write_netcdf
+from .netcdf import read_expected, read_netcdf, write_netcdf
 from .packing import unpack_draws
 from .provenance import PROVENANCE
 from .saved_fit import SavedFit, fit_checksums, fit_record
@@ -57,11 +57,14 @@ def load_posterior(folder: Path | str) -> Posterior:
         traces = {name: trace for name, trace in groups["posterior"].items() if trace.ndim == 2}
         run = (diagnostics[name] for name in ("sweeps", "warmup", "cpu_seconds", "acceptance"))
         samples = Samples(traces, unpack_draws(groups["draws"]), *run)
-        state, p_right = groups["estimate"]["state"], groups["estimate"]["p_right"]
+        state, expected = (
+            groups["estimate"]["state"],
+            read_expected(groups["estimate"], animal.task),
+        )
         matches = groups["draws"]["matches"].reshape(len(samples.pooled), -1)
     except UNREADABLE as error:
         raise InputError(f"{damaged} {error}") from error
     if animal.digest() != saved.record["input_hash"]:
         raise InputError(f"The files in {folder} are not all from the same fit.")
     diagnostics = completed(animal, samples, settings, diagnostics)
-    return matched_posterior(animal, settings, samples, state, p_right, matches, diagnostics)
+    return matched_posterior(animal, settings, samples, state, expected, matches, diagnostics)

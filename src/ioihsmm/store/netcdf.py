@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..posterior.posterior import Posterior
+from ..settings.task import Task
 from ..support.files import atomic
 from .packing import KEPT, Group, Variables, pack_draws
 
@@ -26,6 +27,7 @@ def write_netcdf(posterior: Posterior, path: Path) -> None:
         "trial_number": (("trial",), animal.trials["trial"].to_numpy()),
     }
     draws = pack_draws(samples.draws) | {"matches": ((*KEPT, "label"), matches)}
+    of_x = ("trial", "option", "regressor") if animal.task.options else ("trial", "regressor")
     groups: dict[str, Variables] = {
         "posterior": {
             "chain": (("chain",), np.arange(n_chains)),
@@ -33,11 +35,8 @@ def write_netcdf(posterior: Posterior, path: Path) -> None:
             **{name: (("chain", "draw"), trace) for name, trace in samples.traces.items()},
         },
         "draws": draws | regressors | sessions,
-        "estimate": {
-            "state": (("trial",), posterior.state),
-            "p_right": (("trial",), posterior.p_right),
-        },
-        "constant_data": {"x": (("trial", "regressor"), animal.x)} | regressors | sessions | trials,
+        "estimate": {"state": (("trial",), posterior.state)} | _expected(posterior),
+        "constant_data": {"x": (of_x, animal.x)} | regressors | sessions | trials,
     }
     # HDF5 copes badly with a full disk, so it writes to memory.
     buffer = io.BytesIO()
@@ -60,6 +59,24 @@ def write_netcdf(posterior: Posterior, path: Path) -> None:
                 )
     with atomic(path) as temporary:
         temporary.write_bytes(buffer.getvalue())
+
+
+def _expected(posterior: Posterior) -> Variables:
+    """The options' probabilities share a variable, since their names are the user's text."""
+    expected, task = dict(posterior.expected), posterior.animal.task
+    variables: Variables = {}
+    if task.options:
+        by_option = np.column_stack([expected.pop(name) for name in task.columns])
+        variables["p_choice"] = ("trial", "option"), by_option
+        variables["option"] = ("option",), _texts(task.options)
+    return variables | {name: (("trial",), values) for name, values in expected.items()}
+
+
+def read_expected(estimate: Group, task: Task) -> dict[str, NDArray[np.float64]]:
+    """`Posterior.expected`, from the group `estimate`."""
+    if task.options:
+        estimate = estimate | dict(zip(task.columns, estimate["p_choice"].T, strict=True))
+    return {name: estimate[name] for name in (*task.columns, *["p_no_response"] * task.omissions)}
 
 
 def _texts(names: Sequence[str]) -> NDArray[np.object_]:

@@ -36,6 +36,7 @@ def read_trials(path: Path | str, settings: Settings) -> Animal:
 
 
 def table_hash(animal: Animal) -> str:
-    """A hash of every column, those that the model does not use included."""
+    """A hash of every column, those that the model does not use included, and of their codes."""
     rows = pd.util.hash_pandas_object(animal.trials, index=False).tolist()
-    return fingerprint([list(animal.trials), rows])
+    meaning = [] if animal.task.has_sides else [animal.task.names, animal.task.repeats]
+    return fingerprint([list(animal.trials), rows, *meaning])

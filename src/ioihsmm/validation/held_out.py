@@ -55,11 +55,11 @@ def hidden(animal: Animal, rows: NDArray[np.bool_], settings: Settings) -> Anima
     With two folds, that leaves `choice_1` at 0 on every response. A regressor that cannot be
     learned is 0 on `rows` too, or the prediction would rest on its prior.
     """
-    choice = animal.choice * ~rows
+    animal = animal.holding_out(rows)
     if settings.validation.crossval.hide_from_history:
         animal = hidden_from_history(animal, rows, settings.regressors)
-        animal = replace(animal, x=animal.x * animal.x[choice != 0].any(axis=0))
-    return replace(animal, trials=animal.trials.assign(choice=choice))
+        animal = replace(animal, x=animal.x * animal.x[animal.choice != 0].any(axis=0))
+    return animal
 
 
 def sessions_of(animal: Animal, first: int, stop: int) -> Animal:

@@ -57,7 +57,8 @@ def _draws(animal: Animal, settings: Settings) -> tuple[list[Draw], float]:
 
 def _ioihsmm(animal: Animal, held_out: Mask, settings: Settings) -> Prediction:
     draws, rhat = _draws(animal, settings)
-    logits = [draw.logits(animal.x, animal.session_starts)[held_out] for draw in draws]
+    starts = animal.session_starts
+    logits = [np.vecdot(animal.x, draw.trial_weights(starts))[held_out] for draw in draws]
     return Prediction(np.array(logits), rhat)
 
 

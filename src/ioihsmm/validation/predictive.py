@@ -35,7 +35,7 @@ def check_predictions(posterior: Posterior, settings: Settings) -> pd.DataFrame:
     counted, trials = abs(sides), checks["trials"].to_numpy()
     shares, variances = [], []
     for draw in spread(posterior.samples.pooled, options.replicates):
-        right = expit(draw.logits(animal.x, animal.session_starts).clip(-20, 20))
+        right = expit(np.vecdot(animal.x, draw.trial_weights(animal.session_starts)).clip(-20, 20))
         shares.append((1 + sides @ (2 * right - 1) / trials) / 2)
         variances.append(counted @ (right * (1 - right)) / trials**2)
     observed, expected = (1 + sides @ animal.choice / trials) / 2, np.mean(shares, axis=0)

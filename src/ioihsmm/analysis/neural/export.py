@@ -22,7 +22,10 @@ def predictor_table(
         probabilities = filtered_probabilities(posterior, settings.neural.filter_draws)
         state = probabilities[:, :-1].argmax(axis=1) + 1
         posterior = replace(posterior, probabilities=probabilities, state=state)
-    table, trials = trial_table(posterior).drop(columns="p_right"), posterior.animal.trials
+    table, trials = (
+        trial_table(posterior).drop(columns=list(posterior.expected)),
+        posterior.animal.trials,
+    )
     trials = trials.assign(choice=trials["choice"].map({-1: "left", 1: "right"}))
     for column in trials.columns.drop(["session", "trial"]):
         name = column

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
+from ...model.response import Responses
 from ...posterior.change import switch_share
 from ..fitted_animal import FittedAnimal
 from ..intervals import ENDS
@@ -32,7 +33,8 @@ def of_animal(fitted: FittedAnimal) -> Tables:
     shares = dict(
         zip((f"switch_share{end}" for end in ENDS), found["switch_share"].values(), strict=True)
     )
-    shares["twin_switch_share"] = np.mean([switch_share(twin, draw) for draw in draws])
+    metric = Responses.of(twin).metric
+    shares["twin_switch_share"] = np.mean([switch_share(twin, draw, metric) for draw in draws])
     return {"subjects": pd.DataFrame([{"switches": found["mean_switches"], **shares}])}
 
 

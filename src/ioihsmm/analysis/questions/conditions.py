@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...posterior.stages import type_of
 from ..columns import condition_levels, own_factors
 from ..fitted_animal import FittedAnimal, measure
 from ..inference import LEVEL, with_holm
@@ -38,7 +37,7 @@ def of_animal(fitted: FittedAnimal) -> Tables:
         "no_response_share": animal.choice == 0,
     }
     if not fitted.no_performance:
-        types = type_of(_performance_as_met(fitted), fitted.limits)
+        types = fitted.types(_performance_as_met(fitted))
         for k in (1, 3):
             quantities[f"share_type_{k}"] = fitted.usage.on_trials(types == k) > 0.5
     trials = pd.DataFrame(quantities, dtype=np.float32)

@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from ...errors import InputWarning
-from ...posterior.stages import LEAST_BLOCKS, blocks, type_of
+from ...posterior.stages import LEAST_BLOCKS, blocks
 from ...support.wording import counted
 from ..fitted_animal import TRIALS, FittedAnimal, measure
 from ..phrases import joined, percent
@@ -28,7 +28,7 @@ def of_animal(fitted: FittedAnimal) -> Tables:
     if fitted.no_performance:
         return {}
     usage, starts = fitted.usage, fitted.animal.session_starts
-    stage, types = usage.stage, type_of(usage.measures["performance"], fitted.limits)
+    stage, types = usage.stage, fitted.types(usage.measures["performance"])
     median = np.quantile(stage, 0.5, axis=0, method="higher")
     subject = {
         **{f"stage_{k}_sessions": (stage == k).sum(1).mean() for k in STAGES},
@@ -85,7 +85,7 @@ def _caution(fitted: FittedAnimal) -> str | None:
             f"{(~judged).sum()} of {len(judged)} sessions cannot start a stage: they "
             f"have under {fitted.limits.min_responses} responses (analysis.min_responses)."
         )
-    if psychometrics.by_trial and len(blocks(animal, psychometrics.scored_side)) < LEAST_BLOCKS:
+    if psychometrics.by_trial and len(blocks(animal, psychometrics)) < LEAST_BLOCKS:
         return "The better side changes so rarely that a preference for one side can start a stage."
     return None
 

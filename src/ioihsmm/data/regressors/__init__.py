@@ -3,8 +3,11 @@
 from .conditions import has_value, level_key, levels, reference_level
 from .design import (
     OF_STIMULUS,
+    RESPOND,
     RunningHistory,
     build_animal,
+    by_option,
+    common_columns,
     factors,
     hidden_from_history,
     is_built_in,
@@ -16,8 +19,11 @@ from .design import (
 
 __all__ = [
     "OF_STIMULUS",
+    "RESPOND",
     "RunningHistory",
     "build_animal",
+    "by_option",
+    "common_columns",
     "factors",
     "has_value",
     "hidden_from_history",

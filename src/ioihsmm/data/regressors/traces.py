@@ -36,6 +36,7 @@ class Trace:
         return (1 - self.retention) * signal + self.retention * value
 
     def over_session(self, choice: NDArray, reward: NDArray) -> list[float]:
+        """`choice` (trials,) is ±1 for the sides, or 1 where one particular option was chosen."""
         signal = self.signal(choice, reward)[: -self.lag].tolist()
         values = list(accumulate(signal, self.step, initial=0.0)) if self.retention else signal
         return [0.0] * (len(choice) - len(values)) + values
