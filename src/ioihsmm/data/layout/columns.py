@@ -50,6 +50,8 @@ def columns_of(layout: Layout, role: str) -> list[str]:
 def _roles(settings: Settings) -> Iterator[tuple[str, Any]]:
     """`data.columns`, with the further columns of a list as `reward 2`…"""
     for role, given in settings.data.columns:
+        if role == "available":
+            continue
         if isinstance(given, tuple):
             first, *others = given or [None]
             yield role, first

@@ -13,7 +13,7 @@ from ...settings.data import DataSettings
 from ...settings.regressors import RegressorSettings
 from ...settings.text import value_key
 from ...support.wording import listed
-from ..animal import CORRECT
+from ..animal import ANOTHER, CORRECT, CUE
 from ..formats import Cells, Column, as_text, name_key
 from ..formats.column import MISSING
 from ..formats.numerals import read_numbers
@@ -42,11 +42,16 @@ _ROUNDING = 1e-6
 def read_values(cells: Cells, layout: Layout, settings: Settings) -> dict[str, Any]:
     """`stimulus`, `choice` and `reward` as in `Animal.trials`, then the user's other columns."""
     data = settings.data
-    stimulus = _stimulus(cells, layout, data) + 0.0  # no negative zero
+    stimulus, ours = _stimulus(cells, layout, data) + 0.0, {}  # no negative zero
     choice = np.zeros(len(stimulus))
     if "choice" in layout:
         choice = _choice(Column(cells, layout["choice"]), layout, data)
     correct = np.sign(stimulus)
+    if data.options and "side" in layout:
+        ours[CUE] = _side(Column(cells, layout["side"]), data, needed=np.False_).astype(np.int8)
+        correct = correct * ours[CUE]
+    elif data.choice.go and data.columns.has_stimulus:
+        correct = np.where(stimulus > 0, 1, -1)
     by_reward = "correct" in layout and layout["correct"] == layout.get("reward")
     if "correct" in layout and not by_reward:
         correct = _correct(Column(cells, layout["correct"]), layout, data)
@@ -54,9 +59,12 @@ def read_values(cells: Cells, layout: Layout, settings: Settings) -> dict[str, A
         reward = np.fmax.reduce(outcomes)
     else:
         reward = np.where(correct == 0, np.nan, choice == correct)
-    if by_reward:
+        reward *= choice > 0 if data.choice.go else 1
+    if by_reward and data.options:
+        correct = np.select([reward == 1, reward == 0], [choice, ANOTHER], 0) * (choice != 0)
+    elif by_reward:
         correct = choice * np.nan_to_num(2 * reward - 1)
-    values = {"stimulus": stimulus, "choice": choice.astype(np.int8), "reward": reward}
+    values = {"stimulus": stimulus, "choice": choice.astype(np.int8), "reward": reward} | ours
     if "correct" in layout:
         values[CORRECT] = correct.astype(np.int8)
 
@@ -82,6 +90,10 @@ def _stimulus(cells: Cells, layout: Layout, data: DataSettings) -> NDArray[np.fl
         return _contrasts(left, right, data)
     if not layout.keys() & {"stimulus", "side"}:
         return np.zeros(len(cells.frame))
+    if data.options:
+        cued = _side(Column(cells, layout["side"]), data, needed=np.False_) != 0
+        named = "stimulus" in layout
+        return cued * (_strength(Column(cells, layout["stimulus"]), data, cued) if named else 1.0)
     if "stimulus" not in layout:
         return _side(Column(cells, layout["side"]), data, needed=np.True_)
     column, positive = Column(cells, layout["stimulus"]), _SIDES[data.positive]
@@ -134,17 +146,22 @@ def _strength(column: Column, data: DataSettings, needed: NDArray | np.bool_) ->
 def _side(column: Column, data: DataSettings, needed: NDArray | np.bool_) -> NDArray[np.float64]:
     signs = {"-1": -_SIDES[data.positive], "1": _SIDES[data.positive]}
     meanings = _meanings((data.side.left, -1), (data.side.right, 1)) or _SIDES | signs
-    side = column.coded(meanings)
+    side = column.coded(_own_codes(data) or meanings)
     if (unknown := needed & np.isnan(side)).any():
         expected = f"the stimulus's side ({listed(meanings)})"
         column.refuse(unknown, expected, *_codings(column, "side", "left", "right"))
     return np.nan_to_num(side)
 
 
+def _own_codes(data: DataSettings) -> dict[str, int]:
+    options = {option: code for code, option in enumerate(data.options, 1)}
+    return options or _meanings((data.choice.nogo, -1), (data.choice.go, 1))
+
+
 def _responses(layout: Layout, data: DataSettings) -> tuple[dict[str, int], dict[str, int]]:
     """The codes of the sides; and those together with the codes for neither."""
     coding = data.choice
-    sides = _meanings((coding.left, -1), (coding.right, 1)) or _SIDES
+    sides = _own_codes(data) or _meanings((coding.left, -1), (coding.right, 1)) or _SIDES
     ibl = is_native(layout) and name_key(layout.get("reward")) == name_key(IBL_REWARD)
     if ibl and not coding.left and name_key(layout.get("choice")) == "choice":
         sides = sides | _IBL_CHOICES
