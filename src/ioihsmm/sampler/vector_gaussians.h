@@ -77,6 +77,12 @@ INLINE double NAME(eliminate_sized)(const int size, const double *a, const doubl
 
 static TARGET double NAME(eliminate)(int size, const double *a, const double *b, const double *link,
                                      double *factor, double *out) {
+    /* Most of the time goes here where sessions are short, so this has the usual sizes of three to
+     * six options too, and of two sides with omissions. */
+    if (size == 7) return NAME(eliminate_sized)(7, a, b, link, factor, out);
+    if (size == 8) return NAME(eliminate_sized)(8, a, b, link, factor, out);
+    if (size == 9) return NAME(eliminate_sized)(9, a, b, link, factor, out);
+    if (size == 10) return NAME(eliminate_sized)(10, a, b, link, factor, out);
     return BY_SIZE(size, NAME(eliminate_sized), a, b, link, factor, out);
 }
 

@@ -5,7 +5,7 @@ typedef float floats __attribute__((vector_size(4 * LANES), aligned(4), may_alia
 typedef int ints __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 
 #define INLINE static inline __attribute__((always_inline)) TARGET
-#define UNROLLED _Pragma("GCC unroll 6")
+#define UNROLLED _Pragma("GCC unroll 10")
 /* Calls with a constant size for the default regressors of each preset and kind of task. */
 #define BY_SIZE(size, call, ...)                                                                  \
     (size == 6   ? call(6, __VA_ARGS__)                                                           \
