@@ -29,7 +29,7 @@ def one_chain(trials, starts, regressors, model, sweeps):
 
     inputs, rng = ChainInputs(trials, starts, regressors, model), np.random.default_rng(0)
     start = dispersed_start(1, starts, regressors, model, rng)
-    plan = Plan().for_sessions(len(starts) - 1)
+    plan = Plan().for_sessions(starts)
     chain = Chain(inputs, plan, Record(start, rng.bit_generator.state))
     chain.advance(sweeps // 2)
     warm_up = chain.record.cpu_seconds

@@ -1,6 +1,7 @@
 """Simulated animals with five choices, go/no-go or omissions, that share no code with the product.
 
 Each function gives a table, which `CONFIGS` describes. A `truth` column marks any planted states.
+Its `attrs` hold, as bytes, each trial's true `chance`: of the lit hole, of a lick, or of an omission.
 """
 
 import numpy as np
@@ -30,8 +31,8 @@ def five_choice(kind, number=0, sessions=12, trials=400):
         lit, light, at = rng.integers(5), rng.choice([0.25, 0.5, 1]), (session, trial)
         appeal = likes[at] + animal.habit * (np.array(HOLES) == last)
         appeal[lit] += skill[at] * animal.vigour[at] * light**0.2
-        hole = rng.choice(5, p=np.exp(appeal) / np.exp(appeal).sum())
-        rows.append((HOLES[lit], light, HOLES[hole], int(hole == lit)))
+        hole = rng.choice(5, p=(chances := np.exp(appeal) / np.exp(appeal).sum()))
+        rows.append((HOLES[lit], light, HOLES[hole], int(hole == lit), chances[lit]))
     return animal.table(rows, ["lit", "stimulus", "choice", "reward"])
 
 
@@ -45,8 +46,9 @@ def go_nogo(kind, number=0, sessions=12, trials=400):
     for at in np.ndindex(animal.shape):
         due, licked = rng.random() < 0.4, at[1] > 0 and rows[-1][1] == "lick"
         odds = urge[at] + skill[at] * (2 * due - 1) + animal.habit * (licked - 0.5)
-        licks = rng.random() < 1 / (1 + np.exp(-odds))
-        rows.append(("lick" if due else "wait", "lick" if licks else "wait", int(due and licks)))
+        licks = rng.random() < (chance := 1 / (1 + np.exp(-odds)))
+        tone, choice = ("lick" if each else "wait" for each in (due, licks))
+        rows.append((tone, choice, int(due and licks), chance))
     return animal.table(rows, ["tone", "choice", "reward"])
 
 
@@ -62,10 +64,10 @@ def omitting(kind, number=0, sessions=12, trials=400):
         stimulus, idled = rng.choice(CONTRASTS), at[1] > 0 and rows[-1][1] is None
         odds = skill[at] * np.sign(stimulus) * min(4 * abs(stimulus), 1) ** 0.8 + bias[at]
         choice = "right" if rng.random() < 1 / (1 + np.exp(-odds)) else "left"
-        if rng.random() < 1 / (1 + np.exp(-idle[at] - animal.habit * idled)):
+        if rng.random() < (chance := 1 / (1 + np.exp(-idle[at] - animal.habit * idled))):
             choice = None
         due = "right" if (stimulus or rng.normal()) > 0 else "left"
-        rows.append((stimulus, choice, int(choice == due)))
+        rows.append((stimulus, choice, int(choice == due), chance))
     return animal.table(rows, ["stimulus", "choice", "reward"])
 
 
@@ -95,5 +97,6 @@ class _Animal:
     def table(self, rows, columns):
         session = np.repeat(np.arange(self.shape[0]) + 1, self.shape[1])
         keys = pd.DataFrame({"subject": self.name, "session": session})
-        table = keys.join(pd.DataFrame(rows, columns=columns))
+        table = keys.join(pd.DataFrame(rows, columns=[*columns, "chance"]))
+        table.attrs["chance"] = table.pop("chance").to_numpy().tobytes()
         return table.assign(truth=self.state.ravel()) if self.planted else table

@@ -95,6 +95,7 @@ MOVES = {
     "relabel": (only(relabels=4), Case.boundaries),
     "swap": (only(swaps=4), Case.patterns),
     "role": (only(roles=8), Case.boundaries),
+    "deal": (only(deals=4, swaps=1), Case.patterns),
     "split": (only(splits=12), Case.nothing),
     "shift": (only(shifts=6), Case.order),
     "session": (only(cuts=CUTS), Case.nothing),
@@ -102,8 +103,10 @@ MOVES = {
     "newton": (only(newton=1, cuts=CUTS), Case.nothing),
     "boundary": (only(window=2), Case.order),
 }
-SWEEP = replace(Plan(), relabels=2, swaps=2, roles=2, splits=2, cuts=CUTS, wanders=0)
-COLLAPSED = only(relabels=3, swaps=3, roles=3, splits=6, shifts=1, joint_splits=2, reach=0.1)
+SWEEP = replace(Plan(), relabels=2, swaps=2, roles=2, splits=2, deals=2, cuts=CUTS, wanders=0)
+COLLAPSED = only(
+    relabels=3, swaps=3, roles=3, splits=6, shifts=1, joint_splits=2, deals=3, reach=0.1
+)
 
 
 @cache

@@ -96,8 +96,8 @@ def assert_follows_prior(draws, starts, model, rng):
     ("model", "starts", "plan"),
     [
         (BRISK, SHORT, PLAN),
-        (ModelSettings(preset="paper"), LONG, Plan().for_sessions(3)),
-        (ModelSettings(preset="flexible"), LONG, Plan().for_sessions(3)),
+        (ModelSettings(preset="paper"), LONG, Plan().for_sessions(LONG)),
+        (ModelSettings(preset="flexible"), LONG, Plan().for_sessions(LONG)),
     ],
     ids=["brisk", "paper", "flexible"],
 )

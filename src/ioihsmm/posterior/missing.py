@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from ..data.animal import Animal
 from ..data.regressors import build_animal, by_option
+from ..data.regressors.routes import ROUTES
 from ..model.response import Responses, log_choice
 from ..settings import Settings
 
@@ -23,8 +24,9 @@ def missing_regressors(
 
     They are chosen one by one, each given those before it.
     """
-    every = settings.regressors.model_copy(update={"use": CANDIDATES})
-    candidates = build_animal(animal.subject, animal.trials, every).x[..., : len(CANDIDATES)]
+    names = CANDIDATES + ROUTES * (len(animal.task.options) > 2)
+    every = settings.regressors.model_copy(update={"use": names})
+    candidates = build_animal(animal.subject, animal.trials, every).x[..., : len(names)]
     starts = animal.session_starts
     blocks = [
         (position, rows)
@@ -50,11 +52,11 @@ def missing_regressors(
         )
         # The log Bayes factor for a weight ~ N(0, 1) per session, which may change its sign.
         gains = (score**2 / (1 + information) - np.log1p(information)).sum(0) / 2
-        gains[np.isin(CANDIDATES, [*animal.regressors, *found])] = -np.inf
+        gains[np.isin(names, [*animal.regressors, *found])] = -np.inf
         best = int(gains.argmax())
         if gains[best] < MIN_GAIN:
             break
-        found[CANDIDATES[best]] = round(float(gains[best]), 1)
+        found[names[best]] = round(float(gains[best]), 1)
         x = np.concatenate([x, z[..., best : best + 1]], axis=-1)
     return found
 

@@ -17,7 +17,7 @@ cdef class Judge:
     cdef Dwell dwell
     cdef Transitions transitions
     cdef double[::1] dwell_evidence
-    cdef bint new_popularity
+    cdef bint new_popularity, dealt
     cdef int a, b, added, swapped_from, swapped_to
     cdef double label_prior, proposed_label_prior, reach, slack, log_ratio, tested
 
@@ -25,6 +25,7 @@ cdef class Judge:
     cdef void end(self) noexcept nogil
     cdef bint screen(self, int a, int b, int first, int last) noexcept nogil
     cdef bint screen_swap(self, int a, int b, int first, int stop) noexcept nogil
+    cdef void skip_screen(self, int a, int b, double evidence) noexcept nogil
     cdef bint decide(self, double log_hastings) noexcept nogil
     cdef bint weigh_labels(self, double log_hastings, double reach) noexcept nogil
     cdef bint conclude(self, double log_hastings) noexcept nogil

@@ -87,8 +87,13 @@ cdef class Judge:
             stop - first,
         )
 
+    cdef void skip_screen(self, int a, int b, double evidence) noexcept nogil:
+        """For a deal of whole sessions, whose `evidence` says little without its `log_hastings`."""
+        self.a, self.b, self.dealt, self.added, self.swapped_to, self.tested = a, b, True, 0, 0, 0
+        self.log_ratio = evidence - self.state.evidence[a] - self.state.evidence[b]
+
     cdef bint _weigh_evidence(self, int a, int b, double evidence, int sessions) noexcept nogil:
-        self.a, self.b, self.log_ratio, self.tested = a, b, 0, 0
+        self.a, self.b, self.dealt, self.log_ratio, self.tested = a, b, False, 0, 0
         evidence -= self.state.evidence[a] + self.state.evidence[b]
         cdef double reach = DURATION_PER_SEGMENT * self.added + self.slack * (
             EVIDENCE_REACH + EVIDENCE_REACH_PER_SEGMENT * min(self.added, 2)
@@ -168,12 +173,15 @@ cdef class Judge:
         """Give a proposed path weights, and return their residual.
 
         A session keeps its noise, so far from the change the weights hardly move and their
-        residual cancels. In sessions swapped_from … swapped_to − 1 the labels trade their noise.
+        residual cancels. In sessions swapped_from … swapped_to − 1 the labels trade their noise,
+        and a session that is dealt takes its noise along.
         """
         cdef int i, d, session, source
         for i in range(path.n):
             session = path.session[i]
             source = other if self.swapped_from <= session < self.swapped_to else label
+            if self.dealt and self.state.active[other, session]:
+                source = other
             for d in range(self.state.inputs.n_noises):
                 if self.state.active[source, session]:
                     path.noise[i, d] = self.state.noise[source, session, d]

@@ -52,7 +52,7 @@ class Ensemble:
         self._groups = responses.groups
         self._warmup, self._checkpoints = settings.sampler.warmup, checkpoints
         plan = ONE_LABEL if settings.model.labels == 1 else Plan()
-        self._plan = plan.for_sessions(len(animal.session_starts) - 1)
+        self._plan = plan.for_sessions(animal.session_starts)
         self._chains: dict[int, Chain] = {}
         for number in numbers:
             rng = stream(settings.seed, animal.subject, "chain", number)

@@ -20,10 +20,15 @@ cuts.
 from dataclasses import dataclass, replace
 from math import ceil
 
+import numpy as np
+from numpy.typing import NDArray
+
 PLANNED_SESSIONS = 16
 """The counts of collapsed moves are for so many sessions, and go in proportion to them."""
-MOST_TIMES = {"relabels": 4, "swaps": 4, "splits": 4, "shifts": 4, "roles": 1, "joint_splits": 1}
-"""How far each count may grow. The last two moves already cost in proportion to the sessions."""
+MOST_TIMES = {"relabels": 4, "swaps": 4, "splits": 4, "shifts": 4}
+MOST_TIMES |= {"roles": 1, "joint_splits": 1, "deals": 1}
+"""How far each count may grow. The last three moves already cost in proportion to the sessions."""
+SHORT_SESSION = 200
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,8 @@ class Plan:
         splits, shifts: Collapsed moves, merges included. Step 3 does most of their work.
         joint_splits: Splits and merges over many sessions. Only they find a second state inside
             all of a state's sessions, but each costs as much as dozens of other moves.
+        deals: Deals of whole sessions, where those are short. They give a rat with 70 trials a
+            session up to three times the ESS.
         reach: Scales the nats that each test of delayed acceptance leaves to the later ones.
         cuts: Expected candidate boundaries per session in step 3; 0 skips its message passing.
             With 12, states that take turns mix more slowly, and 80 do not repay their cost.
@@ -68,13 +75,16 @@ class Plan:
     splits: int = 4
     shifts: int = 2
     joint_splits: int = 2
+    deals: int = 20
     reach: float = 0.8
     cuts: float = 32
     window: int = 32
 
-    def for_sessions(self, count: int) -> "Plan":
-        """This plan for an animal with so many sessions."""
+    def for_sessions(self, session_starts: NDArray[np.int64]) -> "Plan":
+        """This plan for an animal with these sessions."""
+        count = len(session_starts) - 1
         times = {move: min(count / PLANNED_SESSIONS, most) for move, most in MOST_TIMES.items()}
+        times["deals"] *= session_starts[-1] < SHORT_SESSION * count
         return replace(self, **{move: ceil(n * getattr(self, move)) for move, n in times.items()})
 
 

@@ -73,7 +73,7 @@ cdef void swap_in_role(Judge judge) noexcept nogil:
     cdef int i = _pick(judge), earliest = i, latest = i, a = judge.state.segments.label[i]
     cdef Partner partner = draw_partner(judge, i)
     cdef int b = partner.label
-    cdef bint after = below(judge.state.rng, 2), only_renames = True
+    cdef bint after = below(judge.state.rng, 2), only_renames = True, whole_sessions = True
     cdef int role = judge.state.segments.neighbour(i, after)
     cdef int first = 0, stop = judge.state.inputs.n_sessions, kind = below(judge.state.rng, 4)
     if role == b:  # the neighbours must keep their label, for the move to undo itself
@@ -92,5 +92,10 @@ cdef void swap_in_role(Judge judge) noexcept nogil:
                 earliest, latest = min(earliest, i), max(latest, i)
             else:
                 only_renames = False
-    if not only_renames:
+                whole_sessions &= not first <= judge.proposal.session[i] < stop
+    if only_renames:
+        return
+    if whole_sessions:  # a swap, whose first test is far cheaper
+        judge.state.count(ROLE, judge.screen_swap(a, b, first, stop) and _decide(judge, partner))
+    else:
         judge.state.count(ROLE, judge.screen(a, b, earliest, latest) and _decide(judge, partner))

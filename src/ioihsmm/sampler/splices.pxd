@@ -24,6 +24,7 @@ cdef class Splices:
 
     cdef void forget(self, int label) noexcept nogil
     cdef double replaced(self, int label, int first, int stop, Path part) noexcept nogil
+    cdef double united(self, int a, int b) noexcept nogil
     cdef double traded(self, int label, int other, int first, int stop) noexcept nogil
     cdef void _start(self, int label, int session) noexcept nogil
     cdef void _add(self, int session, const double *quadratic) noexcept nogil

@@ -60,6 +60,17 @@ cdef class Splices:
             session = self.onward[other, session + 1]
         return self._finish(label, stop)
 
+    cdef double united(self, int a, int b) noexcept nogil:
+        """The evidence of a with b's rows too. They must share no session."""
+        cdef int session, stop = self.before[b, self.inputs.n_sessions] + 1
+        self._start(a, self.onward[b, 0])
+        for session in range(self.onward[b, 0], stop):
+            if self.state.active[a, session]:
+                self._add(session, &self.state.quadratic[a, session, 0])
+            elif self.state.active[b, session]:
+                self._add(session, &self.state.quadratic[b, session, 0])
+        return self._finish(a, stop)
+
     cdef void _start(self, int label, int session) noexcept nogil:
         """Begin with the label's rows before this session."""
         self.head, self.first, self.pending = label, session, NULL

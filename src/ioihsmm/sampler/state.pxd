@@ -28,6 +28,7 @@ cpdef enum Move:
     WANDER
     TIME
     DAYS
+    DEAL
 
 
 @cython.final

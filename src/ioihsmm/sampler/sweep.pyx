@@ -5,6 +5,7 @@ cimport cython
 from .boundaries cimport move_boundaries
 from .collapsed cimport Judge
 from .concentrations cimport ConcentrationStep
+from .deal cimport Dealer
 from .joint cimport JointMove
 from .paths cimport Path
 from .inputs cimport ChainInputs
@@ -35,9 +36,10 @@ cdef class Sweeper:
     cdef WanderStep wander
     cdef Judge judge
     cdef JointMove joint
+    cdef Dealer dealer
     cdef SessionStep sessions
     cdef ConcentrationStep concentrations
-    cdef int relabels, swaps, roles, splits, shifts, joint_splits, window
+    cdef int relabels, swaps, roles, splits, shifts, joint_splits, deals, window
     cdef double cuts
     cdef int[::1] occupancy
 
@@ -50,13 +52,14 @@ cdef class Sweeper:
             self.wander = WanderStep(state, quadratics, plan)
         self.judge = Judge(state, path, Path(state, quadratics), plan.reach)
         self.joint = JointMove(self.judge, quadratics)
+        self.dealer = Dealer(self.judge)
         self.sessions = SessionStep(state)
         self.concentrations = ConcentrationStep(state)
         self.occupancy = np.zeros(self.inputs.n_labels, np.intc)
         if self.inputs.n_labels > 1:
             self.relabels, self.swaps, self.roles = plan.relabels, plan.swaps, plan.roles
             self.splits, self.shifts = plan.splits, plan.shifts
-            self.joint_splits = plan.joint_splits
+            self.joint_splits, self.deals = plan.joint_splits, plan.deals
             self.cuts, self.window = plan.cuts, plan.window
 
     def run(self, long done, long stop, long stride=1):
@@ -109,6 +112,8 @@ cdef class Sweeper:
                 swap(self.judge)
             for _move in range(self.roles):
                 swap_in_role(self.judge)
+            for _move in range(self.deals):
+                self.dealer.run()
             self.judge.end()
         elif step == 2:
             if self.cuts:

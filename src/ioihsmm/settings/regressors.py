@@ -10,14 +10,18 @@ MAX_REGRESSORS = 32
 OF_THE_PAPER = ("right", "left", "history", "bias")
 WITHOUT_STIMULUS = ("rewarded_trace", "history", "choice_1", "feedback", "bias")
 WITH_A_CUE = ("cue", "history", "choice_1", "feedback", "bias")
+IN_A_MAZE = ("rewarded_trace", "choice_2", "sequel_1", "sequel_2", "bias")
 
 
 def usual_regressors(task: Task, has_stimulus: bool, of_the_paper: bool) -> tuple[str, ...]:
-    """Where the last choice cannot be repeated, the one before it takes its place."""
+    """Among options without a cue, states would imitate an animal's routes if no regressor did."""
     if has_stimulus and task.has_sides:
         return OF_THE_PAPER if of_the_paper else RegressorSettings().use
-    later = {} if task.repeats else {"choice_1": "choice_2", "feedback": "feedback_2"}
-    return tuple(later.get(n, n) for n in (WITH_A_CUE if has_stimulus else WITHOUT_STIMULUS))
+    if not task.repeats:  # so that a weight on the last choice could do nothing
+        return ("cue",) * has_stimulus + IN_A_MAZE
+    if has_stimulus:
+        return WITH_A_CUE
+    return (*WITHOUT_STIMULUS[:-1], *["sequel_1"] * (len(task.options) > 2), "bias")
 
 
 class RegressorSettings(Section):

@@ -139,7 +139,7 @@ KINDS = {
     # The distribution that is sampled. A quicker sampler of the same one keeps this revision.
     "posterior": Kind(settings=("seed", "model"), inputs=("trials",), revision=1, each="animal"),
     # The way that the chains take through it. Any change of a move raises this revision.
-    "chains": Kind(revision=4),
+    "chains": Kind(revision=5),
     "fit": Kind(
         step="steps.fit", each="animal", folder="fits/{}", cost=_fitting,
         files=("posterior.nc", "input.parquet", "trials.csv", "diagnostics.json", PROVENANCE),

@@ -23,6 +23,7 @@ from ...settings.task import Task
 from ...support.wording import listed
 from ..animal import CUE, Animal
 from .conditions import has_value, indicators, is_condition, levels, reference_level
+from .routes import Route, is_route, over_sessions
 from .traces import find_trace
 
 STANDARD_COLUMNS = ("session", "trial", "stimulus", "choice", "reward")
@@ -39,7 +40,7 @@ def factors(name: str, is_column: Callable[[str], object] = lambda name: False) 
 
 def is_built_in(factor: str, settings: RegressorSettings) -> bool:
     """Whether a factor is computed here, and not taken from the table."""
-    return factor in _fixed_factors(np.zeros(()), settings) or bool(find_trace(factor, settings))
+    return factor in _fixed_factors(np.zeros(()), settings) or _remembers(factor, settings)
 
 
 def by_option(x: NDArray, task: Task) -> NDArray[np.float64]:
@@ -108,7 +109,7 @@ def outside_design(
     values, x = _fixed_factors(stimuli, settings), np.ones((len(regressors), *stimuli.shape))
     for column, name in zip(x, regressors, strict=True):
         for factor in factors(name, trials.__contains__):
-            if factor not in values and not find_trace(factor, settings):
+            if factor not in values and not _remembers(factor, settings):
                 columns = [_user_column(subject, trials, n) for n in _for_options(factor, task)]
                 values[factor] = np.array(columns) if task.options else columns[0]
             column *= values.get(factor, 1.0)
@@ -173,6 +174,12 @@ class RunningHistory:
             if (trace := find_trace(factor, settings))
         ]
         self._task = settings.task
+        self._routes = [
+            (column, Route(factor, settings, math.prod(shape)))
+            for column, name in enumerate(regressors)
+            for factor in factors(name)
+            if is_route(factor, settings)
+        ]
         shape += (len(self._task.options),) * bool(self._task.options)
         self._values = {trace: np.zeros(shape) for _, trace in self._uses}
         self._alone = np.array([find_trace(name, settings) is not None for name in regressors])
@@ -187,11 +194,15 @@ class RunningHistory:
         filled = np.where(self._alone, self._ones, x)
         for column, trace in self._uses:
             filled[..., column] *= self._values[trace]
+        for column, route in self._routes:
+            filled[..., column] *= route.value.reshape(filled.shape[:-1])
         return filled
 
     def record(self, choice: ArrayLike, reward: ArrayLike) -> None:
         """Note a trial's choices (codes, 0 for none) and rewards (1, 0, NaN), each `shape`."""
         choice, reward = np.array(choice), np.array(reward)
+        for _, route in self._routes:
+            route.record(choice.ravel())
         if self._task.options:
             choice, reward = choice[..., None] == self._task.codes, reward[..., None]
         self._past.append((choice, reward))
@@ -210,6 +221,10 @@ def _fixed_factors(stimuli: NDArray[np.float64], settings: RegressorSettings) ->
         values |= {"right": abs(cue) * (stimuli > 0), "left": abs(cue) * (stimuli < 0)}
     values |= {} if task.has_sides else {"cue": cue}
     return values | ({RESPOND: np.zeros(())} if task.omissions else {})
+
+
+def _remembers(factor: str, settings: RegressorSettings) -> bool:
+    return is_route(factor, settings) or find_trace(factor, settings) is not None
 
 
 def _for_options(factor: str, task: Task) -> list[str]:
@@ -244,7 +259,9 @@ def _design(
     planes = x.reshape(len(x), len(choices), -1)
     for column, name in enumerate(regressors):
         for factor in factors(name, trials.__contains__):
-            if trace := find_trace(factor, settings):
+            if is_route(factor, settings):
+                x[..., column] *= over_sessions(factor, choice, starts, settings)
+            elif trace := find_trace(factor, settings):
                 for (k, own), (start, end) in product(enumerate(choices), pairwise(starts)):
                     rows = slice(start, end)
                     planes[rows, k, column] *= trace.over_session(own[rows], reward[rows])
