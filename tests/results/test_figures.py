@@ -10,6 +10,7 @@ from results.pages import assert_legible, texts
 import ioihsmm
 from ioihsmm.plots.colours import state_looks
 from ioihsmm.plots.style import new_figure, save_figure
+from ioihsmm.settings.analysis import AnalysisSettings
 from ioihsmm.store.description import Description
 
 TABLE = table([100, 100, 100])
@@ -110,7 +111,7 @@ def test_the_count_of_states_is_the_posterior_mean():
 @pytest.mark.parametrize(("bias", "channel"), [(0.3, 2), (0.7, 0)])
 def test_states_of_like_bias_differ_in_colour_and_keep_to_their_side(bias, channel):
     states = pd.DataFrame({"state": range(1, 16), "trials": 10, "bias": bias})
-    colours = np.array([*map(to_rgb, state_looks(states, 0.05)["colour"])])
+    colours = np.array([*map(to_rgb, state_looks(states, AnalysisSettings(), 0.5)["colour"])])
     assert (colours[:, channel] > colours[:, 2 - channel]).all()
     distances = np.linalg.norm(colours[:, None] - colours, axis=2) + np.eye(15)
     assert distances[:8, :8].min() > 0.18 and distances.min() > 0.05

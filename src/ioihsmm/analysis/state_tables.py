@@ -17,11 +17,6 @@ from .intervals import DECIMALS, ENDS, summaries
 CONTINUUM_POINTS, CONTINUUM_STRIDE = 41, 5
 """A continuum's PMF has this many points, and choices are pooled at every so many of them."""
 _REPORTED = ("performance", "bias", "lapse_left", "lapse_right")
-_PMF_COLUMNS = (
-    *("subject", "state", "session", "stimulus"),
-    *(f"p_right{end}" for end in ENDS),
-    *("responses", "observed"),
-)
 
 
 def state_table(posterior: Posterior) -> pd.DataFrame:
@@ -66,12 +61,16 @@ def pmf_table(posterior: Posterior) -> pd.DataFrame:
     """`psychometrics.csv`: each state's PMF in its first and last session, with a 95% interval.
 
     There is a row for each stimulus that the state had met by then; for a continuum, for evenly
-    spaced stimuli over the range that it had met. `observed` is the share of rightward choices
-    among the state's `responses` in that session. A task without a stimulus has no rows.
+    spaced stimuli over the range that it had met. `observed` is the share of rightward choices,
+    or of goes, among the state's `responses` in that session. A task with options, or without a
+    stimulus, has no rows.
     """
     animal, counts = posterior.animal, state_counts(posterior)
-    if not animal.has_stimulus:
-        return pd.DataFrame(columns=_PMF_COLUMNS)
+    name = "p" if animal.task.options else next(iter(animal.task.columns))
+    columns = ["subject", "state", "session", "stimulus", *(name + end for end in ENDS)]
+    columns += ["responses", "observed"]
+    if animal.task.options or not animal.has_stimulus:
+        return pd.DataFrame(columns=columns)
     psychometrics = Psychometrics(animal, posterior.settings)
     stimulus, index = animal.trials["stimulus"].to_numpy(), animal.session_index
     choice = animal.choice * _at_reference(animal, posterior.settings.regressors)
@@ -88,9 +87,9 @@ def pmf_table(posterior: Posterior) -> pd.DataFrame:
             responses = np.bincount(level, minlength=len(met))
             rightward = np.bincount(level, choice[own] > 0, len(met))
             share = rightward / np.where(responses, responses, np.nan)
-            fitted = (end.round(DECIMALS) for end in summaries({"p_right": pmf}).values())
+            fitted = (end.round(DECIMALS) for end in summaries({name: pmf}).values())
             row = animal.subject, state, names[session], met, *fitted, responses
-            parts.append(dict(zip(_PMF_COLUMNS, (*row, share.round(DECIMALS)), strict=True)))
+            parts.append(dict(zip(columns, (*row, share.round(DECIMALS)), strict=True)))
     return pd.concat(map(pd.DataFrame, parts), ignore_index=True)
 
 

@@ -13,8 +13,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..posterior.findings import findings_under
 from ..posterior.posterior import Posterior
-from ..posterior.psychometrics import is_continuum, stimulus_levels
+from ..posterior.psychometrics import Psychometrics, is_continuum, stimulus_levels
 from ..posterior.verdict import FINDING_NAMES, verdict
+from ..settings.task import Task
 from .style import ALERT, new_figure, single_axes
 
 HEADING = 0.46
@@ -32,7 +33,7 @@ _TITLE = 82
 
 @dataclass(frozen=True)
 class Heading:
-    """Whose figure it is, under which preset, and whether what it shows can be trusted."""
+    """Whose figure it is, in which task and preset, and whether what it shows can be trusted."""
 
     subject: str
     simulated: bool
@@ -40,6 +41,8 @@ class Heading:
     finding: str
     converged: bool
     verdict: str
+    task: Task = Task()  # noqa: RUF009
+    chance: float = 0.5
 
     @classmethod
     def of(cls, posterior: Posterior, finding: str = "states") -> Self:
@@ -50,7 +53,8 @@ class Heading:
             diagnostics = diagnostics | {"findings": findings_under(posterior, settings)}
             converged = diagnostics["findings"][finding]["converged"]
         name, words = FINDING_NAMES[finding].capitalize(), verdict(diagnostics, finding)
-        return cls(animal.subject, animal.simulated, settings.model.name, name, converged, words)
+        about = name, converged, words, animal.task, Psychometrics(animal, settings).chance
+        return cls(animal.subject, animal.simulated, settings.model.name, *about)
 
     def figure(self, height: float, about: str) -> Figure:
         """A figure with this heading, whose axes are to be placed by `place`."""

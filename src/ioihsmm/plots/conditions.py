@@ -40,39 +40,46 @@ def plot_conditions(
 ) -> tuple[Figure, str]:
     """The figure of `conditions.csv` for the conditions in `names`, and its caption."""
     states = sorted(conditions["state"].dropna().unique())
-    scale = ProfileScale(stimuli, conditions["measure"])
-    small_top = KEY + UPPER + max(session_margin(sessions), BELOW) + 0.2
-    block = small_top + np.ceil(len(states) / COLUMNS) * (SMALL + BELOW + 0.12)
+    scale = ProfileScale(stimuli, conditions["measure"], heading.task)
+    below, even = BELOW + 0.2 * scale.crowded, 1 / len(heading.task.codes)
+    columns = COLUMNS // (1 + scale.crowded)
+    small_top, pitch = (
+        KEY + UPPER + max(session_margin(sessions), below) + 0.2,
+        PITCH * COLUMNS / columns,
+    )
+    block = small_top + np.ceil(len(states) / columns) * (SMALL + below + 0.12)
     figure = heading.figure(HEADING + block * len(names), "behaviour by condition")
     for position, name in enumerate(names):
         top, rows = HEADING + position * block, conditions[conditions["condition"] == name]
         colours = dict(zip(rows["level"].unique(), _COLOURS, strict=False))
         _draw_key(figure, top, name, colours)
-        scored = rows["measure"] == "performance"
+        by_session = rows["session"].notna()
         pooled = place(figure, LEFT, top + KEY, POOLED, UPPER)
-        _draw_profile(pooled, rows[~scored & rows["state"].isna()], colours, scale, "All states", 5)
+        overall = rows[~by_session & rows["state"].isna() & (rows["measure"] != "performance")]
+        _draw_profile(pooled, overall, colours, scale, even, "All states", 5)
         label_y(pooled, scale.label_y)
-        if scored.any():
+        if by_session.any():
             axes = place(figure, SESSIONS_LEFT, top + KEY, SESSIONS, UPPER)
-            _draw_performance(axes, rows[scored], colours, sessions)
+            _draw_performance(axes, rows[by_session], colours, sessions, heading)
         for number, state in enumerate(states):
-            row, column = divmod(number, COLUMNS)
-            down = top + small_top + row * (SMALL + BELOW + 0.12)
-            axes = place(figure, LEFT + column * PITCH, down, SMALL + 0.1, SMALL)
+            row, column = divmod(number, columns)
+            down = top + small_top + row * (SMALL + below + 0.12)
+            axes = place(figure, LEFT + column * pitch, down, pitch - 0.13, SMALL)
             own = rows[rows["state"].isin([state])]
-            _draw_profile(axes, own, colours, scale, f"State {state}", 3)
+            _draw_profile(axes, own, colours, scale, even, f"State {state}", 3)
             axes.tick_params(labelleft=column == 0, labelsize=6)
             if column == 0:
                 label_y(axes, scale.label_y)
-    shown = (
-        "psychometric function" if scale.stimuli else "probability of staying and of going right"
-    )
+    scored = "probability of a correct choice on its easy trials"
+    if heading.task.go_nogo:
+        scored = "hit rate (solid) and false alarm rate (dashed)"
+    elif not conditions.loc[conditions["session"].notna(), "p"].count():
+        scored = "share of rewarded choices"
     return figure, heading.caption(
         "behaviour by condition",
-        f"For each value of a condition, the fitted {shown} on its trials, over all states and "
+        f"For each value of a condition, the fitted {scale} on its trials, over all states and "
         "in each, with a 95% credible interval.",
-        "Right: the fitted probability of a correct choice on its easy trials, by session."
-        * bool((conditions["measure"] == "performance").any()),
+        f"Right: the {scored}, by session." * bool(conditions["session"].count()),
         CIRCLES,
         f"A state is not drawn under a value that it met under {MIN_RESPONSES} times.",
         "A condition that is not among the regressors can move the fit only by way of the states.",
@@ -99,14 +106,15 @@ def _draw_profile(
     rows: pd.DataFrame,
     colours: dict[str, str],
     scale: ProfileScale,
+    even: float,
     title: str,
     ticks: int,
 ) -> None:
-    axes.axhline(0.5, color=FAINT, lw=0.6, zorder=0)
+    axes.axhline(even, color=FAINT, lw=0.6, zorder=0)
     unmet = []
     for shift, (level, colour) in zip(shifts(len(colours)), colours.items(), strict=True):
         own = rows[rows["level"] == level]
-        if own.loc[own["measure"] == "p_right", "responses"].sum() < MIN_RESPONSES:
+        if max(own.groupby("measure")["responses"].sum(), default=0) < MIN_RESPONSES:
             unmet.append(f"no {shortened(level, 12)}")
         else:
             scale.draw(axes, own, colour, shift=shift)
@@ -117,18 +125,19 @@ def _draw_profile(
 
 
 def _draw_performance(
-    axes: Axes, rows: pd.DataFrame, colours: dict[str, str], sessions: list[str]
+    axes: Axes, rows: pd.DataFrame, colours: dict[str, str], sessions: list[str], heading: Heading
 ) -> None:
-    axes.axhline(0.5, color=FAINT, lw=0.6, zorder=0)
-    rows = rows.dropna(subset="session")
+    if not heading.task.go_nogo:
+        axes.axhline(heading.chance, color=FAINT, lw=0.6, zorder=0)
     for shift, (level, colour) in zip(shifts(len(colours)), colours.items(), strict=True):
-        own = rows[rows["level"] == level]
-        x = pd.Index(sessions).get_indexer(own["session"]) + shift
-        axes.vlines(x, own["p_low"], own["p_high"], colour, alpha=0.4, lw=2.5)
-        axes.plot(x, own["p"], color=colour, lw=0.9, marker="_")
-        axes.scatter(x, own["observed"], 8, edgecolors=colour, **CHOICES)
+        for measure, own in rows[rows["level"] == level].groupby("measure"):
+            x = pd.Index(sessions).get_indexer(own["session"]) + shift
+            dashes = "--" if measure == "false_alarm_rate" else "-"
+            axes.vlines(x, own["p_low"], own["p_high"], colour, alpha=0.4, lw=2.5)
+            axes.plot(x, own["p"].fillna(own["observed"]), c=colour, lw=0.9, ls=dashes, marker="_")
+            axes.scatter(x, own["observed"], 8, edgecolors=colour, **CHOICES)
     axes.set(xlim=(-0.5, len(sessions) - 0.5), yticks=[0, 0.5, 0.75, 1], ylim=(-0.02, 1.02))
-    if rows[["observed", "p_low"]].min(axis=None) > 0.27:
+    if min(heading.chance, rows[["observed", "p_low"]].min(axis=None)) > 0.27:
         axes.set_ylim(0.25, 1.02)
-    label_y(axes, "Performance")
+    label_y(axes, "Hits; false alarms (dashed)" if heading.task.go_nogo else "Performance")
     label_sessions(axes, sessions, np.arange(len(sessions)), SESSIONS)

@@ -11,6 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
+from ..analysis.phrases import joined
 from ..support.wording import counted
 from .animal import (
     CHARACTER,
@@ -24,7 +25,6 @@ from .animal import (
     place,
     session_margin,
 )
-from .colours import FAMILIES
 from .profiles import CIRCLES, ProfileScale
 from .style import FAINT, GREY, INK, styled
 
@@ -38,7 +38,22 @@ BINS = 1500
 MIN_OTHER = 0.05
 """`other` gets a row if it has more than this share of any session."""
 MARK = "#d7191c"
-_SCORES = {"accuracy": ("Accuracy", "correct"), "reward_rate": ("Rewarded", "rewarded")}
+_DOTS: dict[str, Any] = {"marker": "o", "color": INK}
+_SCORES: dict[str, tuple[str, str, dict[str, Any]]] = {
+    "accuracy": ("Accuracy", "share of correct responses", _DOTS),
+    "reward_rate": ("Rewarded", "share of rewarded responses", _DOTS),
+    "observed_hit_rate": ("Hits", "hit rate", _DOTS),
+    "observed_false_alarm_rate": (
+        "False alarms",
+        "false alarm rate",
+        {"marker": "v", "color": GREY},
+    ),
+    "observed_p_no_response": (
+        "No response",
+        "share of trials without a response",
+        {"marker": "x", "color": GREY, "ls": ":"},
+    ),
+}
 _HATCH: dict[str, Any] = {"facecolor": "none", "edgecolor": "#22222270", "hatch": "////", "lw": 0}
 _NEW_STRENGTH: dict[str, Any] = {"color": INK, "lw": 0.6, "ls": (0, (3, 2))}
 _FIRST: dict[str, Any] = {"alpha": 0.4, "lw": 0.8, "ls": (0, (2, 1))}
@@ -52,13 +67,15 @@ def plot_overview(
     profiles: pd.DataFrame,
     marked: str,
     count: str,
+    rule: str,
     heading: Heading,
 ) -> tuple[Figure, str]:
     """The figure and its caption.
 
     `marked` names the session of figure 2, and `count` is the mean number of states, in words.
+    `rule` says how `looks` were chosen.
     """
-    scale = ProfileScale(behaviour["stimulus"], profiles["measure"])
+    scale = ProfileScale(behaviour["stimulus"], profiles["measure"], heading.task)
     names, lengths = sessions["session"].tolist(), sessions["trials"].to_numpy()
     rows = {f"p_state_{state}": colour for state, colour in looks["colour"].items()}
     if behaviour.groupby("session")["p_other"].mean().max() > MIN_OTHER:
@@ -67,35 +84,37 @@ def plot_overview(
     strengths = _new_strengths(behaviour["stimulus"], lengths) if discrete else []
 
     top = HEADING + 0.06 + LINE * max((line + 1 for *_, line in strengths), default=0)
-    top += 0.12 * (not strengths)  # for the key
+    scores = _scores(sessions)
+    top += 0.12 * (not strengths) + LINE * len(scores) * (len(scores) > 1)  # for the key
     rows_top, rows_height = top + ACCURACY + GAP, len(rows) * np.clip(4 / len(rows), 0.4, 0.9)
     size = f"{counted(len(names), 'session')}, {counted(len(behaviour), 'trial')}"
     figure = heading.figure(
-        rows_top + rows_height + max(session_margin(names), 0.56),
+        rows_top + rows_height + max(session_margin(names), 0.56 + 0.1 * scale.crowded),
         f"{count} (posterior mean) in {size}",
     )
     upper = place(figure, LEFT, top, SPAN, ACCURACY)
     main = place(figure, LEFT, rows_top, SPAN, rows_height)
     curves = place(figure, CURVES_LEFT, rows_top, CURVES_SPAN, rows_height)
 
-    score = next((name for name in _SCORES if sessions[name].notna().any()), "accuracy")
-    _draw_accuracy(upper, sessions[score], strengths)
+    lines = _draw_scores(upper, sessions, scores, heading.chance, strengths)
     _draw_rows(main, behaviour, lengths, rows)
     _label_rows(main, looks, len(rows))
     label_sessions(main, names, np.arange(len(names)) + 0.5, SPAN)
-    _draw_profiles(curves, profiles, looks, scale, len(rows))
+    _draw_profiles(curves, profiles, looks, scale, len(rows), 1 / len(heading.task.codes))
     _mark_sessions(upper, main, sessions["disputed"], names.index(marked), strengths)
     disputed, drifts = bool(sessions["disputed"].any()), not profiles["last"].all()
     added, pmf = any(x for x, *_ in strengths), scale.stimuli is not None
-    _draw_key(figure, (CURVES_LEFT - 0.06, rows_top - GAP + 0.04), disputed, drifts, added, pmf)
+    corner = CURVES_LEFT - 0.06, rows_top - GAP + 0.04
+    _draw_key(figure, corner, lines, disputed, drifts, added, pmf)
     return figure, heading.caption(
         f"states over {size}",
         f"The posterior draws have {count} on average, not counting slivers.",
-        f"Top: the share of responses that were {_SCORES[score][1]}, per session.",
-        "No accuracy is defined, since no column names the better side." * (score != "accuracy"),
+        f"Top: each session's {joined([words for _, words, _ in scores.values()])}.",
+        f"The faint line is chance, {heading.chance:.0%}." * ("accuracy" in scores),
+        "No accuracy is defined, since no column names the better response."
+        * ("reward_rate" in scores),
         "Dashed lines mark where new stimulus strengths first appear." * added,
-        "Each state of the point estimate has a row, sorted and coloured by its bias (mean "
-        f"probability of a rightward choice: {FAMILIES}), whose filled height is the state's "
+        f"Each state of the point estimate has a row, {rule}, whose filled height is the state's "
         "posterior probability along each session. Sessions are drawn equally wide.",
         "Other: states that some draws have and the point estimate lacks." * ("p_other" in rows),
         "Right: each state's psychometric function in its last session, with a 95% credible band"
@@ -103,10 +122,10 @@ def plot_overview(
         + ". Stimuli on the left are negative, and history and any regressors of the user's are 0: "
         "a state that never met that has a wide band."
         if pmf
-        else "Right: the task has no stimulus, so in place of a psychometric function each state "
-        "has its fitted probability of repeating the last choice, after a win and after a loss, "
-        "and of going right, with 95% credible intervals.",
+        else f"Right: each state's fitted {scale} on its own trials, with 95% credible intervals.",
         "They are evenly spaced, and starred where the state had met them." * discrete,
+        "Omit is the state's probability of not responding; all others are given a response."
+        * heading.task.omissions,
         CIRCLES,
         f"The red bar marks session {marked}, which is shown trial by trial.",
         "The chains disagree on the states of the hatched sessions." * disputed,
@@ -131,13 +150,29 @@ def _new_strengths(stimulus: pd.Series, lengths: NDArray) -> list[tuple[float, s
     return marks
 
 
-def _draw_accuracy(axes: Axes, accuracy: pd.Series, strengths: list) -> None:
-    axes.axhline(0.5, color=FAINT, lw=0.6, zorder=0)
-    size = np.clip(120 / len(accuracy), 1.2, 3.2)
-    axes.plot(accuracy.index + 0.5, accuracy, "o-", color=INK, lw=0.9, ms=size, clip_on=False)
-    lowest = 0.25 if accuracy.min() >= 0.25 else 0
-    axes.set(xlim=(0, len(accuracy)), ylim=(lowest, 1), xticks=[])
-    label_y(axes, _SCORES[str(accuracy.name)][0], 0.45)
+def _scores(sessions: pd.DataFrame) -> dict[str, tuple[str, str, dict[str, Any]]]:
+    """The columns that the top panel shows."""
+    names = [*sessions.filter(regex="^observed_")]
+    if "observed_hit_rate" not in names:
+        known = [name for name in ("accuracy", "reward_rate") if sessions[name].count()]
+        names.insert(0, next(iter(known), "accuracy"))
+    return {name: _SCORES[name] for name in names}
+
+
+def _draw_scores(
+    axes: Axes, sessions: pd.DataFrame, scores: dict, chance: float, strengths: list
+) -> dict[str, Line2D]:
+    """Returns the lines that need a key."""
+    if "accuracy" in scores:
+        axes.axhline(chance, color=FAINT, lw=0.6, zorder=0)
+    size, x = np.clip(120 / len(sessions), 1.2, 3.2), sessions.index + 0.5
+    lines = {
+        label: axes.plot(x, sessions[name], lw=0.9, ms=size, clip_on=False, **look)[0]
+        for name, (label, _, look) in scores.items()
+    }
+    lowest = 0.25 if min(chance, *sessions[list(scores)].min()) >= 0.25 else 0
+    axes.set(xlim=(0, len(sessions)), ylim=(lowest, 1), xticks=[])
+    label_y(axes, next(iter(lines)) if len(lines) == 1 else "Share", 0.45)
     ticks = np.arange(0.5, 1.1, 0.25) if lowest else np.arange(0, 1.1, 0.5)
     axes.set_yticks(ticks, [f"{tick:.0%}" for tick in ticks])
     axes.spines["bottom"].set_visible(False)
@@ -149,6 +184,7 @@ def _draw_accuracy(axes: Axes, accuracy: pd.Series, strengths: list) -> None:
             axes.plot(
                 [x, x], [-GAP / ACCURACY, top], transform=along, clip_on=False, **_NEW_STRENGTH
             )
+    return lines if len(lines) > 1 else {}
 
 
 def _draw_rows(axes: Axes, behaviour: pd.DataFrame, lengths: NDArray, rows: dict[str, str]) -> None:
@@ -183,25 +219,28 @@ def _draw_grounds(axes: Axes, floors: NDArray, left: float, right: float) -> Non
 def _label_rows(axes: Axes, looks: pd.DataFrame, n_rows: int) -> None:
     beside: dict[str, Any] = {"ha": "right", "transform": axes.get_yaxis_transform()}
     middles = np.arange(n_rows)[::-1] + FILL / 2
-    for middle, (state, bias) in zip(middles, looks["bias"].items(), strict=False):
+    for middle, (state, note) in zip(middles, looks["note"].items(), strict=False):
         axes.text(-0.012, middle, f"State {state}", va="bottom", **beside)
-        axes.text(
-            -0.012, middle - 0.03, f"bias {bias:.2f}", va="top", size=6, color=MUTED, **beside
-        )
+        axes.text(-0.012, middle - 0.03, note, va="top", size=6, color=MUTED, **beside)
     if n_rows > len(looks):
         axes.text(-0.012, middles[-1], "Other", va="center", color=MUTED, **beside)
 
 
 def _draw_profiles(
-    axes: Axes, profiles: pd.DataFrame, looks: pd.DataFrame, scale: ProfileScale, n_rows: int
+    axes: Axes,
+    profiles: pd.DataFrame,
+    looks: pd.DataFrame,
+    scale: ProfileScale,
+    n_rows: int,
+    even: float,
 ) -> None:
-    """All states' profiles in one axes, each level with its row."""
+    """All states' profiles in one axes, each level with its row, and a line where all are `even`."""
     floors = np.arange(len(looks))[::-1]
     box = axes.get_position()
     trimmed = box.height * (n_rows - len(looks)) / (n_rows - 1 + FILL)  # `other` has no function
     axes.set_position((box.x0, box.y0 + trimmed, box.width, box.height - trimmed))
-    _draw_grounds(axes, floors, -1.15, 1.15)
-    axes.hlines(floors + FILL / 2, -1.15, 1.15, color="white", lw=0.8)
+    _draw_grounds(axes, floors, *scale.limits)
+    axes.hlines(floors + FILL * even, *scale.limits, color="white", lw=0.8)
     if scale.stimuli:
         axes.axvline(0, color="white", lw=0.8, zorder=1.5)
     marker = "*" if scale.stimuli and not scale.stimuli.continuum else ""
@@ -213,12 +252,20 @@ def _draw_profiles(
         scale.draw(axes, last, colour, span=span, edge=INK, marker=marker, ms=4.5, mew=0)
     for floor in floors:
         for value, align in ((0, "bottom"), (1, "top")):
-            axes.text(1.19, floor + FILL * value, str(value), va=align, size=6, color=MUTED)
+            axes.text(
+                scale.limits[1] + 0.04,
+                floor + FILL * value,
+                str(value),
+                va=align,
+                size=6,
+                color=MUTED,
+            )
     axes.set(ylim=(0, len(looks) - 1 + FILL), yticks=[])
     axes.set_ylabel(scale.label_y, labelpad=11)
     axes.yaxis.set_label_position("right")
     scale.label(axes, 11)
-    axes.tick_params("x", labelsize=6, labelrotation=90 * (len(axes.get_xticks()) > 3))
+    ticks = len(axes.get_xticks())
+    axes.tick_params("x", labelsize=5 if ticks > 12 else 6, labelrotation=90 * (ticks > 3))
     axes.spines["left"].set_visible(False)
     axes.spines["bottom"].set_position(("outward", 3))
 
@@ -248,6 +295,7 @@ def _mark_sessions(
 def _draw_key(
     figure: Figure,
     corner: tuple[float, float],
+    lines: dict[str, Line2D],
     disputed: bool,
     drifts: bool,
     strengths: bool,
@@ -255,6 +303,7 @@ def _draw_key(
 ) -> None:
     """The key, whose bottom left `corner` is in inches from the top left."""
     entries = [
+        *((True, label, line) for label, line in lines.items()),
         (strengths, "New strength", Line2D([], [], **_NEW_STRENGTH)),
         (True, "Session in detail", Line2D([], [], c=MARK, lw=2.5, solid_capstyle="butt")),
         (disputed, "Chains disagree", Patch(hatch_linewidth=0.4, **_HATCH)),

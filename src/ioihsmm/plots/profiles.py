@@ -1,4 +1,4 @@
-"""What a state does, in a small panel: its psychometric function, or else when it stays."""
+"""What a state does, in a small panel: its psychometric function, or else how it responds."""
 
 from typing import Any
 
@@ -8,41 +8,84 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike, NDArray
 
-from .animal import Heading, StimulusScale
+from ..analysis.choice_tables import OMITS
+from ..analysis.phrases import joined
+from ..posterior.rates import OF_DETECTION
+from ..settings.task import Task
+from .animal import Heading, StimulusScale, shortened
 from .style import FAINT, styled
 
-MEASURES = {
-    "stay_after_win": "Win,\nstay",
-    "stay_after_loss": "Lose,\nstay",
-    "stay": "Stay",
-    "p_right": "Go\nright",
+_MEASURES = {
+    "stay_after_win": ("Win,\nstay", "repeating the last choice after a win"),
+    "stay_after_loss": ("Lose,\nstay", "repeating it after a loss"),
+    "stay": ("Stay", "repeating the last choice"),
+    "return": ("Return", "returning to the choice before the last"),
+    "p_right": ("Go\nright", "going right"),
+    "p_go": ("Go", "a go"),
+    "hit_rate": ("Hit", "a hit"),
+    "false_alarm_rate": ("False\nalarm", "a false alarm"),
+    "accuracy": ("Correct", "a correct choice"),
+    OMITS: ("Omit", "no response"),
 }
+"""Each one's label, and what it is the probability of."""
 CHOICES: dict[str, Any] = {"marker": "o", "facecolors": "white", "linewidths": 0.55, "zorder": 3}
 """How the animal's own choices are drawn."""
 CIRCLES = "Circles are the animal's own choices, larger where there are more."
 
 
 class ProfileScale:
-    """Places rows between −1 and 1: by `stimulus` or, in a task without one, by `measure`."""
+    """Places rows along x: by `stimulus` if that is between two sides, and else by `measure`.
 
-    def __init__(self, stimuli: pd.Series, measures: ArrayLike) -> None:
-        self.stimuli = StimulusScale(stimuli) if stimuli.notna().all() else None
-        self._measures = [name for name in MEASURES if name in np.asarray(measures)]
-        self._places = np.linspace(-1.1, 1.1, 2 * len(self._measures) + 1)[1::2]
-        self.label_y = "P(right)" if self.stimuli else "Probability"
+    Attributes:
+        crowded: Whether there are so many measures that their labels stand upright.
+    """
+
+    def __init__(self, stimuli: pd.Series, measures: ArrayLike, task: Task) -> None:
+        pmf, found = task.has_sides and stimuli.notna().all(), set(np.asarray(measures))
+        self.stimuli = StimulusScale(stimuli) if pmf else None
+        own = zip(task.columns, task.options, strict=False)
+        known = {column: (shortened(name, 9), "each option") for column, name in own} | _MEASURES
+        if pmf:
+            found &= {OMITS}
+        elif found & {*OF_DETECTION}:
+            found &= {*OF_DETECTION, OMITS}
+        elif "accuracy" in found and stimuli.notna().all():
+            found -= {"stay_after_win", "stay_after_loss", "stay"}
+        self._measures = {name: texts for name, texts in known.items() if name in found}
+        count = len(self._measures)
+        self._places = (
+            np.array([1.5] * count) if pmf else np.linspace(-1.1, 1.1, 2 * count + 1)[1::2]
+        )
+        self._room = 0.5 if pmf else min(1, 3 / max(count, 1))
+        self.limits = -1.15, (1.8 if pmf and count else 1.15)
+        self.label_y = "P(right)" + " or P(omit)" * count if pmf else "Probability"
+        self.crowded = count > 3
 
     def __call__(self, rows: pd.DataFrame) -> NDArray[np.float64]:
+        """NaN for a row that has no place."""
+        x = rows["measure"].map(dict(zip(self._measures, self._places, strict=True)))
         if self.stimuli:
-            return self.stimuli(rows["stimulus"])
-        return self._places[pd.Index(self._measures).get_indexer(rows["measure"])]
+            return np.where(x.isna(), self.stimuli(rows["stimulus"]), x.to_numpy(float))
+        return x.to_numpy(float)
+
+    def __str__(self) -> str:
+        """What is shown, for a caption."""
+        of = joined([*dict.fromkeys(words for _, words in self._measures.values())])
+        return joined(
+            ["psychometric function"] * bool(self.stimuli) + [f"probability of {of}"] * bool(of)
+        )
 
     def label(self, axes: Axes, most: int) -> None:
-        """Name the places along x, at `most` so many."""
-        axes.set_xlim(-1.15, 1.15)
+        """Name the places along x: all measures, and at `most` so many stimuli."""
+        places, labels = [*self._places], [label for label, _ in self._measures.values()]
         if self.stimuli:
             self.stimuli.label(axes.xaxis, most)
-        else:
-            axes.set_xticks(self._places, [MEASURES[name] for name in self._measures])
+            places += [*axes.get_xticks()]
+            labels += [label.get_text() for label in axes.get_xticklabels()]
+        if self.crowded:
+            labels = [label.replace("\n", " ") for label in labels]
+        axes.set_xticks(places, labels, rotation=90 * self.crowded)
+        axes.set_xlim(self.limits)
 
     def draw(
         self,
@@ -60,19 +103,25 @@ class ProfileScale:
 
         Measures are moved by `shift`, so that those of several calls stand side by side.
         """
-        x = self(rows) + (0 if self.stimuli else shift)
+        rows = rows[~np.isnan(self(rows))]
+        x, curve = self(rows), ~rows["measure"].isin(self._measures).to_numpy()
         mean, low, high, observed = (
             span[0] + span[1] * rows[name].to_numpy(float)
             for name in ("p", "p_low", "p_high", "observed")
         )
-        if self.stimuli and len(x) > 1:
-            axes.fill_between(x, low, high, color=colour, alpha=opacity, lw=0, zorder=2)
-            axes.plot(x, mean, color=colour, lw=0.9, clip_on=False, **line)
-        else:
-            axes.vlines(x, low, high, colour, alpha=0.4, lw=6, zorder=2)
-            line |= {"marker": "_", "ms": 10, "mew": 1.3, "ls": ""}
-            axes.plot(x, mean, color=colour, clip_on=False, **line)
-        sizes = np.clip(1.1 * np.sqrt(rows["responses"].to_numpy(float)), 1.5, 10)
+        x = x + shift * self._room * ~curve
+        if curve.sum() > 1:
+            band = x[curve], low[curve], high[curve]
+            axes.fill_between(*band, color=colour, alpha=opacity, lw=0, zorder=2)
+            axes.plot(x[curve], mean[curve], color=colour, lw=0.9, clip_on=False, **line)
+            line = {}
+        if (bar := ~curve | (curve.sum() == 1)).any():
+            wide = max(self._room, 0.5) if self.crowded else 1
+            axes.vlines(x[bar], low[bar], high[bar], colour, alpha=0.4, lw=6 * wide, zorder=2)
+            line |= {"marker": "_", "ms": 10 * wide, "mew": 1.3, "ls": ""}
+            axes.plot(x[bar], mean[bar], color=colour, clip_on=False, **line)
+        largest = 5 if self.crowded else 10
+        sizes = np.clip(1.1 * np.sqrt(rows["responses"].to_numpy(float)), 1.5, largest)
         axes.scatter(x, observed, sizes, edgecolors=edge or colour, clip_on=False, **CHOICES)
 
 
@@ -91,10 +140,10 @@ def plot_profiles(
     heading: Heading,
     ax: Axes | None = None,
 ) -> Figure:
-    """All states in one panel, each in its last session."""
-    scale = ProfileScale(stimuli, profiles["measure"])
+    """All states in one panel, a psychometric function as it was in its last session."""
+    scale = ProfileScale(stimuli, profiles["measure"], heading.task)
     figure, axes = heading.panel(ax, "psychometric functions" if scale.stimuli else "strategies")
-    axes.axhline(0.5, color=FAINT, lw=0.6, zorder=0)
+    axes.axhline(1 / len(heading.task.codes), color=FAINT, lw=0.6, zorder=0)
     for shift, (state, colour) in zip(shifts(len(looks)), looks["colour"].items(), strict=True):
         own = profiles[(profiles["state"] == state) & profiles["last"]]
         scale.draw(axes, own, colour, shift=shift, opacity=0.12, label=f"State {state}")

@@ -9,8 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from ..settings.task import Task
 from .animal import HEADING, OTHER, Heading, StimulusScale, label_y, place, shortened
 from .colours import ink_on
+from .options import WEIGHT_COLOURS, draw_options, name_options, options_height, split_weights
 from .style import ALERT, FAINT, GREY, INK, styled
 
 LEFT, SPAN = 0.72, 5.4
@@ -21,6 +23,13 @@ LEAST_SPAN = 1.0
 MIN_PROBABILITY = 0.05
 """A state that never gets more probable than this has no line of its own."""
 _RESPONSES = {"right": ("#1b7837", 1), "left": ("#9d4eb0", -1)}
+_DETECTIONS = {
+    ("go", "go"): "Hit",
+    ("go", "nogo"): "Miss",
+    ("nogo", "go"): "False alarm",
+    ("nogo", "nogo"): "Corr. reject.",
+}
+"""By what was due, and what was done."""
 
 
 @styled
@@ -36,25 +45,35 @@ def plot_session(
     session = excerpt["session"].iloc[0]
     first, last = excerpt["trial"].iloc[[0, -1]]
     disputed = bool(sessions.set_index("session").loc[session, "disputed"])
-    scale = StimulusScale(excerpt["stimulus"]) if excerpt["stimulus"].notna().all() else None
-    top, height = HEADING + 0.06 + 0.12 * disputed, 0.8
+    task, cued = heading.task, excerpt["stimulus"].notna().all()
+    scale = StimulusScale(excerpt["stimulus"]) if cued and task.has_sides else None
+    top, height = HEADING + 0.06 + 0.12 * disputed, max(0.8, options_height(len(task.codes) + 1))
     if scale:
         height = 1.3 if scale.continuum else np.clip(0.15 * len(scale.levels), 0.7, 1.8)
-    tall = WEIGHT * len(regressors)
+    single, groups = split_weights(regressors, task)
+    heights = [WEIGHT] * len(single) + [options_height(len(task.codes)) + 0.05] * len(groups)
+    tall = sum(heights)
     figure = heading.figure(
         top + STRIP + LINES + tall + height + 2.5 * GAP + 0.42, f"session {shortened(session, 36)}"
     )
     strip = place(figure, LEFT, top, SPAN, STRIP)
     lines = place(figure, LEFT, top + STRIP + GAP / 2, SPAN, LINES)
     weights = [
-        place(figure, LEFT, top + STRIP + LINES + 1.5 * GAP + row * WEIGHT, SPAN, WEIGHT - 0.05)
-        for row in range(len(regressors))
+        place(figure, LEFT, top + STRIP + LINES + 1.5 * GAP + end - own, SPAN, own - 0.05)
+        for own, end in zip(heights, np.cumsum(heights), strict=True)
     ]
     dots = place(figure, LEFT, top + STRIP + LINES + tall + 2.5 * GAP, SPAN, height)
     _draw_estimate(strip, excerpt, looks)
     _draw_probabilities(lines, excerpt, looks)
-    _draw_weights(weights, excerpt, regressors)
-    lowest = _draw_responses(dots, excerpt, scale) if scale else _draw_outcomes(dots, excerpt)
+    _draw_weights(weights[: len(single)], excerpt, single)
+    for axes, (name, group) in zip(weights[len(single) :], groups.items(), strict=True):
+        values = excerpt[[f"weight_{regressor}" for regressor in group]]
+        draw_options(axes, excerpt["trial"], values, task.options, name, signed=True)
+        axes.set_xticks([])
+    if not task.has_sides:
+        lowest = _draw_choices(dots, excerpt, task)
+    else:
+        lowest = _draw_responses(dots, excerpt, scale) if scale else _draw_outcomes(dots, excerpt)
     for axes in (strip, lines, *weights, dots):
         axes.set_xlim(first - 0.5, last + 0.5)
     dots.xaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
@@ -70,6 +89,8 @@ def plot_session(
         f"under {MIN_PROBABILITY:g} here.",
         "Then each weight in force, on its own scale, with its 95% interval. A switch is a step in "
         "them, and any wander is smooth.",
+        "The weight of respond is the log-odds of responding at all." * task.omissions,
+        f"The options' own weights have a row each, {WEIGHT_COLOURS}." * bool(groups),
         f"Bottom: {lowest}.",
         f"Over all of the animal's training: {share_of_change}",
         warning,
@@ -135,7 +156,8 @@ def _draw_weights(panels: list[Axes], excerpt: pd.DataFrame, regressors: Sequenc
         axes.tick_params(labelsize=6)
         axes.spines["bottom"].set_visible(False)
         axes.text(1.02, 0.5, shortened(name, 15), va="center", size=7, transform=axes.transAxes)
-    label_y(panels[len(panels) // 2], "Weight" + " (log-odds)" * (len(panels) > 2), 0.46)
+    if panels:
+        label_y(panels[len(panels) // 2], "Weight" + " (log-odds)" * (len(panels) > 2), 0.46)
 
 
 def _draw_responses(axes: Axes, excerpt: pd.DataFrame, scale: StimulusScale) -> str:
@@ -192,3 +214,44 @@ def _draw_outcomes(axes: Axes, excerpt: pd.DataFrame) -> str:
     shown = [text for text, applies in key.items() if applies]
     axes.text(1.02, 1, "\n".join(shown), va="top", size=6.5, transform=axes.transAxes)
     return "each trial's choice" + f" ({'; '.join(shown).lower()})" * bool(shown)
+
+
+def _draw_choices(axes: Axes, excerpt: pd.DataFrame, task: Task) -> str:
+    """In a task without sides. Returns what the panel shows, for the caption."""
+    trial, choice, due = excerpt["trial"], excerpt["choice"], excerpt["correct_side"]
+    size, names = np.clip(60 / np.sqrt(len(excerpt)), 1.5, 4), list(task.names)
+    kinds, good = ("Rewarded", "Unrewarded"), excerpt["reward"] == 1
+    known, shown = excerpt["reward"].notna(), "each trial's choice"
+    if task.go_nogo and due.notna().all():
+        kinds, good, known = ("Correct", "Wrong"), choice == due, due.notna()
+        choice = pd.Series([*map(_DETECTIONS.get, zip(due, choice, strict=True))])
+        names = [*_DETECTIONS.values()]
+        shown = "whether each trial was a hit, a miss, a false alarm or a correct rejection"
+    rows = {name: row for row, name in enumerate(names)}
+    y, none = choice.map(rows), choice.isna()
+    if (missed := due.map(rows).where(due != choice)).count():
+        axes.plot(trial, missed, "s", c="#cccccc", ms=size, mew=0, label="Correct option")
+    marks: list[tuple[str, pd.Series, dict]] = [
+        (kinds[0], good, {"mew": 0}),
+        (kinds[1], known & ~good, {"mfc": "white", "mew": 0.4}),
+        ("Chosen", ~known, {"mew": 0.4, "mfc": GREY}),
+    ]
+    for label, own, look in marks:
+        if (own := own & ~none).any():
+            axes.plot(trial[own], y[own], "o", c=INK, ms=size, label=label, **look)
+    if none.any():
+        axes.plot(
+            trial[none],
+            [len(names)] * none.sum(),
+            "x",
+            c=GREY,
+            ms=size,
+            mew=0.6,
+            label="No response",
+        )
+    name_options(axes, names + ["None"] * bool(none.any()), 13 if task.go_nogo else 9)
+    axes.set(xlabel="Trial", axisbelow=True)
+    axes.grid(axis="y", color=FAINT, lw=0.4)
+    beside = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
+    axes.legend(markerscale=4 / size, handlelength=1, handletextpad=0.3, fontsize=6.5, **beside)
+    return shown + ", and in grey the correct option where that was missed" * bool(missed.count())

@@ -81,8 +81,21 @@ def session_table(posterior: Posterior) -> pd.DataFrame:
             "reward_rate": trials["reward"].where(responded).groupby(animal.session_index).mean(),
             "switches": switches.mean(0).round(4),
             "p_switch": (switches > 0).mean(0).round(4),
+            **observed_rates(animal),
         }
     )
+
+
+def observed_rates(animal: Animal) -> dict[str, pd.Series]:
+    """Each (sessions,): the counted `observed_hit_rate` and its like, where the task has them."""
+    went, correct = pd.Series(animal.choice > 0, dtype=float), animal.correct_side
+    rates = {}
+    if animal.task.go_nogo and correct.any():
+        for name, due in (("hit_rate", correct > 0), ("false_alarm_rate", correct < 0)):
+            rates[name] = went.where(due & (animal.choice != 0))
+    if animal.task.omissions:
+        rates["p_no_response"] = pd.Series(animal.omitted)
+    return {f"observed_{n}": rate.groupby(animal.session_index).mean() for n, rate in rates.items()}
 
 
 def correct_trials(animal: Animal) -> pd.Series:

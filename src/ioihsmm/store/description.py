@@ -7,12 +7,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..analysis.choice_tables import condition_table, strategy_table
+from ..analysis.choice_tables import OMITS, condition_table, has_pmf, strategy_table
 from ..analysis.learning_curve import curve_table
 from ..analysis.state_tables import pmf_table, state_table
 from ..analysis.trial_weights import weight_table
 from ..plots.animal import Heading
-from ..plots.colours import state_looks
+from ..plots.colours import colour_rule, state_looks
 from ..plots.conditions import plot_conditions
 from ..plots.curves import plot_curve, plot_curves
 from ..plots.diagnostics import plot_diagnostics
@@ -23,7 +23,7 @@ from ..plots.style import save_figure
 from ..posterior.excerpt import excerpt_rows
 from ..posterior.posterior import Posterior
 from ..posterior.psychometrics import Psychometrics
-from ..posterior.tables import behaviour_table, cooccupancy_table, session_table
+from ..posterior.tables import behaviour_table, cooccupancy_table, observed_rates, session_table
 from ..posterior.verdict import mean_states, share_of_change
 from ..support.files import atomic, write_table
 from .kinds import FIGURES, TABLES
@@ -98,8 +98,8 @@ class Description:
     def overview(self) -> tuple[Figure, str]:
         """Figure 1."""
         tables = self.behaviour, self.sessions, self._looks, self._profiles
-        count = mean_states(self._posterior)
-        return plot_overview(*tables, self.excerpt["session"].iloc[0], count, self._heading)
+        words = mean_states(self._posterior), colour_rule(self.states)
+        return plot_overview(*tables, self.excerpt["session"].iloc[0], *words, self._heading)
 
     def session(self) -> tuple[Figure, str]:
         """Figure 2."""
@@ -113,7 +113,7 @@ class Description:
         return plot_profiles(self._profiles, stimuli, self._looks, self._heading, ax)
 
     def learning_curve(self) -> tuple[Figure, str]:
-        """Performance, bias and weights over sessions."""
+        """Performance, tendencies and weights over sessions."""
         return plot_curves(*self._curve_parts)
 
     def curve(self, quantity: str, ax: Axes | None = None) -> Figure:
@@ -143,19 +143,23 @@ class Description:
 
     @cached_property
     def _looks(self) -> pd.DataFrame:
-        return state_looks(self.states, self._posterior.settings.analysis.bias_margin)
+        return state_looks(self.states, self._posterior.settings.analysis, self._heading.chance)
 
     @property
     def _profiles(self) -> pd.DataFrame:
-        if self._posterior.animal.has_stimulus:
+        if not has_pmf(animal := self._posterior.animal):
+            return self.strategies.assign(last=True)
+        if not animal.task.omissions:
             return pmf_profiles(self.psychometrics)
-        return self.strategies.assign(last=True)
+        omits = self.strategies[self.strategies["measure"] == OMITS].assign(last=True)
+        return pd.concat([pmf_profiles(self.psychometrics), omits], ignore_index=True)
 
     @property
     def _curve_parts(self) -> tuple[pd.DataFrame, str | None, Heading]:
         posterior = self._posterior
         reason = Psychometrics(posterior.animal, posterior.settings).no_performance
-        return self.curves, reason, Heading.of(posterior, "learning_curve")
+        curves = self.curves.assign(**observed_rates(posterior.animal))
+        return curves, reason, Heading.of(posterior, "learning_curve")
 
 
 def write_description(posterior: Posterior, folder: Path) -> None:

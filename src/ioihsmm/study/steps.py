@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ..analysis.choice_tables import has_pmf
 from ..analysis.neural import predictor_table, read_signals, signal_tables
 from ..analysis.population import Unfitted, analyse_animal, population_tables
 from ..data.animal import Animal
@@ -77,7 +78,7 @@ def example(job: Job) -> None:
     """Figures 1 and 2, with their numbers."""
     posterior = _saved(job.study, job.study.example)
     shown = Description(posterior)
-    beside = "psychometrics" if posterior.animal.has_stimulus else "strategies"
+    beside = "psychometrics" if has_pmf(posterior.animal) else "strategies"
     tables = {
         "figure1": shown.behaviour,
         f"figure1_{beside}": getattr(shown, beside),
