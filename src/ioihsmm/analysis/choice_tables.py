@@ -28,7 +28,7 @@ OMITS = "p_no_response"
 _VALUES = ("p", "p_low", "p_high", "responses", "observed")
 
 Question = tuple[NDArray, dict[str, Any]]
-"""The response of interest on each trial, 0 for none, and the keys, a value or one for each trial."""
+"""The response of interest on each trial, 0 for none, and the keys, each one value or a trial's."""
 
 
 def strategy_table(posterior: Posterior) -> pd.DataFrame:

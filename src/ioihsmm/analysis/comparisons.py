@@ -14,8 +14,11 @@ from .phrases import capital, corrected_p, in_words, joined
 from .record import Cohort, Sentence
 from .survival import drawn_times, restricted_times
 
-STANDARD = ("sessions_to_stage_2", "sessions_to_stage_3", "late_performance", "states")
-"""The measures that are compared unless `analysis.groups.measures` chooses."""
+STANDARD = (
+    *("sessions_to_stage_2", "sessions_to_stage_3", "late_performance"),
+    *("late_d_prime", "late_criterion", "late_no_response_share", "states"),
+)
+"""Of these, those that the task has are compared, unless `analysis.groups.measures` chooses."""
 LIKE_AMOUNTS = 1.1
 """Amounts of data that differ by less than this factor need no allowance."""
 MOST_INFLATION = 5
@@ -62,10 +65,12 @@ class Sample:
 def samples(cohort: Cohort, subjects: pd.DataFrame, by: str) -> Iterator[Sample]:
     """One for each grouping or trait (`by`) among `subjects`, and each measure that is compared."""
     measures, asked = cohort["measures"], cohort.limits.groups.measures
+    told_by_d_prime = "late_performance" if "late_d_prime" in set(measures["measure"]) else None
+    standard = [name for name in STANDARD if name != told_by_d_prime]
     sizes = cohort["subjects"].set_index("subject")
     amounts = {SESSIONS: sizes["sessions"], TRIALS: sizes["trials"] / sizes["sessions"]}
     for name, animals in subjects.groupby(by, sort=False):
-        for measure in dict.fromkeys(asked or STANDARD):
+        for measure in dict.fromkeys(asked or standard):
             rows = measures[measures["measure"] == measure].merge(animals, on="subject")
             if rows.empty:
                 continue

@@ -1,19 +1,24 @@
 """One fitted animal, as the analyses of a population see it."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from ..data.animal import CORRECT
 from ..posterior.posterior import Posterior
-from ..posterior.stages import judged_sessions, type_of
+from ..posterior.stages import against_chance, judged_sessions, type_of
 from ..posterior.usage import Usage, rethresholded
 from ..settings import Settings
+from ..settings.analysis import AnalysisSettings
 from ..support.streams import stream
 from .intervals import summaries
 
 KEPT_DRAWS = 100
+GO_NOGO = "go/no-go"
+"""That task's name in `subjects.csv`."""
 SESSIONS, TRIALS = "sessions", "trials a session"
 """The amounts of data that can change a measure although the animal is the same."""
 
@@ -42,6 +47,21 @@ class FittedAnimal:
         starts, session = self.animal.session_starts, self.animal.session_index
         return (np.arange(len(session)) - starts[session]) / np.diff(starts)[session]
 
+    @cached_property
+    def lucky_performance(self) -> str | None:
+        """Why the performance of two sessions or states could differ by luck alone; or None."""
+        animal = self.animal
+        if self.no_performance or not self.usage.psychometrics.by_trial:
+            return self.no_performance
+        cued = replace(animal, trials=animal.trials.drop(columns=CORRECT, errors="ignore"))
+        scored = self.usage.psychometrics.scored_side
+        if (cued.correct_side == scored)[scored != 0].all():
+            return None
+        return (
+            "no stimulus tells the correct response, so a stretch of trials can go well or badly "
+            "by luck, which the model's intervals do not show"
+        )
+
     def types(self, performance: NDArray) -> NDArray[np.int64]:
         """`type_of` each, against the chance level of this animal's task."""
         return type_of(performance, self.limits, self.usage.psychometrics.chance)
@@ -60,6 +80,17 @@ class FittedAnimal:
         rng = stream(0, "share")
         draws = rng.beta(hits + 0.5, sizes - hits + 0.5, (4 * KEPT_DRAWS, len(sizes))).mean(1)
         return draws - draws.mean() + np.mean(hits / sizes)
+
+
+def at_chance(limits: AnalysisSettings, chance: float) -> AnalysisSettings:
+    """With the thresholds of performance as `against_chance` moves them, rounded for the reader."""
+
+    def moved(threshold: float) -> float:
+        return threshold if chance == 0.5 else round(against_chance(threshold, chance), 3)
+
+    types = {n: moved(getattr(limits, n)) for n in ("type_2_performance", "type_3_performance")}
+    criterion = limits.criterion.model_copy(update={"accuracy": moved(limits.criterion.accuracy)})
+    return limits.model_copy(update=types | {"criterion": criterion})
 
 
 def measure(

@@ -8,7 +8,9 @@ from .. import __version__
 from ..posterior.findings import most_rhat
 from ..settings import Settings
 from ..settings.model import DurationSettings
+from ..settings.task import Task
 from ..support.wording import counted
+from .fitted_animal import at_chance
 from .phrases import joined, percent
 from .questions import analyses
 from .verdicts import FINDINGS, unconverged, verdict_column
@@ -32,12 +34,19 @@ def methods(tables: Mapping[str, pd.DataFrame], settings: Settings) -> str:
     """The paragraph. It cites `REFERENCES`. `settings` are those of the fits and the analyses."""
     fitted = tables["subjects"].dropna(subset="states")
     strata = settings.analysis.groups.strata
-    fields = dict(settings.analysis, within=f" within each {strata}" if strata else "")
+    limits = at_chance(settings.analysis, chance := fitted["chance"].mean())
+    fields = dict(limits, within=f" within each {strata}" if strata else "")
+    made = (analysis.methods for analysis in analyses().values() if analysis.figures_in(tables))
+    moved = (
+        f"Chance was {chance:.3g}, and each threshold of performance lay as far from there towards "
+        "1 as its setting does from 0.5."
+    )
     sentences = [
         *_model(tables["subjects"], fitted, settings),
         *_sampling(fitted, settings),
         _STATISTICS,
-        *(a.methods.format_map(fields) for a in analyses().values() if a.figures_in(tables)),
+        *((m if isinstance(m, str) else m(settings.task)).format_map(fields) for m in made),
+        *[moved] * int(chance != 0.5 and "time_to_stage" in tables),
     ]
     return " ".join(sentences)
 
@@ -61,12 +70,23 @@ def _model(subjects: pd.DataFrame, fitted: pd.DataFrame, settings: Settings) -> 
         kind = "an inferred variance, a priori around" if inferred else "variance"
         drift = f"drifted between sessions in Gaussian steps of {kind} {model.drift_variance:g}"
     yield (
-        f"Each of up to {model.labels} states was a logistic regression of the choice on the "
+        f"Each of up to {model.labels} states was {_response(settings.task)} the "
         f"regressors {joined(settings.regressors.use)}, whose weights started from "
         f"{first} and {drift}. Both concentrations of the transitions had "
         f"a Gamma prior (shape {model.concentration_shape:g}, rate {model.concentration_rate:g}), "
-        f"and durations were {_durations(model.durations)}. Trials without a response kept their "
-        "place but added no likelihood."
+        f"and durations were {_durations(model.durations)}."
+    )
+    if settings.task.options:
+        yield (
+            "Each option had its own bias, and all shared the other weights. Unavailable options "
+            "were left out of a trial's choice"
+            + ", as was the one that had been chosen last" * (not settings.task.repeats)
+            + "."
+        )
+    yield (
+        "Each state also had log-odds of responding at all, which changed like its other weights."
+        if settings.task.omissions
+        else "Trials without a response kept their place but added no likelihood."
     )
     if model.wander:
         yield (
@@ -76,6 +96,12 @@ def _model(subjects: pd.DataFrame, fitted: pd.DataFrame, settings: Settings) -> 
             f"stimulus, weights of single earlier trials had {percent(model.lag_share)} of each "
             "prior variance."
         )
+
+
+def _response(task: Task) -> str:
+    if task.options:
+        return f"a conditional logit model of the choice among {len(task.options)} options, with"
+    return f"a logistic regression of {'go against no-go' if task.go_nogo else 'the choice'} on"
 
 
 def _durations(prior: DurationSettings) -> str:

@@ -51,9 +51,14 @@ def joined(texts: Sequence[str], last: str = "and") -> str:
     return f" {last} ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
 
 
+def named(measure: str) -> str:
+    """Such as "late d′"."""
+    return measure.replace("d_prime", "d′").replace("no_response", "no-response").replace("_", " ")
+
+
 def in_words(*measures: str) -> str:
     """Such as "the number of states and late performance"."""
-    words = [name.replace("_", " ") for name in measures]
+    words = list(map(named, measures))
     counts = ("states", "sessions to", "trials to")
     return joined([f"the number of {name}" if name.startswith(counts) else name for name in words])
 

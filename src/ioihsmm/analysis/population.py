@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from ..posterior.posterior import Posterior
 from ..settings import Settings
 from ..support.wording import counted, listed
 from .columns import observed
-from .fitted_animal import FittedAnimal, measure
+from .fitted_animal import GO_NOGO, FittedAnimal, measure
 from .phrases import joined
 from .questions import analyses
 from .record import Cohort, Tables
@@ -28,11 +29,15 @@ SHARED = ("subjects", "sessions", "measures")
 
 @dataclass(frozen=True, eq=False)
 class AnimalAnalysis:
-    """One fitted animal's rows of every table, which are far smaller than its fit."""
+    """One fitted animal's rows of every table, which are far smaller than its fit.
+
+    `left_out` has the reason for each of the `topics` that is not defined in its task.
+    """
 
     subject: str
     topics: tuple[str, ...]
     tables: Tables
+    left_out: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,15 @@ class Unfitted:
     trials: int | None = None
 
 
+class _Said(NamedTuple):
+    """A row of `summary`."""
+
+    topic: str
+    text: str
+    unconverged_animals: int = 0
+    left_out: bool = False
+
+
 def analyse_animal(
     posterior: Posterior, settings: Settings, without: Collection[str] = ()
 ) -> AnimalAnalysis:
@@ -54,7 +68,9 @@ def analyse_animal(
     """
     topics = tuple(name for name in analyses() if name not in without)
     fitted, parts = FittedAnimal(posterior, settings), defaultdict(list)
-    for found in (_facts(fitted), *(analyses()[name].of_animal(fitted) for name in topics)):
+    left_out = {name: why for name in topics if (why := analyses()[name].left_out(fitted))}
+    asked = (analyses()[name] for name in topics if name not in left_out)
+    for found in (_facts(fitted), *(analysis.of_animal(fitted) for analysis in asked)):
         for name, rows in found.items():
             parts[name].append(rows)
     tables = {
@@ -64,7 +80,7 @@ def analyse_animal(
     tables["measures"] = tables["measures"].dropna(subset="value")
     for rows in tables.values():
         rows.insert(0, "subject", fitted.animal.subject)
-    return AnimalAnalysis(fitted.animal.subject, topics, tables)
+    return AnimalAnalysis(fitted.animal.subject, topics, tables, left_out)
 
 
 def population_tables(
@@ -86,12 +102,18 @@ def population_tables(
     fitted = [animal for animal in ordered if isinstance(animal, AnimalAnalysis)]
     cohort = gathered(fitted, settings, table, names)
     tables, subjects, findings = cohort.tables, cohort["subjects"], {}
-    for analysis in map(analyses().__getitem__, fitted[0].topics):
+    if len(tasks := subjects["task"].unique()) > 1:
+        raise InputError(f"Expected animals in one kind of task, found {listed(tasks)}.")
+    reasons = {
+        topic: Counter(a.left_out[topic] for a in fitted if topic in a.left_out)
+        for topic in fitted[0].topics
+    }
+    for analysis in (analyses()[t] for t, own in reasons.items() if own.total() < len(fitted)):
         for name, rows in analysis.of_cohort(cohort).items():
             if len(rows):
                 tables[name] = pd.concat([tables.get(name), rows], ignore_index=True)
                 findings[name] = analysis.finding
-    summary = pd.DataFrame(_summary(cohort, fitted[0].topics))
+    summary = pd.DataFrame(_summary(cohort, reasons))
 
     public = {name: rows.filter(regex="^(?!_)") for name, rows in tables.items() if name[0] != "_"}
     for name in {"measures", *findings} & set(public):
@@ -144,8 +166,9 @@ def gathered(
 
 def _facts(fitted: FittedAnimal) -> Tables:
     """What the `SHARED` tables say of an animal before any analysis."""
-    animal, posterior = fitted.animal, fitted.posterior
+    animal, posterior, task = fitted.animal, fitted.posterior, fitted.animal.task
     verdicts = findings_under(posterior, fitted.settings)
+    kind = GO_NOGO if task.go_nogo else "two sides"
     subject = {
         "sessions": len(animal.sessions),
         "trials": len(animal.trials),
@@ -153,6 +176,8 @@ def _facts(fitted: FittedAnimal) -> Tables:
         "sweeps": posterior.samples.sweeps,
         "preset": posterior.settings.model.name,
         "simulated": animal.simulated,
+        "task": f"{len(task.options)} options" if task.options else kind,
+        "chance": fitted.usage.psychometrics.chance,
         "no_performance": fitted.no_performance,
         "reason": None,
     }
@@ -174,16 +199,25 @@ def _facts(fitted: FittedAnimal) -> Tables:
     return dict(zip(SHARED, map(pd.DataFrame, ([subject], sessions, measures)), strict=True))
 
 
-def _summary(cohort: Cohort, topics: Iterable[str]) -> Iterator[dict]:
-    """A row per sentence. Those whose finding has not converged give way to one that says so."""
+def _summary(cohort: Cohort, left_out: dict[str, Counter[str]]) -> Iterator[_Said]:
+    """A row per sentence. Those whose finding has not converged give way to one that says so.
+
+    `left_out` counts, for every topic, the animals that each reason keeps out of it.
+    """
     subjects = cohort["subjects"]
-    for topic in topics:
+    for topic, reasons in left_out.items():
+        for reason, n in reasons.items():
+            who = f" for {n} of {counted(len(subjects), 'animal')}" * (n < len(subjects))
+            text = f"The analysis of {topic.replace('_', ' ')} is left out{who}, because {reason}."
+            yield _Said(topic, text, left_out=True)
+        if reasons.total() == len(subjects):
+            continue
         withheld = defaultdict(list)
         for text, finding, about in analyses()[topic].sentences(cohort):
             if len(unconverged(subjects, finding)):
                 withheld[str(finding)].append(about)
             else:
-                yield {"topic": topic, "text": text, "unconverged_animals": 0}
+                yield _Said(topic, text)
         for finding, abouts in withheld.items():
             count, what = (
                 len(unconverged(subjects, finding)),
@@ -191,8 +225,8 @@ def _summary(cohort: Cohort, topics: Iterable[str]) -> Iterator[dict]:
             )
             text = f"Nothing is said of {what}: {count} of {counted(len(subjects), 'animal')} "
             text += f"did not converge on {FINDINGS[finding]}."
-            yield {"topic": topic, "text": text, "unconverged_animals": count}
-    yield {"topic": "convergence", "text": _on_convergence(subjects), "unconverged_animals": 0}
+            yield _Said(topic, text, count)
+    yield _Said("convergence", _on_convergence(subjects))
 
 
 def _on_convergence(subjects: pd.DataFrame) -> str:

@@ -8,7 +8,8 @@ import pandas as pd
 
 from ..settings import Settings
 from ..settings.analysis import AnalysisSettings
-from .fitted_animal import FittedAnimal
+from ..settings.task import Task
+from .fitted_animal import FittedAnimal, at_chance
 from .inference import Shuffles
 
 Tables = dict[str, pd.DataFrame]
@@ -32,6 +33,11 @@ class Cohort:
     @property
     def limits(self) -> AnalysisSettings:
         return self.settings.analysis
+
+    @property
+    def applied(self) -> AnalysisSettings:
+        """The thresholds as they stand against this task's chance level, for sentences."""
+        return at_chance(self.limits, self["subjects"]["chance"].mean())
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         return self.tables[name]
@@ -64,7 +70,9 @@ class Analysis:
         figures: Each one's name, and the table without which it is left out, or `table.column`.
             The function of that name, in the module of this name in `plots.population`, draws it.
         methods: Its sentences in the methods paragraph, if one of its figures is there. Braces
-            name settings under `analysis`, and `{within}` the strata.
+            name settings under `analysis`, and `{within}` the strata. It may depend on the task.
+        left_out: Why it is not defined for an animal's task, in words that follow "because".
+            Such an animal has no rows, and if all are such, the report gives only the reason.
         of_animal: Its rows for one animal. `subjects` and `sessions` are columns for those tables.
         of_cohort: Its tables about all animals. One without rows is not written.
         measures: Those that it can add to `measures`, in which `{regressor}` stands for each one.
@@ -75,7 +83,8 @@ class Analysis:
     finding: str | None
     figures: Mapping[str, str]
     sentences: Callable[[Cohort], Iterable[Sentence]]
-    methods: str
+    methods: str | Callable[[Task], str]
+    left_out: Callable[[FittedAnimal], str | None] = lambda _: None
     of_animal: Callable[[FittedAnimal], Tables] = lambda _: {}
     of_cohort: Callable[[Cohort], Tables] = lambda _: {}
     measures: tuple[str, ...] = ()

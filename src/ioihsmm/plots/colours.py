@@ -1,4 +1,4 @@
-"""A colour for each state: its family tells its bias or else its type, and no two states are alike."""
+"""A colour for each state: its family tells its bias or else its type, and no two are alike."""
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,8 @@ from .style import INK
 _RULES = {
     "bias": "sorted and coloured by its bias (mean probability of a rightward choice: blues and "
     "violets leftward, greys and greens unbiased, warm colours rightward)",
-    "performance": "sorted and coloured by its performance (blues and violets good, greys and "
-    "greens fair, warm colours near chance or below)",
+    "performance": "sorted and coloured by its performance on easy trials (blues and violets "
+    "good, greys and greens fair, warm colours near chance or below)",
     None: "in the order of their first trials",
 }
 # Cool against warm, and light against dark within each, which colour-blind readers can tell apart.

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from ..analysis.questions.curves import UNBOUNDED
 from ..errors import InputError
 from ..settings.task import Task
 from .animal import HEADING, Heading, label_sessions, label_y, place, session_margin, shortened
@@ -30,7 +31,6 @@ LABELS = {
     "p_no_response": "No response",
 }
 """The curves that a task can have, apart from those of weights and of options."""
-UNBOUNDED = ("d_prime", "criterion")
 DETECTION = (
     "d′ is z(hit rate) − z(false alarm rate), and the criterion is minus their mean, so it is "
     "negative in an animal that tends to go."

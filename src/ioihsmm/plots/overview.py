@@ -85,7 +85,7 @@ def plot_overview(
 
     top = HEADING + 0.06 + LINE * max((line + 1 for *_, line in strengths), default=0)
     scores = _scores(sessions)
-    top += 0.12 * (not strengths) + LINE * len(scores) * (len(scores) > 1)  # for the key
+    top += 0.12 * (not strengths) + LINE * (len(scores) - 1)  # for the key
     rows_top, rows_height = top + ACCURACY + GAP, len(rows) * np.clip(4 / len(rows), 0.4, 0.9)
     size = f"{counted(len(names), 'session')}, {counted(len(behaviour), 'trial')}"
     figure = heading.figure(
@@ -234,7 +234,7 @@ def _draw_profiles(
     n_rows: int,
     even: float,
 ) -> None:
-    """All states' profiles in one axes, each level with its row, and a line where all are `even`."""
+    """All states' profiles in one axes, each level with its row, with a line at `even` odds."""
     floors = np.arange(len(looks))[::-1]
     box = axes.get_position()
     trimmed = box.height * (n_rows - len(looks)) / (n_rows - 1 + FILL)  # `other` has no function
@@ -263,9 +263,11 @@ def _draw_profiles(
     axes.set(ylim=(0, len(looks) - 1 + FILL), yticks=[])
     axes.set_ylabel(scale.label_y, labelpad=11)
     axes.yaxis.set_label_position("right")
-    scale.label(axes, 11)
+    scale.label(axes, 11 if scale.limits[1] < 1.5 else 7)
     ticks = len(axes.get_xticks())
-    axes.tick_params("x", labelsize=5 if ticks > 12 else 6, labelrotation=90 * (ticks > 3))
+    axes.tick_params("x", labelsize=5 if ticks > 12 else 6)
+    if scale.stimuli and ticks > 3:
+        axes.tick_params("x", labelrotation=90)
     axes.spines["left"].set_visible(False)
     axes.spines["bottom"].set_position(("outward", 3))
 

@@ -84,7 +84,10 @@ class ProfileScale:
             labels += [label.get_text() for label in axes.get_xticklabels()]
         if self.crowded:
             labels = [label.replace("\n", " ") for label in labels]
-        axes.set_xticks(places, labels, rotation=90 * self.crowded)
+        axes.set_xticks(places, labels)
+        for label in axes.get_xticklabels()[: len(self._measures)]:
+            tight = self.crowded or (self.stimuli and most < 5)
+            label.set_rotation(90 if tight and len(label.get_text()) > 1 else 0)
         axes.set_xlim(self.limits)
 
     def draw(
@@ -117,6 +120,8 @@ class ProfileScale:
             line = {}
         if (bar := ~curve | (curve.sum() == 1)).any():
             wide = max(self._room, 0.5) if self.crowded else 1
+            if self.crowded:  # bars show a pattern where so many marks would not
+                axes.vlines(x[bar], span[0], mean[bar], colour, alpha=0.25, lw=6 * wide, zorder=2)
             axes.vlines(x[bar], low[bar], high[bar], colour, alpha=0.4, lw=6 * wide, zorder=2)
             line |= {"marker": "_", "ms": 10 * wide, "mew": 1.3, "ls": ""}
             axes.plot(x[bar], mean[bar], color=colour, clip_on=False, **line)

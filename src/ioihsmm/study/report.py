@@ -13,7 +13,7 @@ from PIL import Image
 
 from .. import __version__
 from ..analysis.methods import REFERENCES, methods
-from ..analysis.phrases import with_interval
+from ..analysis.phrases import named, with_interval
 from ..analysis.questions import analyses
 from ..analysis.verdicts import FINDINGS, verdict_column
 from ..posterior.verdict import FINDING_NAMES, verdict
@@ -55,6 +55,7 @@ def report(job: Job) -> None:
         warnings=list(dict.fromkeys(roster.warnings + warnings)),
         preset=study.settings.model.name,
         questions=_questions(tables, _part(study, "population")["figures"]),
+        left_out=tables["summary"].query("left_out")["text"].tolist(),
         convergence=tables["summary"]["text"].iloc[-1],
         group_means=_group_means(tables),
         findings=FINDING_NAMES,
@@ -78,7 +79,7 @@ def _questions(tables: dict[str, pd.DataFrame], figures: list[dict]) -> list[dic
             "withheld": sentences["unconverged_animals"].all(),
             "figures": [figure for figure in figures if figure["id"] in analysis.figures],
         }
-        for topic, sentences in tables["summary"].groupby("topic", sort=False)
+        for topic, sentences in tables["summary"].query("not left_out").groupby("topic", sort=False)
         if (analysis := analyses().get(str(topic)))
     ]
 
@@ -89,7 +90,7 @@ def _group_means(tables: dict[str, pd.DataFrame]) -> dict[Any, pd.DataFrame]:
         return {}
     means = tables["group_means"]
     texts = [with_interval(*row) for row in means[["mean", "ci_low", "ci_high"]].to_numpy()]
-    means = means.assign(text=texts, measure=means["measure"].str.replace("_", " "))
+    means = means.assign(text=texts, measure=means["measure"].map(named))
     return {
         grouping: rows.pivot_table("text", "group", "measure", aggfunc="first", sort=False).fillna(
             ""

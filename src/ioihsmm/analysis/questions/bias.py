@@ -11,6 +11,7 @@ from ..phrases import corrected_p, effect
 from ..record import Analysis, Cohort, Sentence, Tables
 
 MEASURES = ("early_bias", "late_bias", "late_asymmetry")
+NO_SIDES = "it sets left against right, and this task has no sides"
 
 
 def of_animal(fitted: FittedAnimal) -> Tables:
@@ -125,6 +126,7 @@ ANALYSIS = Analysis(
         "Early and late bias were the observed share of rightward choices, with both sides' trials "
         "counting alike, in the first quarter of the sessions and in the last {late_sessions}."
     ),
+    left_out=lambda fitted: None if fitted.animal.task.has_sides else NO_SIDES,
     of_animal=of_animal,
     of_cohort=of_cohort,
     measures=MEASURES,

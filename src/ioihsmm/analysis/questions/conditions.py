@@ -18,6 +18,9 @@ COMPARISON = ["condition", "level", "reference"]
 QUANTITIES = {
     "accuracy": "accuracy",
     "rightward_share": "the share of rightward choices",
+    "hit_rate": "the hit rate",
+    "false_alarm_rate": "the false alarm rate",
+    "go_share": "the share of goes",
     "no_response_share": "the share of trials without a response",
     "share_type_1": "the share of trials in flat states",
     "share_type_3": "the share of trials in good states",
@@ -30,12 +33,19 @@ def of_animal(fitted: FittedAnimal) -> Tables:
     animal, session = fitted.animal, fitted.animal.session_index
     if not fitted.limits.conditions:
         return {}
-    agreement = animal.choice * animal.correct_side
+    choice, correct = np.where(animal.choice, animal.choice, np.nan), animal.correct_side
+    went = np.heaviside(choice, 0)
     quantities = {
-        "accuracy": np.where(agreement, agreement > 0, np.nan),
-        "rightward_share": np.where(animal.choice, animal.choice > 0, np.nan),
-        "no_response_share": animal.choice == 0,
+        "accuracy": np.where((correct != 0) & (animal.choice != 0), choice == correct, np.nan)
     }
+    if animal.task.has_sides:
+        quantities["rightward_share"] = went
+    elif animal.task.go_nogo and correct.any():
+        due = {"hit_rate": correct > 0, "false_alarm_rate": correct < 0}
+        quantities = {name: np.where(trials, went, np.nan) for name, trials in due.items()}
+    elif animal.task.go_nogo:
+        quantities["go_share"] = went
+    quantities["no_response_share"] = animal.choice == 0
     if not fitted.no_performance:
         types = fitted.types(_performance_as_met(fitted))
         for k in (1, 3):
@@ -61,9 +71,11 @@ def _performance_as_met(fitted: FittedAnimal) -> NDArray[np.floating]:
     What a state that met only the drug would do without it is all prior, which is flat. Taken at
     0, drug days would hold more flat states even if the drug did nothing.
     """
-    usage, factors = fitted.usage, own_factors(fitted.animal, fitted.settings.regressors)
+    usage = fitted.usage
     performance, active = usage.measures["performance"].copy(), usage.trials > 0
-    if factors and not usage.psychometrics.by_trial:
+    if not usage.psychometrics.by_trial and (
+        factors := own_factors(fitted.animal, fitted.settings.regressors)
+    ):
         means = {
             name: usage.totals(x)[active] / usage.trials[active] for name, x in factors.items()
         }

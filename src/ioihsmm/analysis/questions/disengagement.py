@@ -1,7 +1,8 @@
 """Worse states beside a good one in the last sessions, and whether they are disengagement.
 
 Choices can show only that a state is worse. Missing or slow responses, which the model has not
-seen, are the evidence that the animal was disengaged in it.
+seen, are the evidence that the animal was disengaged in it. With `model.omissions` it has seen the
+missing ones, and a state with few responses could look worse for that alone.
 """
 
 from collections.abc import Iterator
@@ -26,11 +27,9 @@ SIGNS = (NO_RESPONSE, "reaction_time")
 def of_animal(fitted: FittedAnimal) -> Tables:
     """The share of its late trials in worse states, if it has a good one; and their signs."""
     usage, limits = fitted.usage, fitted.limits
-    if usage.psychometrics.by_trial:  # luck would make some states worse
-        return {}
     performance = np.where(usage.in_use, usage.measures["performance"], np.nan)
     best = np.fmax.reduce(performance, axis=1, keepdims=True)
-    searched = fitted.late & (best >= limits.type_3_performance)
+    searched = fitted.late & (fitted.types(best) == 3)
     if searched.any((1, 2)).mean() < 0.5:
         return {}
     worse = searched & (best - performance > limits.disengagement_margin)
@@ -60,8 +59,8 @@ def _signs(fitted: FittedAnimal, worse: NDArray) -> Iterator[dict]:
     x = np.column_stack(
         [worse, late, np.vander(fitted.position, 4)[:, :-1], abs(animal.trials["stimulus"])]
     )
-    errors = animal.choice * animal.correct_side < 0
-    signs = {NO_RESPONSE: (1.0 * silent, x)}
+    errors = ~silent & (animal.correct_side != 0) & (animal.choice != animal.correct_side)
+    signs = {} if animal.task.omissions else {NO_RESPONSE: (1.0 * silent, x)}
     for name, values in observed(animal, fitted.limits).items():
         rank = values.mask(silent).groupby(session).rank(pct=True).to_numpy()
         signs[name] = rank, np.column_stack([x, errors])
@@ -110,7 +109,8 @@ def sentences(cohort: Cohort) -> Iterator[Sentence]:
         text += (
             " That is evidence that the animals were disengaged in them."
             if signs
-            else " Neither missing nor slow responses show that this is a loss of engagement."
+            else " No sign that the model has not seen, such as slow responses, shows that this is "
+            "a loss of engagement."
         )
     yield Sentence(text, "states", "worse states")
 
@@ -126,6 +126,7 @@ ANALYSIS = Analysis(
         "sessions held a good state and another that performed over {disengagement_margin} below "
         "it."
     ),
+    left_out=lambda fitted: fitted.lucky_performance,
     of_animal=of_animal,
     of_cohort=of_cohort,
     measures=("worse_share",),

@@ -16,12 +16,9 @@ def of_animal(fitted: FittedAnimal) -> Tables:
     """Which sessions are setbacks, and their `shortfall`.
 
     The best so far of noisy numbers is too high, so nearly all draws must put a session behind one
-    and the same earlier session, and the animal's own accuracy must agree. Where no stimulus tells
-    the correct side, a session's performance holds luck that the draws do not show.
+    and the same earlier session, and the animal's own accuracy must agree.
     """
     psychometrics, margin = fitted.usage.psychometrics, fitted.limits.regression_margin
-    if psychometrics.by_trial:
-        return {}
     drawn = np.where(fitted.judged, fitted.usage.curves["performance"], np.nan)
     accuracy = easy_accuracy(fitted.animal, psychometrics.scored_side)
     shortfall = np.full(len(accuracy), np.nan)
@@ -40,8 +37,7 @@ def of_animal(fitted: FittedAnimal) -> Tables:
 
 
 def sentences(cohort: Cohort) -> Iterator[Sentence]:
-    if "regression" not in (sessions := cohort["sessions"]):
-        return
+    sessions = cohort["sessions"]
     sessions = sessions[sessions["judged"] & sessions["regression"].notna()]
     found = sessions.dropna(subset="shortfall")
     text = f"None of {counted(len(sessions), 'session')} fell credibly behind an earlier one."
@@ -64,6 +60,7 @@ ANALYSIS = Analysis(
         "A session was a setback if its performance lay over {regression_margin} below that of "
         "one earlier session, in 95% of the draws and in the animal's own accuracy."
     ),
+    left_out=lambda fitted: fitted.lucky_performance,
     of_animal=of_animal,
     measures=("regression_share",),
 )

@@ -19,8 +19,6 @@ CUT_SHORT = (
 
 
 def of_animal(fitted: FittedAnimal) -> Tables:
-    if fitted.no_performance:
-        return {}
     doubts = {f"_stage_{k}_doubt": (fitted.usage.stage == k).sum(1).var() for k in STAGES}
     return {"subjects": pd.DataFrame([doubts])}
 
@@ -30,8 +28,6 @@ def of_cohort(cohort: Cohort) -> Tables:
 
     That stage ends with training, so its length counts only if training ended at a criterion.
     """
-    if "learned" not in cohort["subjects"]:
-        return {}
     staged = cohort["subjects"].dropna(subset="learned")
     animals, rows = staged[staged["learned"].astype(bool)], []
     for a, b in combinations(STAGES[: 2 + cohort.limits.trained_to_criterion], 2):
@@ -46,7 +42,7 @@ def of_cohort(cohort: Cohort) -> Tables:
 
 
 def sentences(cohort: Cohort) -> Iterator[Sentence]:
-    for _, test in cohort.tables.get("stage_correlations", pd.DataFrame()).iterrows():
+    for _, test in cohort["stage_correlations"].iterrows():
         pair = f"lengths of stages {test['stage_a']} and {test['stage_b']}"
         if pd.isna(test["p"]):
             continue
@@ -62,6 +58,7 @@ ANALYSIS = Analysis(
     figures={"stage_correlations": "stage_correlations.r"},
     sentences=sentences,
     methods="The stages' lengths were correlated over the animals that reached stage 3.",
+    left_out=lambda fitted: fitted.no_performance,
     of_animal=of_animal,
     of_cohort=of_cohort,
 )

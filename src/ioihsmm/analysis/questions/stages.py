@@ -10,9 +10,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from ...errors import InputWarning
-from ...posterior.stages import LEAST_BLOCKS, blocks
+from ...posterior.stages import LEAST_BLOCKS, against_chance, blocks, easy_accuracy
 from ...support.wording import counted
-from ..fitted_animal import TRIALS, FittedAnimal, measure
+from ..choice_tables import has_pmf
+from ..fitted_animal import GO_NOGO, TRIALS, FittedAnimal, measure
+from ..inference import ROUNDING
 from ..phrases import joined, percent
 from ..record import Analysis, Cohort, Sentence, Tables
 from ..survival import drawn_times, kaplan_meier
@@ -25,8 +27,6 @@ def of_animal(fitted: FittedAnimal) -> Tables:
 
     If that is never reached, it runs to the end of training, and is censored.
     """
-    if fitted.no_performance:
-        return {}
     usage, starts = fitted.usage, fitted.animal.session_starts
     stage, types = usage.stage, fitted.types(usage.measures["performance"])
     median = np.quantile(stage, 0.5, axis=0, method="higher")
@@ -63,12 +63,13 @@ def _trained(fitted: FittedAnimal) -> NDArray[np.bool_]:
     A session with too few responses to easy stimuli neither counts nor breaks a run.
     """
     animal, limits = fitted.animal, fitted.limits
-    agreement = animal.choice * fitted.usage.psychometrics.scored_side
-    right, answered = (
-        np.bincount(animal.session_index, w) for w in (agreement > 0, agreement != 0)
+    side, chance = fitted.usage.psychometrics.scored_side, fitted.usage.psychometrics.chance
+    accuracy, answered = easy_accuracy(animal, side), np.bincount(animal.session_index, side != 0)
+    judged, run = (
+        (answered >= limits.min_responses) & ~np.isnan(accuracy),
+        limits.criterion.sessions,
     )
-    judged, run = answered >= max(limits.min_responses, 1), limits.criterion.sessions
-    good = right[judged] / answered[judged] >= limits.criterion.accuracy
+    good = accuracy[judged] >= against_chance(limits.criterion.accuracy, chance) - ROUNDING
     starts = np.zeros(len(judged), bool)
     starts[judged] = sliding_window_view(np.pad(good, (0, run)), run)[:-1].all(1)
     return np.maximum.accumulate(starts)
@@ -77,8 +78,8 @@ def _trained(fitted: FittedAnimal) -> NDArray[np.bool_]:
 def _caution(fitted: FittedAnimal) -> str | None:
     """Why the stages may not say whether an animal learned."""
     animal, psychometrics, judged = fitted.animal, fitted.usage.psychometrics, fitted.judged
-    pmfs = psychometrics.pmf(np.eye(len(animal.regressors)))
-    if animal.has_stimulus and not np.ptp(pmfs, axis=1).any():
+    each = np.eye(len(animal.regressors))
+    if has_pmf(animal) and not np.ptp(psychometrics.pmf(each), axis=1).any():
         return "No regressor follows the stimulus, so every state counts as flat."
     if judged.mean() < 0.5:
         return (
@@ -86,15 +87,13 @@ def _caution(fitted: FittedAnimal) -> str | None:
             f"have under {fitted.limits.min_responses} responses (analysis.min_responses)."
         )
     if psychometrics.by_trial and len(blocks(animal, psychometrics)) < LEAST_BLOCKS:
-        return "The better side changes so rarely that a preference for one side can start a stage."
+        return "The better response changes so rarely that a mere liking for it can start a stage."
     return None
 
 
 def of_cohort(cohort: Cohort) -> Tables:
     """Kaplan-Meier curves: a row per stage (2 and 3) and session, of all animals and by group."""
     times = {k: cohort.measure(f"sessions_to_stage_{k}") for k in STAGES[1:]}
-    if times[3].empty:
-        return {}
 
     def curves(subjects: pd.Series) -> pd.DataFrame:
         own = {k: kaplan_meier(*drawn_times(rows.loc[subjects])) for k, rows in times.items()}
@@ -120,14 +119,14 @@ def median_session(curve: pd.DataFrame) -> str | None:
 
 
 def sentences(cohort: Cohort) -> Iterator[Sentence]:
-    if "time_to_stage" not in cohort.tables:
-        return
-    limits, learned = cohort.limits, cohort["subjects"]["learned"].dropna()
+    limits, learned = cohort.applied, cohort["subjects"]["learned"].dropna()
     text = (
         f"{learned.sum()} of {counted(len(learned), 'animal')} learned, which means reaching stage "
         f"3: most trials are in states with a performance of {limits.type_3_performance:.0%} or "
         "more."
     )
+    if (chance := cohort["subjects"]["chance"].mean()) != 0.5:
+        text += f" Chance is {chance:.0%}."
     medians = {k: median_session(curve) for k, curve in cohort["time_to_stage"].groupby("stage")}
     if reached := [f"stage {k} by {median}" for k, median in medians.items() if median]:
         text += f" Half of all had reached {joined(reached)}."
@@ -136,9 +135,12 @@ def sentences(cohort: Cohort) -> Iterator[Sentence]:
     text = (
         f"By their choices alone, {(~censored).sum()} of {len(censored)} met the criterion of "
         f"{percent(limits.criterion.accuracy)} correct in "
-        f"{counted(limits.criterion.sessions, 'session')} running."
+        f"{counted(limits.criterion.sessions, 'session')} running"
     )
-    yield Sentence(text)
+    alike = ", with go and no-go trials counting alike" * (
+        cohort["subjects"]["task"].iloc[0] == GO_NOGO
+    )
+    yield Sentence(f"{text}{alike}.")
 
 
 ANALYSIS = Analysis(
@@ -155,6 +157,7 @@ ANALYSIS = Analysis(
         "session(s) running. Times that were not reached were censored, and summarised by "
         "Kaplan-Meier curves."
     ),
+    left_out=lambda fitted: fitted.no_performance,
     of_animal=of_animal,
     of_cohort=of_cohort,
     measures=tuple(

@@ -22,8 +22,8 @@ def conditions(page: Page) -> str:
     for axes, rows in zip(page.panels(heights, panels, 1), cells, strict=True):
         lines = [
             (
-                f"{capital(QUANTITIES[test['quantity']].removeprefix('the share of '))}\n"
-                + tested(test),
+                capital(QUANTITIES[test["quantity"]].removeprefix("the ").removeprefix("share of "))
+                + f"\n{tested(test)}",
                 animals[(animals[keys] == test[keys]).all(axis=1)],
                 test[["difference", "ci_low", "ci_high"]].tolist(),
             )

@@ -6,25 +6,35 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ...analysis.questions.curves import EVERYONE
+from ...analysis.questions.curves import EVERYONE, UNBOUNDED
+from ...settings.task import Task
+from ..curves import DETECTION, LABELS, shown_curves
+from ..options import draw_options
 from ..style import GREY, INK
 from .marks import MOST_BANDS, band, group_looks, guide, key, percent_ticks, short, whole_ticks
 from .page import Page, Panel
 
-_LABELS = {"performance": "Performance", "bias": "Bias: mean P(right)"}
+CHOICE = "p_choice_"
 
 
 def curves(page: Page) -> str:
-    """Performance and bias over sessions, of all animals and by group; and the weights."""
+    """The task's curves over sessions, of all animals and by group; and the weights."""
     table = page["curves"].query("over == 'sessions'")
     blocks = dict(list(table.groupby("grouping", sort=False)))
     everyone, looks = blocks[EVERYONE], group_looks(table[table["grouping"] != EVERYONE])
-    cells = list(product(blocks, [name for name in _LABELS if table[name].count()]))
-    titles = [n.capitalize() + f" by {short(str(by))}" * (by != EVERYONE) for by, n in cells]
-    weights = [n for n in table if f"{n}_low" in table and n not in _LABELS and table[n].count()]
-    if not (titles := titles + ["Weights"] * bool(weights)):
+    everyone, names = _followed(everyone), shown_curves(table)
+    cells = list(product(blocks, names))
+    titles = [
+        LABELS[name].split(",")[0] + f" by {short(str(by))}" * (by != EVERYONE)
+        for by, name in cells
+    ]
+    known = [n for n in table.columns if f"{n}_low" in table and table[n].count()]
+    options = [name.removeprefix(CHOICE) for name in known if name.startswith(CHOICE)]
+    own = Task(tuple(options)).biases  # which the panel of choices tells better
+    weights = [n for n in known if n.startswith("weight_") and not n.endswith(own)]
+    if not (titles := titles + ["Choices"] * bool(options) + ["Weights"] * bool(weights)):
         titles = ["No session has enough responses for a curve"]
-    columns = 3 if len(titles) == 3 else 2
+    columns = 3 if len(titles) == 3 or len(names) > 2 else 2
     panels = page.panels(2.1, [Panel(title, "learning_curve") for title in titles], columns)
 
     for axes, (by, name) in zip(panels, cells, strict=False):
@@ -39,12 +49,17 @@ def curves(page: Page) -> str:
             )
             for group, rows in groups.items()
         }
-        if by != EVERYONE and (name == "bias" or page.alone):
+        if by != EVERYONE and (name == names[-1] or page.alone):
             key(axes, lines)
-        guide(axes, y=0.5)
-        low = min(0.4, axes.get_ylim()[0]) if name == "performance" else 0
-        axes.set(ylabel=_LABELS[name], ylim=(low, 1))
-        percent_ticks(axes.yaxis)
+        guide(axes, y={"performance": page.chance, "bias": 0.5}.get(name, 0))
+        axes.set_ylabel(LABELS[name])
+        if name not in UNBOUNDED:
+            low = min(page.chance - 0.1, axes.get_ylim()[0]) if name == "performance" else 0
+            axes.set_ylim(low, 1)
+            percent_ticks(axes.yaxis)
+    if options:
+        shares, axes = everyone[[CHOICE + name for name in options]], panels[len(cells)]
+        draw_options(axes, everyone["position"], shares, options, "Share", signed=False)
     if weights:
         styles = cycle(product([INK, GREY], ["-", "--", ":", "-."]))
         lines = {
@@ -61,16 +76,23 @@ def curves(page: Page) -> str:
         whole_ticks(axes.xaxis)
     return page.caption(
         "Learning curves. Lines are means over animals, and bands their 95% intervals. Animals "
-        "that finish early drop out of the later sessions, which shifts the mean, so those of "
-        "performance and bias are faint from there on, and all end when under half are left.",
+        "that finish early drop out of the later sessions, which shifts the mean, so all but the "
+        "weights are faint from there on, and all end when under half are left."
+        + f" The faint level of performance is chance, {page.chance:.0%}."
+        * ("performance" in names)
+        + f" {DETECTION}" * ("d_prime" in names),
         "curves",
     )
 
 
+def _followed(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[rows["animals"] >= rows["animals"].max() / 2]
+
+
 def _line(axes: Axes, rows: pd.DataFrame, name: str, banded: bool, **look: Any) -> Any:
-    rows = rows[rows["animals"] >= rows["animals"].max() / 2]
+    rows = _followed(rows)
     whole = rows[rows["animals"] == rows["animals"].max()]
-    axes.plot(rows["position"], rows[name], alpha=0.4 if name in _LABELS else 1, **look)
+    axes.plot(rows["position"], rows[name], alpha=0.4 if name in LABELS else 1, **look)
     if banded:
         band(axes, rows["position"], rows[f"{name}_low"], rows[f"{name}_high"], look["color"])
     gaps = rows[name].isna().any() or len(whole) == 1

@@ -1,6 +1,6 @@
 """Measures by group."""
 
-from ...analysis.phrases import capital, with_interval
+from ...analysis.phrases import capital, named, with_interval
 from .marks import short, strips, tested
 from .page import Page, Panel
 
@@ -27,7 +27,7 @@ def groups(page: Page) -> str:
             for _, mean in means.iterrows()
         ]
         strips(axes, lines, "value")
-        label = short(capital(test["measure"].replace("_", " ")), 40)
+        label = short(capital(named(test["measure"])), 40)
         if len(means) == 2 and len(effects):
             label += f"\nΔ = {with_interval(*effects[['difference', 'ci_low', 'ci_high']].iloc[0])}"
         axes.set_xlabel(label)

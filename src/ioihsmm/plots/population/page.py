@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
+from ...analysis.fitted_animal import at_chance
 from ...analysis.phrases import capital, joined
 from ...analysis.verdicts import FINDINGS, unconverged
 from ...errors import InputError
@@ -33,6 +34,7 @@ class Page:
 
     Attributes:
         animals: The rows of `subjects` that have a fit.
+        thresholds: As they stand against the task's level of `chance`.
         alone: Whether one panel is drawn into the user's axes, and the others are thrown away.
     """
 
@@ -43,9 +45,11 @@ class Page:
         ax: Axes | None = None,
         panel: str | None = None,
     ) -> None:
-        self.tables, self.thresholds, self.alone = tables, thresholds, ax is not None
+        self.tables, self.alone = tables, ax is not None
         self._ax, self._panel = ax, panel
         self.animals = tables["subjects"].dropna(subset="states")
+        self.chance = self.animals["chance"].mean()
+        self.thresholds = at_chance(thresholds, self.chance)
         self._simulated = bool(self.animals["simulated"].any())
 
     def __getitem__(self, name: str) -> pd.DataFrame:

@@ -115,7 +115,6 @@ def types(page: Page) -> str:
     percent_ticks(axes.xaxis, axes.yaxis)
     return page.caption(
         "The share of trials in states of each type, in the mean over animals. Only a state's "
-        "performance decides its type. In IBL's mice the three are usually flat, one-sided and "
-        "good.",
+        "performance decides its type: near chance, fair, or good.",
         "timeline_means",
     )
