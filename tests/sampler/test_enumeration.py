@@ -6,8 +6,7 @@ session; `log_reverse_over_forward`; `before` in delayed acceptance; the change 
 its labels and its cuts; the gap in a splice's message; the off-diagonal of a message for four
 regressors; the factor `1 / ρ`; `_log_presence`; the stages; the censoring; the Newton move's
 reverse evidence; the day effect's noise in a collapsed move, or its draw for an absent label; the
-centre in a bridge; the offset in the messages; an unavailable option's bar; the response's term in
-the messages.
+centre in a bridge; the offset in the messages; a deal's choice of labels.
 """
 
 from dataclasses import dataclass, replace

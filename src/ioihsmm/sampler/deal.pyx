@@ -1,4 +1,4 @@
-"""The collapsed move that deals whole sessions between two labels (after Dahl 2003).
+"""The collapsed move that deals whole sessions between two labels.
 
 Where sessions are short, one alone cannot pay for a new state, and swaps find it only by luck.
 """
