@@ -130,7 +130,8 @@ def reward_chances(animal: Animal, like: Animal) -> NDArray[np.float64]:
     for kind in np.unique(kinds[known]):
         rates[kind] = earned[known & (kinds == kind)].mean()
     chances = rates[_kinds(np.c_[list(task.codes)], animal).T]
-    chances = np.column_stack([chances, np.full(len(chances), rates[1] if task.has_sides else 0)])
+    unanswered = rates[1] if task.has_sides and not task.omissions else 0
+    chances = np.column_stack([chances, np.full(len(chances), unanswered)])
 
     earned, chosen = animal.trials["reward"].to_numpy(), animal.chosen
     trials = np.flatnonzero(chosen >= 0)
