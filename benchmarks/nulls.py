@@ -118,6 +118,21 @@ class Battery:
                 yield case, test["measure"], test | truth
             yield case, "any, corrected", {"p": tests["p_holm"].min()}
 
+    def tasks(self) -> Iterator[Row]:
+        """Sham groups and sham drugs in five-choice, go/no-go and omitting animals."""
+        for task in pools.TASKS:
+            animals = self.draw((task, 20))
+            found = self.tables("groups", animals, {"group": ["a"] * 8 + ["b"] * 12})
+            tests = found["group_tests"].merge(found["group_effects"], on="measure")
+            for test in tests.to_dict("records"):
+                yield f"{task}, sham labels", test["measure"], test | {"truth": 0}
+            yield f"{task}, sham labels", "any, corrected", {"p": tests["p_holm"].min()}
+            animals = [self._scheduled(self._by_day(a), self._own_days) for a in animals]
+            yield from self._condition_rows(f"{task}, sham own days", animals, truth=0)
+
+    def _own_days(self, session: pd.Series, trial: pd.Series) -> np.ndarray:
+        return (self.rng.random(session.max() + 1) < 0.4)[session]
+
     def _spread_out(self, animal: AnimalAnalysis) -> AnimalAnalysis:
         rows = animal.tables["measures"]
         mean = rows["measure"].map(self._means("smooth"))
@@ -159,7 +174,7 @@ class Battery:
             return (trial - rng.integers(20, 250)).between(0, 99)
 
         schedules: dict[str, Callable] = {
-            "own days": lambda session, trial: (rng.random(session.max() + 1) < 0.4)[session],
+            "own days": self._own_days,
             "own four days": own_block,
             "crossover on day 5": lambda session, trial: (session < 4) == (rng.random() < 0.5),
             "all on days 5 to 8": lambda session, trial: session.between(4, 7),
@@ -200,10 +215,10 @@ class Battery:
         trials = animal.tables["_condition_trials"]
         level = np.where(on(trials["session"], trials["trial"]), "drug", "saline")
         pair = {"condition": ["drug"], "level": "drug", "reference": "saline"}
-        trials = trials.assign(
-            condition_0=level, accuracy=trials["accuracy"] - loss * (level == "drug")
-        )
-        trials = trials.filter(regex="^(?!.*share)") if loss else trials
+        trials = trials.assign(condition_0=level)
+        if loss:
+            trials["accuracy"] -= loss * (level == "drug")
+            trials = trials.filter(regex="^(?!.*share)")
         own = {"_condition_trials": trials, "_condition_pairs": pd.DataFrame(pair)}
         return replace(animal, tables=animal.tables | own)
 
@@ -309,6 +324,17 @@ def single_animals(folder: Path) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
+def stateless_animals(folder: Path) -> pd.DataFrame:
+    """Setbacks and worse states in the other tasks. Only odd days and sway can set these back."""
+    rows = {}
+    for task in pools.TASKS:
+        cohort = gathered(pool(task, folder), Settings())
+        for table, column in (("sessions", "regression"), ("_worse", "worse")):
+            kinds = cohort[table]["subject"].str.extract(f"{task}_(.*)_", expand=False)
+            rows[task, column] = cohort[table].groupby(kinds)[column].mean()
+    return pd.DataFrame(rows).T
+
+
 def rates(rows: Iterator[Row]) -> pd.DataFrame:
     """How often a p is given, how often it rejects, and how often an interval holds the truth."""
     found = defaultdict(list)
@@ -322,6 +348,7 @@ def rates(rows: Iterator[Row]) -> pd.DataFrame:
 
 def main() -> None:
     parts = ["groups", "traits", "drugs", "lights", "journal", "means", "animals", "neural"]
+    parts.append("tasks")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "folder", type=Path, help="the fits of 24 real mice or more, as in a study's fits/"
@@ -334,6 +361,10 @@ def main() -> None:
             import neural
 
             table = neural.battery(arguments.folder)
+        elif part == "tasks":
+            cases = Battery(arguments.folder, stream(0, part)).tasks
+            table = rates(row for _ in range(arguments.repeats) for row in cases())
+            print(stateless_animals(arguments.folder).to_string(float_format="%.3f"))
         elif part == "animals":
             table = single_animals(arguments.folder)
         else:

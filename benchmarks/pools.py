@@ -12,6 +12,7 @@ import ioihsmm
 
 sys.path.append(str(ROOT / "tests"))
 from oracle.cohorts import BANDIT, bandit_agent, learner
+from oracle.responders import CONFIGS, SMOOTH, TASKS
 
 DRUG_REGRESSORS = ["right", "left", "history", "bias", "drug", "drug:right", "drug:left"]
 SIMULATED = {
@@ -27,6 +28,10 @@ SIMULATED = {
     "drug as a regressor": (48, learner, {"regressors": {"use": DRUG_REGRESSORS}}),
     "reward-blind": (40, partial(bandit_agent, blind=True), BANDIT),
     "reward-led": (10, partial(bandit_agent, blind=False), BANDIT),
+}
+SIMULATED |= {
+    task: (30, lambda n, task=task: TASKS[task](SMOOTH[n % len(SMOOTH)], n, 10, 200), CONFIGS[task])
+    for task in TASKS
 }
 """The number of animals in each pool, the table of each, and their settings."""
 

@@ -93,7 +93,7 @@ def test_a_better_side_that_hardly_changes_is_a_caution():
         regressors={"use": ["history", "choice_1", "feedback", "bias"]},
     )
     posterior = fit(staged(2, 0, 0), settings=settings, stimulus=[0], **{CORRECT: [1]})
-    with pytest.warns(InputWarning, match="The better side changes so rarely"):
+    with pytest.warns(InputWarning, match="The better response changes so rarely"):
         table_of("subjects", posterior)
 
 

@@ -129,7 +129,11 @@ def sentences(cohort: Cohort) -> Iterator[Sentence]:
         text = (
             f"{_TOLD[name]} went from {first} in the first session{judged} to {last} in the last."
         )
-        yield Sentence(text, "learning_curve", "the mean curves")
+        yield Sentence(
+            text,
+            "learning_curve",
+            "mean performance" if name == "performance" else "the other curves",
+        )
 
 
 def methods(task: Task) -> str:
