@@ -8,6 +8,7 @@ from oracle.learners import jumping_learner, smooth_learner
 from population.handmade import (
     FLAT,
     GOOD,
+    WITH_TWINS,
     accuracy,
     fit,
     measures_of,
@@ -25,20 +26,24 @@ pytestmark = pytest.mark.filterwarnings("ignore::ioihsmm.ConvergenceWarning")
 SIDES = np.array([-1, 1])
 
 
-def analysed(table):
+def analysed(table, *twins, **analysis):
     found = ioihsmm.fit(table, chains=2, sweeps=200, cores=1, progress=False)
-    return analyse_animal(found.posterior, Settings()).tables
+    without = {*WITH_TWINS} - {*twins}
+    return analyse_animal(found.posterior, Settings(analysis=analysis), without).tables
 
 
 def test_a_twin_lacks_the_animals_switches():
-    (animal,) = analysed(jumping_learner("recurring", 3, sessions=8, trials=400))[
+    (animal,) = analysed(jumping_learner("recurring", 3, sessions=8, trials=400), "changes")[
         "subjects"
     ].itertuples()
     assert animal.switch_share > 0.7 and animal.twin_switch_share < 0.4
 
 
 def test_a_twins_states_do_not_come_with_a_session_as_the_animals_do():
-    animals = [analysed(jumping_learner("overnight", 3, n, 8, 400))["subjects"] for n in range(3)]
+    animals = [
+        analysed(jumping_learner("overnight", 3, n, 8, 400), "introductions")["subjects"]
+        for n in range(3)
+    ]
     shares = pd.concat(animals)[["start_share", "twin_start_share"]].mean()
     assert shares["start_share"] > 0.7 and shares["twin_start_share"] < 0.4
 
@@ -49,14 +54,11 @@ def test_an_expert_whose_bias_sways_has_no_worse_state_and_no_setback():
 
 
 def test_a_planted_worse_state_is_found_and_is_slow():
-    found = ioihsmm.fit(
-        learner(1, steps="overnight", planted=True), chains=2, sweeps=200, progress=False
-    )
-    tables = analyse_animal(
-        found.posterior,
-        Settings(analysis={"observe": "reaction_time"}),
-        ["changes", "introductions"],
-    ).tables
+    table = learner(3, steps="overnight", planted=True)
+    truth = table.groupby("session")["truth"]
+    # Not every learner has both: one may still be fair when it falls back, and barely good after.
+    assert truth.mean().iloc[-5] - truth.mean().iloc[-4] > 0.1 and truth.median()[-3:].min() > 0.82
+    tables = analysed(table, observe="reaction_time")
     assert tables["_worse"]["worse"].item()
     assert tables["_worse"]["worse_share"].item() == pytest.approx(0.3, abs=0.1)
     assert tables["_signs"].set_index("column").loc["reaction_time", "excess"] > 0.1

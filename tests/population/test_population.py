@@ -86,7 +86,9 @@ def test_slower_learning_is_found_from_the_states():
     assert 0 < effect["ci_low"] < 4 < effect["ci_high"]
 
 
-def test_a_saved_fit_gives_the_same_tables(small_fit, tmp_path):
+def test_a_saved_fit_gives_the_same_tables(small_fit, tmp_path, monkeypatch):
+    monkeypatch.setattr("ioihsmm.store.description.write_description", lambda *_: None)
+    monkeypatch.setattr("ioihsmm.analysis.twins.SWEEPS", 20)
     ioihsmm.Fit(small_fit).save(tmp_path / "a mouse")
     with pytest.warns(ioihsmm.ConvergenceWarning, match="1 simulated animal.* 1 NOT converged"):
         held, saved = (ioihsmm.Population(x) for x in (ioihsmm.Fit(small_fit), tmp_path))

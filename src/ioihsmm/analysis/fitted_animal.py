@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from ..data.animal import CORRECT
+from ..data.animal import ANOTHER, CORRECT
 from ..posterior.posterior import Posterior
 from ..posterior.stages import against_chance, judged_sessions, type_of
 from ..posterior.usage import Usage, rethresholded
@@ -61,6 +61,17 @@ class FittedAnimal:
             "no stimulus tells the correct response, so a stretch of trials can go well or badly "
             "by luck, which the model's intervals do not show"
         )
+
+    @cached_property
+    def scored_kinds(self) -> NDArray[np.float64]:
+        """(trials,) NaN where performance is not scored; else the kinds that count alike in it.
+
+        They are the correct responses, so that a liking for the commonest is no skill. Options
+        without a cue are not correct by turns, and an error may not name the right one.
+        """
+        animal, side = self.animal, self.usage.psychometrics.scored_side
+        pooled = animal.task.options and (not animal.has_stimulus or ANOTHER in side)
+        return np.where(side, 1 if pooled else side, np.nan)
 
     def types(self, performance: NDArray) -> NDArray[np.int64]:
         """`type_of` each, against the chance level of this animal's task."""

@@ -1,6 +1,7 @@
 """What has a value for each option. Twelve lines could not be told apart, so each gets a row."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -31,10 +32,24 @@ def options_height(options: int) -> float:
     return max(0.5, 0.115 * options)
 
 
-def name_options(axes: Axes, names: Sequence[str], letters: int = 9) -> None:
+def option_labels(names: Sequence[str], letters: int = 9) -> list[str]:
+    """Short, and still distinct: long names lose what all of them start and end with."""
+    if max(map(len, names), default=0) > letters:
+        start, end = _shared(names), _shared([name[::-1] for name in names])
+        names = [name[start : len(name) - end].strip() or name for name in names]
+    labels = [shortened(name, letters) for name in names]
+    return labels if len({*labels}) == len(labels) else [f"no. {n + 1}" for n in range(len(names))]
+
+
+def _shared(names: Sequence[str]) -> int:
+    """The length of the start that all have."""
+    return len([*takewhile(lambda letters: len({*letters}) == 1, zip(*names, strict=False))])
+
+
+def name_options(axes: Axes, labels: Sequence[str]) -> None:
     """Label rows 0, 1, … from the top."""
-    axes.set_yticks(range(len(names)), [shortened(name, letters) for name in names], fontsize=6)
-    axes.set_ylim(len(names) - 0.5, -0.5)
+    axes.set_yticks(range(len(labels)), labels, fontsize=6)
+    axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0, pad=2)
 
 
@@ -59,7 +74,7 @@ def draw_options(
         vmax=top,
         rasterized=True,
     )
-    name_options(axes, names)
+    name_options(axes, option_labels(names))
     axes.spines["left"].set_visible(False)
     mark = np.floor(10 * top) / 10
     bar = axes.figure.colorbar(

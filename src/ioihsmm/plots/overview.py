@@ -263,13 +263,13 @@ def _draw_profiles(
     axes.set(ylim=(0, len(looks) - 1 + FILL), yticks=[])
     axes.set_ylabel(scale.label_y, labelpad=11)
     axes.yaxis.set_label_position("right")
+    axes.spines["left"].set_visible(False)
+    axes.spines["bottom"].set_position(("outward", 3))
     scale.label(axes, 11 if scale.limits[1] < 1.5 else 7)
     ticks = len(axes.get_xticks())
     axes.tick_params("x", labelsize=5 if ticks > 12 else 6)
     if scale.stimuli and ticks > 3:
         axes.tick_params("x", labelrotation=90)
-    axes.spines["left"].set_visible(False)
-    axes.spines["bottom"].set_position(("outward", 3))
 
 
 def _mark_sessions(

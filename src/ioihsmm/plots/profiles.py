@@ -12,7 +12,8 @@ from ..analysis.choice_tables import OMITS
 from ..analysis.phrases import joined
 from ..posterior.rates import OF_DETECTION
 from ..settings.task import Task
-from .animal import Heading, StimulusScale, shortened
+from .animal import Heading, StimulusScale
+from .options import option_labels
 from .style import FAINT, styled
 
 _MEASURES = {
@@ -43,8 +44,8 @@ class ProfileScale:
     def __init__(self, stimuli: pd.Series, measures: ArrayLike, task: Task) -> None:
         pmf, found = task.has_sides and stimuli.notna().all(), set(np.asarray(measures))
         self.stimuli = StimulusScale(stimuli) if pmf else None
-        own = zip(task.columns, task.options, strict=False)
-        known = {column: (shortened(name, 9), "each option") for column, name in own} | _MEASURES
+        own = zip(task.columns, option_labels(task.options), strict=False)
+        known = {column: (name, "each option") for column, name in own} | _MEASURES
         if pmf:
             found &= {OMITS}
         elif found & {*OF_DETECTION}:

@@ -12,7 +12,14 @@ from matplotlib.ticker import MaxNLocator
 from ..settings.task import Task
 from .animal import HEADING, OTHER, Heading, StimulusScale, label_y, place, shortened
 from .colours import ink_on
-from .options import WEIGHT_COLOURS, draw_options, name_options, options_height, split_weights
+from .options import (
+    WEIGHT_COLOURS,
+    draw_options,
+    name_options,
+    option_labels,
+    options_height,
+    split_weights,
+)
 from .style import ALERT, FAINT, GREY, INK, styled
 
 LEFT, SPAN = 0.72, 5.4
@@ -249,7 +256,7 @@ def _draw_choices(axes: Axes, excerpt: pd.DataFrame, task: Task) -> str:
             mew=0.6,
             label="No response",
         )
-    name_options(axes, names + ["None"] * bool(none.any()), 13 if task.go_nogo else 9)
+    name_options(axes, (option_labels(task.options) or names) + ["None"] * bool(none.any()))
     axes.set(xlabel="Trial", axisbelow=True)
     axes.grid(axis="y", color=FAINT, lw=0.4)
     beside = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}

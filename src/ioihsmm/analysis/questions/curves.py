@@ -8,7 +8,6 @@ from natsort import natsorted
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
-from ...data.animal import ANOTHER
 from ...posterior.rates import OF_DETECTION
 from ...settings.task import Task
 from ...support.streams import stream
@@ -61,10 +60,7 @@ def of_animal(fitted: FittedAnimal) -> Tables:
 def _counted(fitted: FittedAnimal) -> dict[str, NDArray[np.float64]]:
     """Draws of what the choices of the last sessions show, without any fit."""
     animal, side = fitted.animal, fitted.usage.psychometrics.scored_side
-    # Without a cue, options are not correct by turns, and an error may not name the right one.
-    pooled = animal.task.options and (not animal.has_stimulus or ANOTHER in side)
-    kinds = np.where(side, 1 if pooled else side, np.nan)
-    found = {"performance": fitted.share(animal.choice == side, kinds, fitted.late)}
+    found = {"performance": fitted.share(animal.choice == side, fitted.scored_kinds, fitted.late)}
     rng, late = stream(0, "late"), fitted.late[animal.session_index]
 
     def rate(hit: NDArray) -> tuple[NDArray, NDArray]:
