@@ -19,7 +19,7 @@ def test_one_answer_settles_the_doubts_that_follow(answers, refusal):
     }
     problems, _, offers = refusal(TABLE).partition("Say how")
     assert all(cause in problems for cause in ("'Day'", "The largest is 100", "never guessed"))
-    assert "gives 1 animal ('m1'), 2 sessions, 5 trials; 3 choices left and 2 right" in offers
+    assert "gives 1 animal ('m1'), 2 sessions, 5 trials; choices 3 left, 2 right" in offers
 
 
 def test_every_answer_gives_other_trials(answers, read):

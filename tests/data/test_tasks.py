@@ -79,7 +79,7 @@ def test_a_no_go_that_is_an_empty_cell(read):
     for left, silent in (("nogo", True), ("", False)):
         (animal,) = read(table, choice={"left": left, "right": "go"})
         assert (animal.choice == 0).any() == silent
-        assert ("as a no-go is" in "".join(input_warnings(animal, load_settings()))) == silent
+        assert ("is a no-go" in "".join(input_warnings(animal, load_settings()))) == silent
 
 
 def test_correctness_given_for_the_better_side_gets_a_warning(read):

@@ -13,9 +13,9 @@ from ..support.wording import counted, listed
 from .animal import Animal
 from .formats import Cells, Column, by_position, read_cells
 from .layout import find_column, joined, key_layout, session_name
+from .layout.codes import read_choices
 from .layout.columns import Layout
 from .layout.keep import Keep
-from .layout.values import read_choices
 from .questions import warn
 from .sessions import day_of
 from .sessions.clocks import as_quantity

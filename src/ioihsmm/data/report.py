@@ -8,13 +8,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..settings import Settings
+from ..settings.task import Task
 from ..support.wording import counted, listed
 from .animal import Animal
-from .checks.animals import correct
+from .checks.animals import chance, correct, early_and_late, goes, scored
 from .layout.columns import IBL_CONTRASTS, Layout, columns_of, is_native
 from .questions import Outcome
 from .regressors import references
 
+_COMMON, _SOME = 0.05, 15  # the share and the number of omissions that are worth a model
 _WITHOUT = {
     "subject": "none: from the path",
     "session": "none: from the path",
@@ -25,14 +27,22 @@ _WITHOUT = {
 
 def describe_table(layouts: Sequence[Layout], animals: Sequence[Animal], settings: Settings) -> str:
     """Which columns were read, a few lines on each animal, and the totals."""
-    kinds = Counter(map(_columns, layouts))
+    kinds = Counter(_columns(layout, settings) for layout in layouts)
     parts = [f"Columns of {counted(count, 'file')}\n{text}" for text, count in kinds.items()]
     has_rewards = any("reward" in layout for layout in layouts)
     parts += (_describe(animal, has_rewards) for animal in animals)
     regressors = ", ".join(dict.fromkeys(name for each in animals for name in each.regressors))
     for name, value in references(animals[0].trials, settings.regressors).items():
         regressors += f"; {name} is compared with {value!r}"
-    return "\n\n".join([*parts, f"{_size(animals)}. Regressors: {regressors}."])
+    parts.append(f"{_size(animals)}. Regressors: {regressors}.")
+    shares = {each.subject: each.omitted.mean() for each in animals if each.omitted.sum() >= _SOME}
+    if not settings.task.omissions and (idle := [s for s in shares if shares[s] >= _COMMON]):
+        parts.append(
+            f"Up to {max(shares.values()):.0%} of the trials of {listed(idle, 3)} are omissions. "
+            "These say nothing of the states, unless you set model.omissions to true: each state "
+            "then also has a probability of responding."
+        )
+    return "\n\n".join(parts)
 
 
 def outcome(animals: Sequence[Animal]) -> Outcome:
@@ -40,11 +50,10 @@ def outcome(animals: Sequence[Animal]) -> Outcome:
     if not animals:
         return Outcome((), "no animal that can be fitted", [], [])
     trials = pd.concat(animal.trials[["stimulus", "choice", "reward"]] for animal in animals)
-    left, right = ((trials["choice"] == side).sum() for side in (-1, 1))
-    agreement = np.concatenate([animal.choice * animal.correct_side for animal in animals])
+    hits = np.concatenate([correct(animal, scored(animal)) for animal in animals])
     details = [
-        f"{left:,} choices left and {right:,} right",
-        f"accuracy {_share(agreement[agreement != 0] > 0)}",
+        f"choices {_choices(trials['choice'].to_numpy(), animals[0].task)}",
+        f"accuracy {_share(hits)}",
         counted((trials["reward"] == 1).sum(), "reward"),
         f"stimuli from {trials['stimulus'].min():.4g} to {trials['stimulus'].max():.4g}",
     ]
@@ -60,8 +69,18 @@ def _size(animals: Sequence[Animal], names: str = "") -> str:
     return f"{counted(len(animals), 'animal')}{names}, {sessions}, {trials}"
 
 
-def _columns(layout: Layout) -> str:
+def _choices(choice: NDArray, task: Task) -> str:
+    counts = {n: (choice == code).sum() for n, code in zip(task.names, task.codes, strict=True)}
+    if task.options:
+        total = max(sum(counts.values()), 1)
+        return ", ".join(f"{name!r} {n:,} ({n / total:.0%})" for name, n in counts.items())
+    return ", ".join(f"{n:,} {name}" for name, n in counts.items())
+
+
+def _columns(layout: Layout, settings: Settings) -> str:
     found = {role: repr(name) for role, name in layout.items()}
+    if available := settings.data.columns.available:
+        found["available"] = repr(available)
     if is_native(layout):
         found["stimulus"] = " and ".join(found[name] for name in IBL_CONTRASTS)
     for role in layout.keys() & {"subject", "session"}:
@@ -70,12 +89,22 @@ def _columns(layout: Layout) -> str:
         found["reward"] = " or ".join(map(repr, columns_of(layout, "reward")))
     elif not found.keys() & {"stimulus", "side", "correct"}:
         found["reward"] = "none"
+    elif settings.task.go_nogo:
+        found["reward"] = "none: hits"
     if "side" not in layout:
         found.setdefault("stimulus", "none: the task has no stimulus")
-    roles = ("subject", "session", "trial", "stimulus", "side", "choice", "correct", "reward")
-    return _lines(
-        {role: text for role in (*roles, "time", "date") if (text := (_WITHOUT | found).get(role))}
+    roles: tuple[str, ...] = (
+        "subject",
+        "session",
+        "trial",
+        "stimulus",
+        "side",
+        "choice",
+        "correct",
+        "reward",
     )
+    roles += ("available", "time", "date")
+    return _lines({role: text for role in roles if (text := (_WITHOUT | found).get(role))})
 
 
 def _describe(animal: Animal, has_rewards: bool) -> str:
@@ -83,13 +112,13 @@ def _describe(animal: Animal, has_rewards: bool) -> str:
     stimuli = [f"{value:.4g}" for value in np.unique(animal.trials["stimulus"])]
     reward = animal.trials["reward"]
     unknown = reward.isna().sum()
-    early, late = map(_share, correct(animal))
+    parts = early_and_late(animal)
+    early, late = (_share(correct(animal, rows)) for rows in parts)
     span = "–".join(f"{length:,}" for length in pd.unique(np.sort(lengths)[[0, -1]]))
     facts = {
         "sessions": f"{len(lengths):,}, in the order {_abridged(animal.sessions, 8)}",
         "trials": f"{len(choice):,}, {span} a session",
-        "choices": f"{(choice < 0).sum():,} left, {(choice > 0).sum():,} right, "
-        f"{(choice == 0).sum():,} without a response",
+        "choices": f"{_choices(choice, animal.task)}, {(choice == 0).sum():,} without a response",
         "stimuli": f"{len(stimuli):,}: {_abridged(stimuli, 14)}",
         "accuracy": f"{early} early, {late} late",
         "rewards": f"{(reward == 1).sum():,}" + f", {unknown:,} unknown" * bool(unknown),
@@ -100,6 +129,12 @@ def _describe(animal: Animal, has_rewards: bool) -> str:
         facts["stimuli"] = "none"
     if not animal.correct_side.any():
         facts["accuracy"] = "unknown without data.columns.correct"
+    elif animal.task.options and len(rows := scored(animal)):
+        facts["accuracy"] += f"; chance is {chance(animal, rows):.0%}"
+    elif animal.task.go_nogo:
+        for name, due in (("hits", 1), ("false alarms", -1)):
+            early, late = (_share(goes(animal, rows, due)) for rows in parts)
+            facts["accuracy"] += f"; {name} {early} early, {late} late"
     return f"{animal.subject}\n{_lines(facts)}"
 
 

@@ -7,13 +7,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..settings import Settings
-from .animal import CORRECT, Animal
-from .formats import by_position, name_key, read_cells
-from .formats.numerals import read_numbers
+from ..settings.data import DataSettings
+from ..settings.text import value_key
+from .animal import CORRECT, CUE, OUR_COLUMNS, Animal
+from .formats import as_text, by_position, name_key, read_cells
+from .formats.column import MISSING
+from .layout.codes import or_none, responses
 from .layout.columns import columns_of, find_layout
 from .read import Source
-
-_WORDS = {-1: "left", 1: "right"}
 
 
 def with_responses(
@@ -24,13 +25,15 @@ def with_responses(
     A data frame keeps its order, index, columns and codes. Files come back in the standard ones.
     `read` and `rows` are what `read_like` gave for the table.
     """
-    trials = played.trials
+    trials, data = played.trials, settings.data
+    choices = _choice_codes(data)
     if not isinstance(table, pd.DataFrame):
-        sides = {"choice": "choice", "correct": CORRECT}
-        words = {name: trials[own].map(_WORDS) for name, own in sides.items() if own in trials}
-        return trials.assign(**words).drop(columns=CORRECT, errors="ignore")
+        codes = {-1: "left", 1: "right"} if settings.task.has_sides else choices
+        coded = {"choice": "choice", "side": CUE, "correct": CORRECT}
+        words = {name: trials[own].map(codes) for name, own in coded.items() if own in trials}
+        return trials.assign(**words).drop(columns=list(OUR_COLUMNS), errors="ignore")
 
-    data, order = settings.data, np.argsort(rows)
+    order = np.argsort(rows)
     cells = read_cells(by_position(table), (), data)
     layout = find_layout(cells, settings, among_files=False, need_choice=False)
     own = {str(label).strip(): label for label in table.columns}
@@ -48,16 +51,22 @@ def with_responses(
     outcomes = columns_of(layout, "reward")
     if len(outcomes) > 1:
         frame, outcomes = frame.drop(columns=[own.get(name) for name in outcomes]), []
-    write("choice", layout.get("choice"), _codes(data.choice.left, data.choice.right, -1) or _WORDS)
-    codes = _codes(data.reward.unrewarded, data.reward.rewarded, 0) or {0: 0, 1: 1}
-    write("reward", next(iter(outcomes), None), codes)
+    write("choice", layout.get("choice"), choices)
+    rewards = {0: (*data.reward.unrewarded, "0")[0], 1: (*data.reward.rewarded, "1")[0]}
+    write("reward", next(iter(outcomes), None), _typed(rewards))
     return frame.assign(state=trials["state"][order].to_numpy())
 
 
-def _codes(low: tuple[str, ...], high: tuple[str, ...], value: int) -> dict[int, object]:
-    """The first spellings of `value` and of 1, as numbers if both are."""
-    if not low:
-        return {}
-    texts = pd.Series([low[0], high[0]])
-    numeric = np.isfinite(read_numbers(texts, ".")[0]).all()
-    return dict(zip((value, 1), pd.to_numeric(texts) if numeric else texts, strict=True))
+def _choice_codes(data: DataSettings) -> dict[int, object]:
+    """The first spelling of each response; and of none, where an empty cell is a response."""
+    codes = {code: text for text, code in reversed(responses(data).items())}
+    meanings = {value_key(text): code for text, code in or_none(responses(data), data).items()}
+    if meanings[""]:
+        codes[0] = next(t for t in (*data.choice.none, *MISSING) if not meanings[value_key(t)])
+    return _typed(codes)
+
+
+def _typed(codes: dict[int, str]) -> dict[int, object]:
+    """As numbers if all are, and if that keeps their spelling, as it would not of `01`."""
+    numbers = pd.to_numeric(pd.Series(codes), errors="coerce")
+    return numbers.to_dict() if as_text(numbers).tolist() == list(codes.values()) else dict(codes)

@@ -56,9 +56,10 @@ class Coding(Section):
         for key, count in counts.items():
             if count > 1:
                 raise ValueError(f"the value {key!r} is given more than one meaning")
-        (one, these), (other, those), *_ = self
-        if bool(these) != bool(those):
-            raise ValueError(f"expected values for both {one} and {other}, found only one's")
+        fields = list(self)
+        for (one, these), (other, those) in zip(fields[::2], fields[1::2], strict=False):
+            if bool(these) != bool(those):
+                raise ValueError(f"expected values for both {one} and {other}, found only one's")
         return self
 
 
@@ -69,9 +70,13 @@ class SideCoding(Coding):
     """A stimulus on the left."""
     right: Texts = ()
     """On the right."""
+    go: Texts = ()
+    """One that calls for a go. Empty takes `go`, or the choices' code."""
+    nogo: Texts = ()
+    """One that calls for a no-go."""
 
 
-class ChoiceCoding(Coding):
+class ChoiceCoding(SideCoding):
     """The choices' codes, each a value or list. Empty takes words or initials."""
 
     left: Texts = ()
@@ -81,17 +86,9 @@ class ChoiceCoding(Coding):
     go: Texts = ()
     """A go. With `nogo`, in place of the sides, it makes the task go/no-go."""
     nogo: Texts = ()
-    """A trial on which the animal held back."""
+    """A trial on which the animal held back; `""` is an empty cell."""
     none: Texts = ()
     """No response, besides an empty cell and `NA`."""
-
-    @model_validator(mode="after")
-    def _one_task(self) -> Self:
-        if bool(self.go) != bool(self.nogo):
-            raise ValueError("expected values for both go and nogo, found only one's")
-        if self.go and self.left:
-            raise ValueError("expected left and right, or go and nogo, found all four")
-        return self
 
 
 class RewardCoding(Coding):
@@ -163,8 +160,17 @@ class DataSettings(Section):
 
     @model_validator(mode="after")
     def _one_task(self) -> Self:
-        if self.options and (self.choice.left or self.choice.go or self.side.left):
-            raise ValueError("expected either options, or codes in choice and side, found both")
+        kinds = {
+            "options": self.options,
+            "go and nogo": self.choice.go or self.side.go,
+            "left and right": self.choice.left or self.side.left or self.positive == "left",
+        }
+        if len(found := [kind for kind, given in kinds.items() if given]) > 1:
+            raise ValueError(f"expected either {', or '.join(found)}, found settings for each")
+        if self.side.go and not self.choice.go:
+            raise ValueError("side.go and side.nogo need choice.go and choice.nogo")
+        if self.columns.available and "{option}" not in self.columns.available:
+            raise ValueError("expected {option} in columns.available, as in open_{option}")
         if not self.options and (self.columns.available or not self.repeats):
             raise ValueError("repeats and columns.available need options")
         if twice := set(map(value_key, self.options)) & set(map(value_key, self.choice.none)):

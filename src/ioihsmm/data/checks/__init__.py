@@ -6,7 +6,7 @@ from .animals import input_warnings, warn_of_copies
 from .groups import check_groups
 from .rewards import check_rewards
 from .rows import Rows
-from .trials import check_trials, without_copies
+from .trials import check_repeats, check_trials, without_copies
 
 __all__ = ["Rows", "examine", "input_warnings", "warn_of_copies"]
 
@@ -17,4 +17,6 @@ def examine(animal: Rows) -> pd.DataFrame:
     check_groups(animal)
     check_trials(animal)
     check_rewards(animal)
-    return animal.in_order()
+    trials = animal.in_order()
+    check_repeats(animal, trials)
+    return trials

@@ -1,6 +1,7 @@
 """What about an animal can be fitted, but is probably a mistake."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -8,90 +9,124 @@ from numpy.typing import NDArray
 
 from ...settings import Settings
 from ...support.wording import counted, listed
-from ..animal import Animal
-from ..layout.values import OTHER_SIDE
+from ..animal import CORRECT, CUE, Animal
+from ..formats.column import MISSING
+from ..layout.codes import OTHER_SIDE
 from ..questions import warn
-from ..regressors import OF_STIMULUS, user_columns
+from .weights import weight_warnings
 
 _PART = 0.25  # of the trials count as early, and as late
-_BELOW_CHANCE = 0.4
+_BELOW_CHANCE = 0.8  # times chance
 _STANDARD_ERRORS = 3
-_COLLINEAR = 1e-3  # the share of a regressor's sum of squares that the others leave unexplained
 _ENOUGH = 30
-_LARGE = 10
 _FIRST_TRIALS, _FIRST_CONTRAST, _EXPERT = 100, 0.5, 0.8
 _WEAK = 0.02
 _TELLING = 15
 
 
-def correct(animal: Animal) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """Whether each choice was on the correct side: in the first quarter, and in the last.
+def scored(animal: Animal) -> NDArray[np.int64]:
+    """The rows that have both a response and a correct one."""
+    return np.flatnonzero((animal.choice != 0) & (animal.correct_side != 0))
 
-    Trials without a response or a correct side do not count.
-    """
-    agreement = animal.choice * animal.correct_side
-    hits = agreement[agreement != 0] > 0
-    part = int(np.ceil(_PART * len(hits)))
-    return hits[:part], hits[len(hits) - part :]
+
+def early_and_late(animal: Animal) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The first quarter of those, and the last."""
+    rows = scored(animal)
+    part = int(np.ceil(_PART * len(rows)))
+    return rows[:part], rows[len(rows) - part :]
+
+
+def correct(animal: Animal, rows: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Whether the choice on each of the `rows` was the correct one."""
+    return animal.choice[rows] == animal.correct_side[rows]
+
+
+def goes(animal: Animal, rows: NDArray[np.int64], due: int) -> NDArray[np.bool_]:
+    """Whether it went, on those `rows` that call for a go (`due` 1) or for a no-go (−1)."""
+    return animal.choice[rows][animal.correct_side[rows] == due] > 0
+
+
+def chance(animal: Animal, rows: NDArray[np.int64]) -> float:
+    """The accuracy of guessing among the options that are available on the `rows`."""
+    return float(np.mean(1 / animal.available[rows].sum(axis=1)))
 
 
 def input_warnings(animal: Animal, settings: Settings) -> list[str]:
     """What can be fitted, but may not be what was meant. Each message names the subject."""
-    messages = [*_swapped(animal, settings), *_outcome_for_side(animal), *_stimuli(animal)]
-    messages += [
-        *_redundant(animal),
+    messages = [
+        *_swapped(animal, settings),
+        *_outcome_for_side(animal),
+        *_stimuli(animal),
+        *weight_warnings(animal, settings.regressors),
         *_late_start(animal),
         *_copies(animal),
-        *_one_response(animal),
+        *_lost_response(animal),
+        *_never_repeats(animal),
+        *_not_training(animal, settings),
     ]
-    messages += _not_training(animal, settings)
-    own = user_columns(settings.regressors, animal.trials.__contains__)
-    for name, values in zip(animal.regressors, animal.x.T, strict=True):
-        if name in own and (largest := np.abs(values).max()) > _LARGE:
-            messages.append(
-                f"the regressor {name!r} reaches {largest:g}, but the weights' priors suit values "
-                "of about −1…1. Scale it."
-            )
-        if name not in (*own, "stimulus") and name in animal.trials:
-            messages.append(
-                f"the regressor {name!r} is the built-in one, not your column of that name. "
-                "To use the column, rename it."
-            )
     return [f"{animal.subject}: {message}" for message in messages]
 
 
 def _swapped(animal: Animal, settings: Settings) -> list[str]:
-    _, late = correct(animal)
+    _, late = early_and_late(animal)
     if not len(late):
         return []
-    if late.mean() >= min(_BELOW_CHANCE, 0.5 - _STANDARD_ERRORS * 0.5 / np.sqrt(len(late))):
+    if animal.task.go_nogo:
+        return _goes_when_it_should_not(goes(animal, late, 1), goes(animal, late, -1))
+    accuracy, level = correct(animal, late).mean(), chance(animal, late)
+    doubt = _STANDARD_ERRORS * np.sqrt(level * (1 - level) / len(late))
+    if accuracy >= min(_BELOW_CHANCE * level, level - doubt):
         return []
+    if animal.task.options:
+        return [
+            f"late accuracy is {accuracy:.0%}, well below the {level:.0%} of chance. Check that "
+            "data.columns.side and data.columns.correct number the options as the choices do."
+        ]
     other = OTHER_SIDE[settings.data.positive]
     cause = f"positive stimuli lie on the {other} (set data.positive: {other})"
     if animal.names_correct_side:
         cause = "data.columns.correct is coded otherwise than the choices"
     return [
-        f"late accuracy is {late.mean():.0%}, well below chance, so left and right are probably "
+        f"late accuracy is {accuracy:.0%}, well below chance, so left and right are probably "
         f"swapped. Either the choices are (correct data.choice), or {cause}. Both restore the "
         "accuracy, but the wrong one mirrors the animal: check which side a choice was on."
     ]
 
 
-def _outcome_for_side(animal: Animal) -> list[str]:
-    """With choices coded 0 and 1, a column that says whether they were correct reads as sides."""
-    side, reward = animal.correct_side, animal.trials["reward"].to_numpy()
-    known = (side != 0) & (animal.choice != 0) & np.isfinite(reward)
-    if not animal.names_correct_side or known.sum() < _ENOUGH:
+def _goes_when_it_should_not(hits: NDArray[np.bool_], alarms: NDArray[np.bool_]) -> list[str]:
+    """Accuracy is low also in an animal that always goes, if few trials call for it."""
+    if not (len(hits) and len(alarms)):
         return []
-    outcome = 2 * reward[known] - 1
-    as_outcome = abs(np.cov(side[known], outcome)[0, 1])
-    as_side = abs(np.cov((side * animal.choice)[known], outcome)[0, 1])
-    if as_outcome - as_side < _STANDARD_ERRORS * np.sqrt(2 / known.sum()):
+    doubt = _STANDARD_ERRORS * 0.5 * np.sqrt(1 / len(hits) + 1 / len(alarms))
+    if alarms.mean() - hits.mean() <= max(1 - _BELOW_CHANCE, doubt):
         return []
     return [
-        "the column of data.columns.correct follows the reward, whichever side was chosen. It "
-        "should name the better side, and not say whether the choice was correct."
+        f"late false alarms ({alarms.mean():.0%}) are well above hits ({hits.mean():.0%}), so go "
+        "and no-go are probably swapped, in data.choice or in the stimuli that call for them."
     ]
+
+
+def _outcome_for_side(animal: Animal) -> list[str]:
+    """With choices coded 0 and 1, a column that says whether they were correct reads as sides."""
+    rows = scored(animal)
+    side = animal.correct_side[rows]
+    if not animal.names_correct_side or len(np.unique(side)) != 2:
+        return []
+    cued = replace(animal, trials=animal.trials.drop(columns=CORRECT)).correct_side[rows]
+    outcomes = [np.where(cued == 0, np.nan, animal.choice[rows] == cued)]
+    if not animal.task.go_nogo:  # whose rewards do follow what is called for
+        outcomes.append(animal.trials["reward"].to_numpy()[rows])
+    readings = np.array([side == side[0], correct(animal, rows)])
+    for outcome in outcomes:
+        if (known := np.isfinite(outcome)).sum() >= _ENOUGH:
+            as_outcome, as_side = 4 * np.abs(np.cov(outcome[known], readings[:, known])[0, 1:])
+            if as_outcome - as_side >= _STANDARD_ERRORS * np.sqrt(2 / known.sum()):
+                return [
+                    "the column of data.columns.correct follows the reward, whichever response "
+                    "was chosen. It should name the better one. If it says whether the choice "
+                    "was correct, name it in data.columns.reward too."
+                ]
+    return []
 
 
 def _late_start(animal: Animal) -> list[str]:
@@ -100,8 +135,7 @@ def _late_start(animal: Animal) -> list[str]:
         return []
     first = slice(animal.session_starts[1])
     strength = np.abs(animal.trials["stimulus"].to_numpy()[first])
-    agreement = (animal.choice * animal.correct_side)[first]
-    hits = agreement[agreement != 0] > 0
+    hits = correct(animal, (rows := scored(animal))[rows < first.stop])
     if (weakest := strength[:_FIRST_TRIALS].min()) < _FIRST_CONTRAST:
         sign = f"starts with contrasts down to {weakest:.0%}"
     elif len(hits) >= _FIRST_TRIALS and hits.mean() >= _EXPERT:
@@ -134,23 +168,49 @@ def _not_training(animal: Animal, settings: Settings) -> list[str]:
     ]
 
 
-def _one_response(animal: Animal) -> list[str]:
-    if len(np.unique(animal.choice)) > 2 or (animal.choice == 0).sum() < _TELLING:
+def _lost_response(animal: Animal) -> list[str]:
+    """A response may be written as an empty cell, or have become one, as `NA` does in pandas."""
+    task = animal.task
+    unseen = [
+        n for n, code in zip(task.names, task.codes, strict=True) if code not in animal.choice
+    ]
+    unseen = [name for name in unseen if not task.options or name.lower() in MISSING]
+    if not unseen or (animal.choice == 0).sum() < _TELLING:
+        return []
+    advice = "If an empty cell is a no-go, set data.choice: {go: VALUES, nogo: ''}."
+    if task.options:
+        advice = "If its cells were emptied as missing values, give the option another name."
+    return [f"it never chooses {unseen[0]!r}, and many trials have no response. {advice}"]
+
+
+def _never_repeats(animal: Animal) -> list[str]:
+    if not (animal.task.options and animal.task.repeats):
+        return []
+    made = np.flatnonzero(animal.choice)
+    last, now = made[:-1], made[1:]
+    could = animal.available[now, animal.chosen[last]]
+    could &= animal.session_index[last] == animal.session_index[now]
+    if could.sum() < _TELLING * len(animal.task.options):
+        return []
+    if (animal.choice[last] == animal.choice[now])[could].any():
         return []
     return [
-        "all of its responses are on one side, and many trials have none. If an empty cell is a "
-        "choice, as a no-go is, list '' in data.choice.left or data.choice.right."
+        "it never chooses an option twice in a row. If the task does not allow that, set "
+        "data.repeats to false, or the rule will be taken for the animal's habit."
     ]
 
 
 def _telling(animal: Animal, starts: NDArray[np.int64]) -> Iterator[tuple[int, NDArray]]:
     """Each part's stimuli and choices, unless a fixed sequence or a rule could give them twice."""
-    trials = np.column_stack([animal.trials["stimulus"], animal.choice])
+    stimulus, options = animal.trials["stimulus"].to_numpy(), len(animal.task.options)
+    due = np.sign(stimulus) * np.asarray(animal.trials.get(CUE, 1))
+    due = np.where(stimulus > 0, 1, -1) if animal.task.go_nogo else due
+    trials = np.column_stack([stimulus, due, animal.choice])
+    lags = range(1, max(2 * options, 2) + 1)  # the lengths of a round
     for part, (start, end) in enumerate(pairwise(starts)):
-        stimulus, choice = trials[start:end].T
-        switches = np.count_nonzero(choice[1:] != choice[:-1])
-        errors = np.count_nonzero(choice != np.sign(stimulus))
-        if min(switches, end - start - 1 - switches, errors) >= _TELLING:
+        _, called, choice = trials[start:end].T
+        departures = [choice != called, *(choice[lag:] != choice[:-lag] for lag in lags)]
+        if min(map(np.count_nonzero, departures)) >= _TELLING:
             yield part, trials[start:end]
 
 
@@ -184,7 +244,12 @@ def warn_of_copies(animals: list[Animal]) -> None:
 def _stimuli(animal: Animal) -> list[str]:
     stimulus = animal.trials["stimulus"].to_numpy()
     messages = []
-    if stimulus.min() >= 0 and stimulus.max() > 0:
+    if animal.task.go_nogo and len(due := set(animal.correct_side) - {0}) == 1:
+        messages.append(
+            f"every trial calls for a {'go' if 1 in due else 'no-go'}. A positive stimulus calls "
+            "for a go; if a column says which trials do, name it in data.columns.side."
+        )
+    if animal.task.has_sides and stimulus.min() >= 0 and stimulus.max() > 0:
         messages.append(
             "no stimulus is on the left. Left is negative; if the side has a column of its own, "
             "name it in data.columns.side."
@@ -193,45 +258,5 @@ def _stimuli(animal: Animal) -> list[str]:
         messages.append(
             f"the strongest stimulus is only {strongest:g} of the full strength. "
             "Check data.full_strength."
-        )
-    return messages
-
-
-def _redundant(animal: Animal) -> list[str]:
-    """Regressors whose weights the choices cannot determine."""
-    x = animal.x[animal.choice != 0]
-    if len(x) <= x.shape[1]:
-        return [f"there are only {len(x)} responses, for {x.shape[1]} weights."]
-    products = x.T @ x
-    size = np.sqrt(products.diagonal())
-    messages = []
-    kept: list[int] = []
-    strengths = np.unique(np.abs(animal.trials["stimulus"]))
-    for column in sorted(range(x.shape[1]), key=lambda c: animal.regressors[c] != "bias"):
-        name, values = animal.regressors[column], x[:, column]
-        if name != "bias" and np.ptp(values) == 0:
-            messages.append(
-                f"the regressor {name!r} is constant, at {values[0]:g}, so its weight says nothing "
-                "of it. Check the table, or leave it out of regressors.use."
-            )
-            continue
-        shares = np.linalg.solve(products[np.ix_(kept, kept)], products[kept, column])
-        if shares @ products[kept, column] < (1 - _COLLINEAR) * products[column, column]:
-            kept.append(column)
-            continue
-        needed = np.abs(shares) * size[kept] > _COLLINEAR**0.5 * size[column]
-        partners = [animal.regressors[other] for other in np.array(kept)[needed]]
-        others = ", ".join(map(repr, partners))
-        advice = "Leave one out of regressors.use."
-        if name in ("right", "left") and len(strengths) == 1:
-            rest = ", ".join(other for other in animal.regressors if other not in OF_STIMULUS)
-            advice = f"For stimuli of one strength, set regressors.use: [stimulus, {rest}]."
-        elif {name, *partners} == {"right", "left", "bias"}:
-            continue  # training starts with strong stimuli; weaker ones will need all three
-        elif {name, *partners} == {"choice_1", "feedback"}:
-            continue  # an animal that never errs
-        messages.append(
-            f"the regressor {name!r} is collinear with {others}, so only the prior tells their "
-            f"weights apart. {advice}"
         )
     return messages

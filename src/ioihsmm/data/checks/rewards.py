@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..animal import CUE
 from ..layout.columns import uses_rewards
 from ..layout.lookalikes import is_named_like
 from ..questions import Doubt, warn
 from .rows import Rows, label_of
 
 _MOST_VALUES = 4
+_ENOUGH = 15
 _CHANCE = 1e-6
 _CLOSE = 0.35  # a correlation; rewards of 70% against 30% give about 0.38
 
@@ -17,9 +19,11 @@ _CLOSE = 0.35  # a correlation; rewards of 70% against 30% give about 0.38
 def check_rewards(animal: Rows) -> None:
     """Ask where a regressor would be wrong. Otherwise only the accuracy is at stake, so warn."""
     rows, matters = animal.rows, uses_rewards(animal.settings)
+    _check_correct_rejections(animal)
     if not animal.is_open("reward") or "choice" not in animal.layout:
         return
-    known = rows[rows["reward"].notna() & (rows["choice"] != 0)]
+    can_earn = rows["choice"] > 0 if animal.settings.task.go_nogo else rows["choice"] != 0
+    known = rows[rows["reward"].notna() & can_earn]
     correct = known["reward"].to_numpy() == 1
     own = (name for name in animal.others if name == label_of(name) != animal.layout.get("correct"))
     names = [name for name in own if _differs(name, known, correct, matters)]
@@ -34,6 +38,20 @@ def check_rewards(animal: Rows) -> None:
         raise Doubt(problem, [{"columns": {"reward": name}} for name in (*names, False)])
     if names:
         warn(f"{problem} Name it in data.columns.reward, or write false there.")
+
+
+def _check_correct_rejections(animal: Rows) -> None:
+    """True rewards are 0 after any no-go, so they cannot say which of those were correct."""
+    name, held = animal.layout.get("correct"), animal.rows["reward"][animal.rows["choice"] < 0]
+    if not (animal.settings.task.go_nogo and name and name == animal.layout.get("reward")):
+        return
+    if len(held) >= _ENOUGH and not (held == 1).any():
+        raise Doubt(
+            f"{animal.subject}: by the column {name!r}, none of its {len(held):,} no-gos was "
+            "correct. A correct no-go earns no reward, so data.columns.correct needs a column "
+            "that says what was called for, or whether the choice was correct.",
+            [{"columns": {"correct": None}}],
+        )
 
 
 def _differs(name: str, known: pd.DataFrame, correct: NDArray[np.bool_], matters: bool) -> bool:
@@ -75,15 +93,16 @@ def _follows(codes: NDArray[np.int64], correct: NDArray[np.bool_], session: NDAr
     return bool(np.average(r, weights=(size * spread)[varies]) > _CLOSE and chance < _CHANCE)
 
 
-def _tells(codes: NDArray[np.int64], fact: NDArray[np.bool_]) -> bool:
-    """Whether each value goes with only one of true and false."""
-    return len(np.unique(2 * codes + fact)) == len(np.unique(codes))
+def _tells(codes: NDArray[np.int64], fact: NDArray) -> bool:
+    """Whether each value goes with only one of the `fact`, which is true, false or a code."""
+    return len(np.unique((fact.max() + 1) * codes + fact)) == len(np.unique(codes))
 
 
 def _varies_by_trial(codes: NDArray[np.int64], known: pd.DataFrame) -> bool:
     """Not a setting of the session, nor the rewarded side."""
     by_session = pd.Series(codes).groupby(known["session"].to_numpy()).nunique()
-    return by_session.max() > 1 and not _tells(codes, known["stimulus"].to_numpy() > 0)
+    side = known.get(CUE, known["stimulus"] > 0).to_numpy(np.int64)
+    return by_session.max() > 1 and not _tells(codes, side)
 
 
 def _only_when_correct(codes: NDArray, correct: NDArray[np.bool_], stimulus: NDArray) -> bool:

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...settings import Settings
-from ..animal import CORRECT
+from ..animal import OUR_COLUMNS
 from ..formats import as_text
 from ..layout import Table
 from ..layout.table import SPARE
@@ -64,7 +64,8 @@ class Rows:
     @cached_property
     def others(self) -> list[str]:
         """The columns that are only carried along, or are regressors."""
-        return [name for name in self.rows if name not in ("subject", CORRECT, *STANDARD_COLUMNS)]
+        ours = ("subject", *OUR_COLUMNS, *STANDARD_COLUMNS)
+        return [name for name in self.rows if name not in ours]
 
     @cached_property
     def steady(self) -> dict[str, NDArray[np.int64]]:

@@ -66,6 +66,23 @@ def check_trials(animal: Rows) -> None:
         _warn_of_order(animal, "each session's rows are sorted by the stimulus")
 
 
+def check_repeats(animal: Rows, trials: pd.DataFrame) -> None:
+    """Under `data.repeats: false`, no response among the `trials`, in order, is like the last."""
+    if (data := animal.settings.data).repeats:
+        return
+    made = trials.loc[trials["choice"] != 0, ["session", "choice"]]
+    if (again := (made == made.shift()).all(axis=1).to_numpy()).any():
+        at = int(again.argmax())
+        before, place = map(animal.table.place, made.index[at - 1 : at + 1])
+        raise Doubt(
+            f"{place}: expected an available option, found "
+            f"{data.options[made['choice'].iloc[at] - 1]!r} ({counted(again.sum(), 'such row')} of "
+            f"{animal.subject}). It was also the last choice, in {before}, and data.repeats is "
+            "false." + " Does data.keep leave out trials between them?" * bool(data.keep),
+            [{"repeats": True}],
+        )
+
+
 def _check_once(animal: Rows) -> None:
     rows, table, data = animal.rows, animal.table, animal.settings.data
     if "trial" in animal.layout:

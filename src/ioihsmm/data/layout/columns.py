@@ -7,10 +7,13 @@ from typing import Any
 
 from ...errors import InputError
 from ...settings import Settings
+from ...settings.text import value_key
 from ...support.wording import listed
 from ..formats import Cells, as_text, name_key
+from ..formats.column import MISSING
 from ..questions import Doubt
-from ..regressors import OF_STIMULUS, factors, user_columns
+from ..regressors import OF_STIMULUS, factors, is_built_in, user_columns
+from ..regressors.design import OPTION
 from ..regressors.traces import find_trace
 from .lookalikes import is_named_like
 
@@ -74,11 +77,16 @@ def find_layout(
             layout[role] = require_column(cells, given, f"data.columns.{role.split()[0]}")
         elif given is None and role not in _IF_NAMED and (found := find_column(cells, role)):
             layout[role] = found
+    if columns.stimulus is None and "side" in layout and layout.get("stimulus") == layout["side"]:
+        del layout["stimulus"]
 
     contrasts = {name: found for name in IBL_CONTRASTS if (found := find_column(cells, name))}
     used = [part for name in settings.regressors.use for part in factors(name)]
-    of_stimulus = [name for name in used if name in OF_STIMULUS]
-    has_stimulus = columns.has_stimulus or bool(of_stimulus)
+    _check_regressors(used, settings)
+    of_stimulus = [n for n in used if n in OF_STIMULUS and is_built_in(n, settings.regressors)]
+    if settings.data.options and columns.has_stimulus and "side" not in layout:
+        raise _no_cue(cells, layout, settings.data.options)
+    has_stimulus = settings.task.has_sides and (columns.has_stimulus or bool(of_stimulus))
     if len(contrasts) == 2 and has_stimulus and not (columns.stimulus or columns.side):
         layout.pop("stimulus", None)
         layout |= contrasts
@@ -165,7 +173,39 @@ def _absent(cells: Cells, roles: Sequence[str]) -> InputError:
     ]
     if "stimulus" in roles:
         lines.append("If the task has no stimulus, as a bandit, write `stimulus: false` there.")
+        lines.append("If a column only names the stimulus's side, or the cue, give it as `side`.")
     return InputError("\n".join(lines))
+
+
+def _check_regressors(used: list[str], settings: Settings) -> None:
+    options = settings.data.options
+    if options and (sides := [name for name in used if name in ("right", "left")]):
+        raise InputError(
+            f"regressors.use has {listed(sides)}, but a task with data.options has no sides. Use "
+            "`cue`, or leave regressors.use out, for a default that suits it."
+        )
+    if not options and (features := [name for name in used if OPTION in name]):
+        raise InputError(
+            f"regressors.use has {listed(features)}, a feature of each option, but data.options "
+            "lists none. For two sides, give a column with the right's value less the left's."
+        )
+
+
+def _no_cue(cells: Cells, layout: Layout, options: Sequence[str]) -> Doubt:
+    """A strength says nothing of which option was cued."""
+    keys, changes = set(map(value_key, options)), []
+    for name in cells.frame:
+        if name == layout.get("stimulus") or name not in layout.values():
+            texts = as_text(cells.frame[name]).unique()[: 3 * len(keys)]
+            values = set(map(value_key, texts)) - (set(MISSING) - keys)
+            if values <= keys and 2 * len(values) > len(keys):
+                changes.append({"columns": {"side": name}})
+    return Doubt(
+        f"{cells.name}: with data.options, expected the column of the cued option in "
+        f"data.columns.side, found none named. The columns are {listed(list(cells.frame))}. "
+        "If the task has no cue, set data.columns.stimulus to false.",
+        [*changes, *[{"columns": {"stimulus": False}}] * ("stimulus" not in layout)],
+    )
 
 
 def uses_rewards(settings: Settings) -> bool:
