@@ -17,13 +17,14 @@ from threadpoolctl import threadpool_limits
 from ioihsmm.analysis.intervals import summaries
 from ioihsmm.data.read import read_animals
 from ioihsmm.model.cohort import simulate_mouse
+from ioihsmm.model.response import Responses
 from ioihsmm.model.simulate import STANDARD
 from ioihsmm.posterior.findings import judge
 from ioihsmm.posterior.psychometrics import Psychometrics
 from ioihsmm.posterior.sampling import sample
 from ioihsmm.posterior.usage import Usage
 from ioihsmm.settings.load import load_settings
-from ioihsmm.validation.rivals.glm import map_weights
+from ioihsmm.validation.rivals.glm import Alternatives, map_weights
 
 MICE = ("KS014", "CSHL_007", "DY_002", "KS024", "NYU-06", "ZM_1743")
 
@@ -61,7 +62,8 @@ def coverage(count, settings):
 def regressions(animal, seen, settings):
     """The quantities of a logistic regression per session, on the trials that are `seen`."""
     sessions = [seen & (animal.session_index == s) for s in range(len(animal.sessions))]
-    weights = np.array([map_weights(animal.x[rows], animal.choice[rows]) for rows in sessions])
+    responses = Responses.of(animal)
+    weights = np.array([map_weights(Alternatives.of(responses[rows])) for rows in sessions])
     return quantities(animal, weights, settings)
 
 

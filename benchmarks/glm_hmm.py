@@ -7,10 +7,10 @@ import time
 import numpy as np
 import pandas as pd
 from animals import ROOT
-from scipy.special import log_expit
 from threadpoolctl import threadpool_limits
 
 from ioihsmm.settings.load import load_settings
+from ioihsmm.validation.chances import log_scores
 from ioihsmm.validation.comparison import ratio_interval
 from ioihsmm.validation.crossval import trial_scores
 from ioihsmm.validation.held_out import assign_folds, hidden
@@ -30,8 +30,8 @@ def against_truth(seed, models, folds):
     for fold in folds:
         rows = assign_folds(animal, settings) == fold
         blind = hidden(animal, rows, settings)
-        known = GlmHmm(blind.x, blind.choice, blind.session_starts)
-        best.append(log_expit(animal.choice[rows] * known.logits(known.evaluate(truth), rows)))
+        known = GlmHmm.of(blind)
+        best.append(log_scores(known.chances(known.evaluate(truth), rows), animal.chosen[rows]))
     for model in models:
         start = time.process_time()
         scores = trial_scores(animal, [model], settings, folds=folds)[model].scores
@@ -44,7 +44,7 @@ def against_dynamax(iterations):
     from dynamax.hidden_markov_model import LogisticRegressionHMM
 
     animal = simulate(SESSIONS, TRIALS, seed=0)[0].animal
-    model = GlmHmm(animal.x, animal.choice, animal.session_starts)
+    model = GlmHmm.of(animal)
     weights = np.random.default_rng(0).normal(WEIGHTS, 1)
     start = Parameters(np.full(3, 1 / 3), 0.97 * np.eye(3)[None] + 0.01, weights[None])
 

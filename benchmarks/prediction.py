@@ -1,5 +1,7 @@
 """Our model against PsyTrack and the two GLM-HMMs, on the 24 panel mice and six rats.
 
+With --species it also takes the rats on six arms, and the birds' go/no-go.
+
 All have the default regressors. `without_wander` and `paper` are our model with the paper's four
 (for the rats, without `feedback`), and `one_state` has one label. Each finished fold is kept in
 --out with its CPU time, so a run can be stopped and continued, and models added later.
@@ -12,34 +14,40 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from animals import cohort
+from animals import ROOT, cohort
 from threadpoolctl import threadpool_limits
 
 from ioihsmm.data.read import read_animals
 from ioihsmm.settings.load import load_settings
 from ioihsmm.settings.regressors import OF_THE_PAPER
 from ioihsmm.support.files import atomic, write_table
-from ioihsmm.validation.comparison import compare, ratio_interval
+from ioihsmm.validation.comparison import compare, ratio_interval, undefined_models
 from ioihsmm.validation.crossval import Scored, score_table, trial_scores
 from ioihsmm.validation.held_out import assign_folds
 
 MODELS = ("ioihsmm", "without_wander", "psytrack", "dynamic_glm_hmm", "glm_hmm")
 FEWER = {"mice": OF_THE_PAPER, "rats": ("stimulus", "choice_1", "history", "bias")}
+OTHER_TASKS = {"six_arms": "six-arms", "birds": "go-nogo-birds"}
 
 
-def cohorts(crossval):
-    """Each animal, with its species and settings."""
-    for species, use in FEWER.items():
+def cohorts(crossval, wanted):
+    """Each of the `wanted` species, with its animals and their settings."""
+    for species in wanted:
+        fewer = {"regressors": {"use": FEWER[species]}} if species in FEWER else {}
         variants = {
-            "without_wander": {"model": {"wander": False}, "regressors": {"use": use}},
-            "paper": {"model": {"preset": "paper"}, "regressors": {"use": use}},
+            "without_wander": {"model": {"wander": False}, **fewer},
+            "paper": {"model": {"preset": "paper"}, **fewer},
             "one_state": {"model": {"labels": 1}},
         }
         changes = {"validation": {"crossval": {**crossval, "variants": variants}}}
-        table, config, _, names = cohort(species)
-        settings = load_settings(config, {**changes, "data": {"subjects": names}})
-        for animal in read_animals(table, settings):
-            yield species, animal, settings
+        if species in OTHER_TASKS:
+            table = cohort("rats").table.parents[1] / OTHER_TASKS[species] / "trials.csv.gz"
+            config = ROOT / "config" / "examples" / f"{species}.yaml"
+        else:
+            table, config, _, names = cohort(species)
+            changes["data"] = {"subjects": names}
+        settings = load_settings(config, changes)
+        yield species, read_animals(table, settings), settings
 
 
 def held_out(animal, model, folds, settings, cache):
@@ -97,14 +105,19 @@ def measure(arguments):
     crossval = {"chains": arguments.chains, "sweeps": arguments.sweeps}
     if arguments.last_session:
         crossval["scheme"] = "forecast"
-    tables, gains, (ours, *rivals) = [], [], arguments.models
-    for species, animal, settings in cohorts(crossval):
-        if species not in arguments.species:
-            continue
+    tables, gains = [], []
+    for species, animal, settings in (
+        (species, animal, settings)
+        for species, animals, settings in cohorts(crossval, arguments.species)
+        for animal in animals[:: arguments.every]
+    ):
+        ours, *rivals = models = [
+            m for m in arguments.models if m not in undefined_models(settings)
+        ]
         last = assign_folds(animal, settings).max()
         folds = [last] if arguments.last_session else range(arguments.folds)
         scores, keys = {}, {"subject": animal.subject, "species": species}
-        for model in arguments.models:
+        for model in models:
             scores[model], seconds = held_out(animal, model, folds, settings, arguments.out)
             table = score_table(animal, {model: scores[model]}, settings)
             tables.append(table.assign(**keys, seconds=seconds / len(folds)))
@@ -135,7 +148,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, required=True, help="folder of tables and kept folds")
     parser.add_argument("--models", nargs="+", default=MODELS, help="ours first")
-    parser.add_argument("--species", nargs="+", default=["mice", "rats"], choices=["mice", "rats"])
+    parser.add_argument(
+        "--species", nargs="+", default=["mice", "rats"], choices=[*FEWER, *OTHER_TASKS]
+    )
+    parser.add_argument("--every", type=int, default=1, help="take only each nth animal")
     parser.add_argument("--folds", type=int, default=10, help="score this many of the ten")
     parser.add_argument("--last-session", action="store_true", help="forecast it instead")
     parser.add_argument("--chains", type=int, default=2, help="per fold")

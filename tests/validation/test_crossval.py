@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ from ioihsmm.validation.ablations import with_ablations
 from ioihsmm.validation.comparison import compare, describe
 from ioihsmm.validation.crossval import crossvalidate, trial_scores
 from ioihsmm.validation.held_out import assign_folds, hidden
-from ioihsmm.validation.models import MODELS, Prediction, Predictor
+from ioihsmm.validation.models import MODELS
 
 
 def quick(**crossval):
@@ -74,12 +75,14 @@ def test_a_regressor_that_hiding_silences_plays_no_part(small_mouse):
 
 
 def test_the_score_is_the_log_of_the_mean_probability(monkeypatch):
-    two_draws = Predictor(
-        lambda _, held, __: Prediction(np.outer([0, 3], np.ones(held.sum()))), None
-    )
-    monkeypatch.setitem(MODELS, "ioihsmm", two_draws)
-    scores = trial_scores(animal_of([1, -1, 0]), ["ioihsmm"], quick())["ioihsmm"].scores
-    p = (0.5 + expit(3)) / 2
+    """Given a response: with omissions, a draw counts by how likely it is to respond."""
+    weights = [np.tile(each, (3, 1)) for each in ([0.0, 2], [3.0, -1])]
+    draws = [SimpleNamespace(trial_weights=lambda _, w=w: w) for w in weights]
+    monkeypatch.setattr("ioihsmm.validation.models._draws", lambda *_: (draws, 1.0))
+    settings = load_settings(quick(), {"model": {"omissions": True}, "regressors": {"use": "bias"}})
+    animal = build_animal("a", trial_table([3], 1.0, [1, -1, 0], 1.0), settings.regressors)
+    scores = trial_scores(animal, ["ioihsmm"], settings)["ioihsmm"].scores
+    p = np.average([0.5, expit(3)], weights=expit([2, -1]))
     np.testing.assert_allclose(scores, np.log([p, 1 - p, np.nan]))
 
 
@@ -117,10 +120,10 @@ def test_chains_that_disagree_are_reported(switcher, monkeypatch):
 
 def test_the_cache_is_used_only_for_the_same_data_and_settings(switcher, tmp_path):
     def new_folds(animal=switcher, **changes):
-        before = set(tmp_path.rglob("*.npy"))
+        before = set(tmp_path.rglob("*.npz"))
         settings = load_settings(quick(sweeps=20), changes)
         trial_scores(animal, ["ioihsmm", "psytrack"], settings, scorer=KeptFolds(Archive(tmp_path)))
-        return {path.parent.name for path in set(tmp_path.rglob("*.npy")) - before}
+        return {path.parent.name for path in set(tmp_path.rglob("*.npz")) - before}
 
     both = {"ioihsmm", "psytrack"}
     assert new_folds() == both

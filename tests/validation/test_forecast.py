@@ -2,13 +2,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.special import expit
+from scipy.special import expit, softmax
+from validation.responses import random_responses, two_sides
 
 from ioihsmm.data.regressors import build_animal
 from ioihsmm.errors import InputError
 from ioihsmm.model.simulate import STANDARD, random_design, replay, trial_table
 from ioihsmm.posterior.sampling import sample
 from ioihsmm.settings.load import load_settings
+from ioihsmm.validation.beliefs import Outlook
 from ioihsmm.validation.crossval import trial_scores
 from ioihsmm.validation.forecast import forecast
 from ioihsmm.validation.held_out import assign_folds, sessions_of
@@ -44,7 +46,7 @@ def test_the_filter_predicts_as_the_sampler_does_with_the_later_choices_hidden(m
     past, later = sessions_of(animal, 0, 2), sessions_of(animal, 2, 4)
     draws, rng = sample(past, settings).pooled, np.random.default_rng(0)
     runs = [forecast(draws, past.session_starts, later, settings.model, rng) for _ in range(n)]
-    found = expit([run.logits for run in runs]).mean(axis=0)
+    found = np.mean([run.chances[:, 1] for run in runs], axis=0)
     for t in trials:
         exact = sample(animal.holding_out(np.arange(160) >= 120 + t), settings).pooled
         logits = [draw.trial_weights(animal.session_starts)[120 + t, 0] for draw in exact]
@@ -62,14 +64,38 @@ def test_the_rivals_filter_learns_as_the_exact_posterior_does():
         belief = (belief * expit(side * grid * value)) @ np.exp(
             -((grid - grid[:, None]) ** 2) / 0.04
         )
-    found = Opening(np.array([[-0.5]]), 2.0, drift=0.02).forecast(x, choice)
-    np.testing.assert_allclose(expit(found), exact, atol=0.015)
+    found = Opening(np.array([[-0.5]]), 2.0, drift=0.02).forecast(two_sides(x, choice))
+    np.testing.assert_allclose(found[:, 1], exact, atol=0.015)
+
+
+@pytest.mark.parametrize(("options", "omissions"), [(3, False), (6, True)])
+def test_among_options_the_filter_is_close_to_the_exact_posterior(options, omissions):
+    rng = np.random.default_rng(options)
+    responses = random_responses(40, options, 3, omissions, rng, weights=np.array([1, -0.5, 0.5]))
+    cloud = rng.normal(0, 1.5, (10_000, 1, 3))
+    terms = responses.log_likelihood(cloud)
+    shares = softmax(terms.cumsum(axis=1) - terms, axis=0)
+    responding = expit(cloud[..., -1]) if omissions else 1
+    exact = np.einsum("nt,ntk->tk", shares * responding, np.exp(responses.log_choice(cloud)))
+    found = Opening(np.zeros((1, 3)), 1.5**2 * np.eye(3)).forecast(responses)
+    assert not found[~responses.available].any()
+    assert abs(found - exact).sum(axis=1).mean() / 2 < 0.04
+
+
+def test_a_surprise_among_options_leaves_some_doubt():
+    """The middle one of three is chosen, under a belief so broad that it was all but ruled out."""
+    responses = random_responses(1, 3, 1, False, np.random.default_rng(0))
+    x, offered = np.array([[[-1.0], [0], [1]]]), np.ones((1, 3), bool)
+    responses = replace(responses, x=x, chosen=np.array([1]), available=offered)
+    mean, covariance = np.zeros((1, 1)), np.full((1, 1, 1), 100.0)
+    Outlook(mean, covariance, responses, 0).update(mean, covariance)
+    assert 0 < covariance.item() < 20
 
 
 def test_the_rivals_filter_follows_states():
     stay = np.array([[0.9, 0.1], [0.3, 0.7]])
     opening = Opening(np.log([[4.0], [1 / 4]]), first=np.array([0.5, 0.5]), transitions=stay)
-    found = expit(opening.forecast(np.ones((3, 1)), np.array([1, 0, 1])))
+    found = opening.forecast(two_sides(np.ones((3, 1)), np.array([1, 0, 1])))[:, 1]
     states = [[0.5, 0.5], [0.8, 0.2] @ stay, [0.8, 0.2] @ stay @ stay]
     np.testing.assert_allclose(found, np.dot(states, [0.8, 0.2]))
 

@@ -13,7 +13,7 @@ from ..store.folder import refuse_hiding
 from ..store.scores import score_animals
 from ..support.cores import usable_cores
 from ..support.files import given_path
-from ..validation.comparison import compare, describe
+from ..validation.comparison import compare, describe, left_out_note
 from .checks import check_animals
 from .functions import Config, chosen_settings
 
@@ -44,7 +44,7 @@ class Comparison:
         return plot_crossval(self.differences, self._settings, self._simulated)[0]
 
     def __repr__(self) -> str:
-        return describe(self.differences)
+        return f"{describe(self.differences)}\n{left_out_note(self._settings)}".strip()
 
 
 def crossvalidate(

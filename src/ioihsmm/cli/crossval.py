@@ -12,7 +12,7 @@ Models = Annotated[
         "--models",
         metavar="A,B",
         help="Any of ioihsmm, psytrack, session_glm, static_glm, glm_hmm and dynamic_glm_hmm. "
-        "Default: the first four.",
+        "Default: all that the task allows.",
     ),
 ]
 

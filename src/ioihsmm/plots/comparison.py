@@ -7,7 +7,7 @@ from matplotlib.ticker import FixedLocator
 
 from ..settings import Settings
 from ..support.wording import counted
-from ..validation.comparison import OURS, unconverged_note
+from ..validation.comparison import OURS, left_out_note, unconverged_note
 from .animal import shortened
 from .style import ALERT, GREY, INK, PALETTE, new_figure, styled
 
@@ -30,7 +30,8 @@ def plot_crossval(
     name = differences["reference"].iloc[0]
     reference = f"ioiHSMM ({settings.model.name})" if name == OURS else _title(name)
     caption = _caption(differences, settings, "under a model", reference)
-    return _forest(differences, reference, simulated), f"Cross-validation. {caption}"
+    caption = f"Cross-validation. {caption} {left_out_note(settings)}".strip()
+    return _forest(differences, reference, simulated), caption
 
 
 def plot_ablations(
@@ -48,6 +49,8 @@ def _caption(differences: pd.DataFrame, settings: Settings, rival: str, referenc
     scheme = f"Held-out choices were {history} the history of later trials."
     if crossval.scheme == "forecast":
         scheme = "Whole sessions were forecast, each trial from the earlier choices alone."
+    if settings.task.omissions:
+        scheme += " Omissions were held out too, but only choices are scored, given a response."
     marks = "Diamonds have 95% intervals over the paired folds."
     if animals > 1:
         marks = f"Dots are the {animals} animals. Diamonds are their means, with 95% intervals."

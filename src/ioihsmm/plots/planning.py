@@ -10,7 +10,7 @@ from .style import GREY, PALETTE, new_figure, styled
 def plot_plan(table: pd.DataFrame, preset: str) -> tuple[Figure, str]:
     """The figure of the table of `plan_study`."""
     unchanged = table.iloc[0]
-    design = f"{unchanged['sessions']} sessions of {unchanged['trials']} trials"
+    design = f"{unchanged['sessions']} sessions of {unchanged['trials']} two-choice trials"
     title = f"What {design} could detect; preset {preset}"
     figure = new_figure(2.9, 4.8, simulated=True)
     figure.suptitle(title, x=0.01, ha="left")
@@ -38,6 +38,7 @@ def plot_plan(table: pd.DataFrame, preset: str) -> tuple[Figure, str]:
         f"the animals without a change, {unchanged['split']:.0%} were split into several states, "
         f"and {unchanged['power']:.0%} just there."
     )
+    caption += " The animals choose between two sides, whatever the study's task."
     if (converged := table["converged"].mean()) < 1:
         caption += (
             f" The chains of {1 - converged:.0%} of the fits had not converged: see whether a "

@@ -5,6 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from natsort import natsort_key
 
 from ..support.wording import counted, listed
 from .animal import (
@@ -24,13 +25,18 @@ _LEFT, _SPAN, _ROW = 1.85, 4.6, 0.15
 _FARTHEST = 5
 _MOST_NAMES = 40
 _NAMES = {
-    "accuracy": "Correct side",
+    "accuracy": "Correct",
     "choice_1": "Repeats the last choice",
     "choice_2": "Repeats that of 2 trials ago",
     "choice_3": "Repeats that of 3 trials ago",
     "feedback": "Win-stay, lose-shift",
     "feedback_2": "The same, from 2 trials ago",
     "p_right": "Rightward",
+    "p_go": "Go",
+    "p_cued": "The cued option",
+    "p_choice_": "Chooses ",
+    "p_no_response": "No response",
+    "omits_again": "No response after none",
 }
 _FLAG = (
     "A session is flagged if one of its statistics lies further from the fit than chance allows, "
@@ -43,8 +49,9 @@ def plot_checks(checks: pd.DataFrame, heading: Heading) -> tuple[Figure, str]:
     """The figure of one animal's table from `check_predictions`."""
     flagged = checks.groupby("session", sort=False)["flagged"].any()
     sessions = list(flagged.index)
-    order = checks["statistic"].map(list(_NAMES).index)
-    rules, row = np.unique(np.c_[order, checks["stimulus"].fillna(0)], axis=0, return_inverse=True)
+    keys = checks[["statistic", "stimulus"]].fillna({"stimulus": np.inf})
+    rules = sorted(set(keys.itertuples(index=False, name=None)), key=_order)
+    row = pd.MultiIndex.from_tuples(rules).get_indexer(pd.MultiIndex.from_frame(keys))
     column = flagged.index.get_indexer(checks["session"])
     z = np.full((len(rules), len(sessions)), np.nan)
     z[row, column] = checks["z"]
@@ -56,9 +63,8 @@ def plot_checks(checks: pd.DataFrame, heading: Heading) -> tuple[Figure, str]:
     image = axes.imshow(z, aspect="auto", **look)  # type: ignore[arg-type]
     marked, size = checks["flagged"].to_numpy(), min(18, (72 * _SPAN / len(sessions)) ** 2 + 4)
     axes.scatter(column[marked], row[marked], size, ALERT, edgecolors="white", linewidths=0.5)
-    titles = list(_NAMES.values())
-    titles[-1] += " at {}%" * bool(checks["stimulus"].fillna(0).any())
-    axes.set_yticks(range(len(rules)), [titles[int(k)].format(percent(s)) for k, s in rules])
+    has_stimulus = bool(checks["stimulus"].fillna(0).any())
+    axes.set_yticks(range(len(rules)), [_title(*rule, has_stimulus) for rule in rules])
     label_sessions(axes, sessions, np.arange(len(sessions)), _SPAN)
     scale = place(figure, _LEFT + _SPAN + 0.1, top, 0.1, height)
     figure.colorbar(image, scale, extend="both", label="Observed − expected (z)")
@@ -72,6 +78,19 @@ def plot_checks(checks: pd.DataFrame, heading: Heading) -> tuple[Figure, str]:
         + f": {listed(list(flagged.index[flagged]))}" * bool(flagged.any())
         + ".",
     )
+
+
+def _stem(statistic: str) -> str:
+    return "p_choice_" if statistic.startswith("p_choice_") else statistic
+
+
+def _order(rule: tuple[str, float]) -> tuple:
+    return list(_NAMES).index(_stem(rule[0])), natsort_key(rule[0]), rule[1]
+
+
+def _title(statistic: str, stimulus: float, has_stimulus: bool) -> str:
+    title = _NAMES[_stem(statistic)] + shortened(statistic.removeprefix(_stem(statistic)), 18)
+    return f"{title} at {percent(stimulus)}%" if has_stimulus and np.isfinite(stimulus) else title
 
 
 @styled

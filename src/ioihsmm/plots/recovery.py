@@ -89,8 +89,10 @@ def _caption(scores: pd.DataFrame) -> str:
         "Bottom: every animal's scores, with the ideal in grey; open circles mark chains that had "
         "not converged."
     )
+    if (scores["case"] != "replay").any():
+        caption += " The invented animals choose between two sides, whatever the study's task."
     if (scores["case"] == "replay").any():
-        caption += " A replay is an animal's own fit, played again on its own stimuli."
+        caption += " A replay is an animal's own fit, played again in its own task, on its stimuli."
         caption += " Those that were recovered worst are drawn."
     if (scores["case"] == "nearly_equal").any():
         caption += " The nearly equal states are there to show where recovery ends."

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from .style import ALERT, FAINT, PALETTE, new_figure, styled
 
 _PANELS = {
-    "learning_curve": ("Learning curve", "Largest change of\nperformance or bias"),
+    "learning_curve": ("Learning curve", "Largest change of\na session's measure"),
     "stage_2_onset": ("Stage 2", "Change of its\nfirst session"),
     "stage_3_onset": ("Stage 3", "Change of its\nfirst session"),
     "states_in_use": ("States in use", "Largest change in\na third of training"),

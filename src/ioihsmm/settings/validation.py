@@ -67,7 +67,8 @@ class CrossvalSettings(Section):
     """Prediction of held-out choices, by the model, its variants and its rivals."""
 
     models: Annotated[tuple[Model, ...], _ALONE, AfterValidator(_some)] = get_args(Model)
-    """The models to score. The others are compared with `ioihsmm`, or else with the first."""
+    """The models to score. The others are compared with `ioihsmm`, or else with the first.
+    `psytrack` is left out of a task with more than two responses."""
     variants: Variants = Field({})
     """Further models, as `{name: settings}`: ours with other `regressors` or another `model`."""
     scheme: Literal["interleaved", "forecast"] = "interleaved"
@@ -93,7 +94,7 @@ class CrossvalSettings(Section):
 
     @property
     def names(self) -> list[str]:
-        """Every value of `model` in the scores."""
+        """Those of the models and the variants."""
         return list(dict.fromkeys([*self.models, *self.variants]))
 
 
@@ -107,7 +108,7 @@ class SensitivitySettings(Section):
     max_sweeps: int = Field(20_000, ge=20)
     """Budget of each refit's chains, where `sampler.max_sweeps` is higher."""
     max_curve_change: float = Field(0.05, gt=0)
-    """Largest change of any session's performance or bias at which the learning curve holds."""
+    """Largest change of a session's performance, bias or share of a response at which they hold."""
     max_onset_change: int = Field(1, ge=0)
     """Sessions by which a stage's onset may move."""
     max_states_change: float = Field(0.5, gt=0)

@@ -38,6 +38,11 @@ def prior_settings(settings: Settings) -> dict[str, Settings]:
         "regressors": {"use": settings.regressors.use},  # which would else follow the preset
     }
     varied = _varied(settings, priors, "validation.sensitivity.priors", _PRIOR, shared)
+    if changed := [name for name, prior in varied.items() if prior.task != settings.task]:
+        raise InputError(
+            f"validation.sensitivity.priors.{changed[0]} sets model.omissions, which is no prior: "
+            "it changes what is fitted. Compare it as one of validation.crossval.variants"
+        )
     own = settings.model.model_dump()
     return {n: s for n, s in varied.items() if n in options.priors or s.model.model_dump() != own}
 

@@ -18,6 +18,7 @@ def with_ablations(settings: Settings) -> Settings:
     changes: dict[str, dict] = {
         "without_drift": {"model": {"drift_variance": 0, "infer_drift": False}},
         "without_wander": {"model": {"wander": False}},
+        "without_omissions": {"model": {"omissions": False}},
         "one_state": {"model": {"labels": 1}},
         "geometric_durations": {"model": {"durations": {"family": "geometric"}}},
     }
@@ -25,7 +26,11 @@ def with_ablations(settings: Settings) -> Settings:
     for regressor, kin in _MEMORIES.items():
         rest = [name for name in use if not any(re.fullmatch(kin, f) for f in name.split(":"))]
         if len(rest) == len(use):
-            changes[f"with_{regressor}"] = {"regressors": {"use": (*use, regressor)}}
+            # The last choice's outcome counts for nothing where that option is not available.
+            added = (
+                "feedback_2" if regressor == "feedback" and not settings.task.repeats else regressor
+            )
+            changes[f"with_{regressor}"] = {"regressors": {"use": (*use, added)}}
         elif rest:
             changes[f"without_{regressor}"] = {"regressors": {"use": rest}}
 

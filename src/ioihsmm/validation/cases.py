@@ -3,8 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ..data.animal import Animal
+from ..data.regressors import build_animal
 from ..model.simulate import STANDARD, Simulated, random_design, replay, usual_wander
 from ..settings import Settings
+from ..settings.task import Task
 from ..support.streams import stream
 
 WELL_SEPARATED = {"one_drifting": 1, "five_states": 5, "six_states": 6, "nine_states": 9}
@@ -16,6 +19,7 @@ _DRIFT_SD = 0.2  # that of the published model, whatever the model to be fitted 
 _NEARLY_EQUAL = 0.4  # the two states' difference in bias
 _SHAPE = 40  # of the negative-binomial durations
 _BRIEF = (15, 40)  # trials
+_RESPONDING = 2.5  # log-odds, in a model with omissions: one trial in thirteen has no response
 
 # Each state's log-odds of choosing right at the strongest left and right stimulus, and the weight
 # of its history. Any two differ by 3 or more in at least two of these, or by 6 in one.
@@ -49,10 +53,21 @@ def simulate_case(name: str, settings: Settings) -> Simulated:
         case _:
             state = _succession(WELL_SEPARATED[case], size.sessions, size.trials, rng)
             weights = _drifting(rng.permutation(_STRATEGIES[: WELL_SEPARATED[case]]), state, rng)
-    lengths = [size.trials] * size.sessions
-    design = random_design(name, lengths, _STIMULI, rng)
-    added = usual_wander(lengths, settings.model.wander, rng)
-    return replay(design, state.ravel() + 1, weights, STANDARD, rng, added)
+    design = random_design(name, [size.trials] * size.sessions, _STIMULI, rng)
+    return invent(design, state.ravel() + 1, weights, settings, rng)
+
+
+def invent(
+    design: Animal, state: NDArray, weights: NDArray, settings: Settings, rng: np.random.Generator
+) -> Simulated:
+    """`replay` of `STANDARD` weights between two sides, with the model's wander and omissions."""
+    added = usual_wander(np.diff(design.session_starts), settings.model.wander, rng)
+    regressors = STANDARD.for_task(Task(omissions=settings.model.omissions))
+    if settings.model.omissions:
+        design = build_animal(design.subject, design.trials, regressors, True)
+        weights = np.insert(weights, weights.shape[2], _RESPONDING, axis=2)
+        added = np.pad(added, [(0, 0), (0, 1)])
+    return replay(design, state, weights, regressors, rng, added)
 
 
 def _succession(states: int, sessions: int, trials: int, rng: np.random.Generator) -> NDArray:

@@ -6,9 +6,35 @@ from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
 from ..analysis.inference import mean_over_animals
+from ..errors import InputError
+from ..settings import Settings
 from ..support.wording import counted, listed
 
 OURS = "ioihsmm"
+
+
+def undefined_models(settings: Settings) -> dict[str, str]:
+    """The rivals that the task does not allow, each with a sentence that says why."""
+    if (options := len(settings.task.codes)) == 2:
+        return {}
+    reason = f"PsyTrack is left out: it is defined for two responses, and this task has {options}."
+    return {"psytrack": reason}
+
+
+def left_out_note(settings: Settings) -> str:
+    """Why some of `validation.crossval.models` have no scores; empty if all have."""
+    asked = settings.validation.crossval.models
+    return " ".join(why for model, why in undefined_models(settings).items() if model in asked)
+
+
+def scored_models(settings: Settings) -> list[str]:
+    """Every value of `model` in the scores."""
+    undefined = undefined_models(settings)
+    if names := [name for name in settings.validation.crossval.names if name not in undefined]:
+        return names
+    raise InputError(
+        f"validation.crossval.models: expected a model to score. {left_out_note(settings)}"
+    )
 
 
 def compare(scores: pd.DataFrame) -> pd.DataFrame:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import log_expit, logsumexp
 
 from ..data.animal import Animal
 from ..data.regressors import build_animal
@@ -16,7 +15,9 @@ from ..posterior.findings import most_rhat
 from ..settings import Settings
 from ..settings.variants import variant_settings
 from ..support.progress import Report
-from .held_out import assign_folds, hidden, sessions_of
+from .chances import log_scores
+from .comparison import scored_models, undefined_models
+from .held_out import assign_folds, held_out_rows, hidden, sessions_of
 from .models import MODELS
 
 
@@ -29,7 +30,7 @@ class Entrant(NamedTuple):
 
 
 class Scored(NamedTuple):
-    """For each trial, the log of the mean probability of its choice, and its `Prediction.rhat`."""
+    """For each trial, its choice's log probability given a response, and its `Prediction.rhat`."""
 
     scores: NDArray[np.float64]
     rhat: NDArray[np.float64]
@@ -40,16 +41,18 @@ Scorer = Callable[[Entrant, NDArray[np.bool_]], Scored]
 
 
 def fold_scores(entrant: Entrant, held_out: NDArray[np.bool_]) -> Scored:
-    """Those of the held-out trials."""
+    """Those of the held-out trials that have a response."""
     model, animal, settings = entrant
     if settings.validation.crossval.scheme == "forecast":
         session = int(animal.session_index[held_out.argmax()])
         past, later = sessions_of(animal, 0, session), sessions_of(animal, session, session + 1)
-        logits, rhat = MODELS[model].forecast(past, later, settings)
-        logits = logits[:, later.choice != 0]
+        chances, rhat = MODELS[model].forecast(past, later, settings)
+        chosen = later.chosen
     else:
-        logits, rhat = MODELS[model].logits(hidden(animal, held_out, settings), held_out, settings)
-    scores = logsumexp(log_expit(animal.choice[held_out] * logits), axis=0) - np.log(len(logits))
+        blind = hidden(animal, held_out, settings)
+        chances, rhat = MODELS[model].held_out(blind, held_out, settings)
+        chosen = animal.chosen[held_out]
+    scores = log_scores(chances[chosen >= 0], chosen[chosen >= 0])
     if np.isnan(scores).any():  # which would pass for trials that were not held out
         raise ArithmeticError(f"{model} has no prediction of some choices of {animal.subject}")
     return Scored(scores, np.full(len(scores), rhat))
@@ -63,20 +66,21 @@ def crossvalidate(
     progress: Report | None = None,
 ) -> pd.DataFrame:
     """One animal's rows of `scores.csv`, for the chosen models and variants."""
-    names = settings.validation.crossval.names
-    scores = trial_scores(animal, names, settings, cores, scorer, progress)
+    scores = trial_scores(animal, scored_models(settings), settings, cores, scorer, progress)
     return score_table(animal, scores, settings)
 
 
 def check_comparison(animal: Animal, settings: Settings) -> None:
     """Refuse an animal that is too small, or that lacks a variant's regressors."""
+    scored_models(settings)
     assign_folds(animal, settings)
     entrants(animal, settings)
 
 
 def entrants(animal: Animal, settings: Settings) -> dict[str, Entrant]:
     """Every model and variant that can be scored, by name."""
-    found = {model: Entrant(model, animal, settings) for model in MODELS}
+    undefined = undefined_models(settings)
+    found = {model: Entrant(model, animal, settings) for model in MODELS if model not in undefined}
     for name, variant in variant_settings(settings).items():
         try:
             own = build_animal(animal.subject, animal.trials, variant.regressors, animal.simulated)
@@ -104,15 +108,18 @@ def trial_scores(
     """
     fold, known = assign_folds(animal, settings), entrants(animal, settings)
     chosen = [k for k in np.unique(fold[fold >= 0]) if folds is None or k in folds]
-    jobs = [(model, fold == k) for model in models for k in chosen]
+    jobs = [(model, k) for model in models for k in chosen]
     scores = {model: np.full((2, len(fold)), np.nan) for model in models}
     pool = ThreadPoolExecutor(cores)
     try:
-        futures = [pool.submit(scorer, known[model], rows) for model, rows in jobs]
-        for done, (model, held_out) in enumerate(jobs):
+        futures = [
+            pool.submit(scorer, known[model], held_out_rows(known[model].animal, settings, k))
+            for model, k in jobs
+        ]
+        for done, (model, k) in enumerate(jobs):
             if progress:
                 progress(done, len(jobs))
-            scores[model][:, held_out] = futures[done].result()
+            scores[model][:, fold == k] = futures[done].result()
     finally:
         pool.shutdown(cancel_futures=True)
     return {model: Scored(*both) for model, both in scores.items()}

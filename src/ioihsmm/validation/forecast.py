@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from ..data.animal import Animal
 from ..model.draw import Draw
+from ..model.response import Responses
 from ..settings.model import ModelSettings
 from .beliefs import Outlook
 from .future import Futures
@@ -20,9 +20,14 @@ _MOST_NUMBERS = 20_000_000  # in all particles' covariances, so many regressors 
 
 
 class Forecast(NamedTuple):
-    """(trials,) log-odds of a rightward choice, and (trials, labels + 1) of `other`, state 1…."""
+    """What is expected of each trial.
 
-    logits: NDArray[np.float64]
+    Attributes:
+        chances: (trials, options) of responding with each. What is left is that of an omission.
+        probabilities: (trials, labels + 1) of `other`, state 1….
+    """
+
+    chances: NDArray[np.float64]
     probabilities: NDArray[np.float64]
 
 
@@ -44,13 +49,15 @@ def forecast(
     if matches is None:
         matches = np.zeros((len(draws), model.labels), np.int64)
     n = min(PARTICLES, _MOST_NUMBERS // (model.labels * len(later.regressors) ** 2))
-    particles, choice = np.arange(n), later.choice
+    particles, responses = np.arange(n), Responses.of(later)
     origin = particles * len(draws) // n
     futures = Futures(draws, origin, session_starts, later.regressors, model, rng)
     wanders = [draw.wander for draw in draws if draw.wander]
     wander = FutureWander(wanders, session_starts, rng) if wanders else None
     share = np.full(n, 1 / n)
-    found = Forecast(np.empty(len(choice)), np.empty((len(choice), model.labels + 1)))
+    found = Forecast(
+        np.empty(responses.available.shape), np.empty((len(later.x), model.labels + 1))
+    )
     for start, stop in pairwise(later.session_starts):
         futures.open_session(stop - start)
         for t in range(start, stop):
@@ -64,14 +71,13 @@ def forecast(
             if wander:
                 wander.move_to(t - start, futures.origin)
                 expected = mean + futures.day[now] + wander.added
-            outlook = Outlook.of(expected, covariance, later.x[t])
-            right, left = (share * expit(s * outlook.logit.clip(-50, 50)) for s in (1, -1))
-            found.logits[t] = np.log(right.sum() / left.sum())
-            if not choice[t]:
+            outlook = Outlook(expected, covariance, responses, t)
+            found.chances[t] = outlook.chances @ share
+            if outlook.likelihood is None:
                 continue
-            moved, narrowed = outlook.changes(choice[t])
-            futures.mean[now], futures.covariance[now] = mean + moved, covariance + narrowed
-            share = right / right.sum() if choice[t] > 0 else left / left.sum()
+            outlook.update(mean, covariance)
+            futures.mean[now], futures.covariance[now] = mean, covariance
+            share = share * outlook.likelihood / (share @ outlook.likelihood)
             if share @ share > 2 / n:  # systematic resampling, once half the particles count
                 chosen = np.searchsorted(share.cumsum()[:-1], (particles + rng.random()) / n)
                 futures.keep(chosen)

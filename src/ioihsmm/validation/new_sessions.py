@@ -7,7 +7,6 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from ..data.animal import Animal
 from ..data.sessions import session_order
@@ -23,15 +22,22 @@ from .future import Futures
 
 
 def predict_sessions(posterior: Posterior, later: Animal) -> pd.DataFrame:
-    """Each trial's `p_right` and state probabilities, from the choices before it."""
+    """Each trial's probabilities of the responses and of the states, from the trials before it."""
     animal, settings = posterior.animal, posterior.settings
     _check_later(posterior, later)
     rng = stream(settings.seed, animal.subject, "forecast")
     draws, k = posterior.samples.pooled, posterior.n_states
     found = forecast(draws, animal.session_starts, later, settings.model, rng, posterior.matches)
     states = {f"p_state_{state}": found.probabilities[:, state] for state in range(1, k + 1)}
+    responding = found.chances.sum(axis=1)
+    with np.errstate(invalid="ignore"):  # a trial on which no option is available has no choice
+        expected = {
+            name: found.chances[:, k] / responding for name, k in animal.task.columns.items()
+        }
+    if animal.task.omissions:
+        expected["p_no_response"] = (1 - responding).clip(min=0)
     return later.trials[["session", "trial"]].assign(
-        p_right=expit(found.logits), **states, p_other=found.probabilities[:, 0]
+        **expected, **states, p_other=found.probabilities[:, 0]
     )
 
 

@@ -7,10 +7,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.stats import binomtest
 
-from ..model.simulate import STANDARD, Simulated, random_design, replay, usual_wander
+from ..model.simulate import Simulated, random_design
 from ..posterior.partitions import adjusted_rand
 from ..settings import Settings
 from ..support.streams import stream
+from .cases import invent
 from .recovery import fit_blind
 
 # In the order of the `STANDARD` regressors: right, left, history, bias.
@@ -76,5 +77,4 @@ def simulate_change(size: float, replicate: int, settings: Settings) -> Simulate
     drift = steps.cumsum(axis=0)
     before = _BEFORE + drift - drift[plan.sessions // 2]
     after = before + size * _DIRECTIONS[plan.change]
-    added = usual_wander([plan.trials] * plan.sessions, settings.model.wander, rng)
-    return replay(design, state, np.stack([before, after]), STANDARD, rng, added)
+    return invent(design, state, np.stack([before, after]), settings, rng)

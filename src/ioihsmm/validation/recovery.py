@@ -14,6 +14,7 @@ from ..posterior.posterior import Posterior
 from ..posterior.sampling import sample
 from ..posterior.summary import summarise
 from ..settings import Settings
+from ..settings.data import DataSettings
 from ..settings.load import load_settings
 from ..support.streams import stream
 from .cases import WELL_SEPARATED, case_of, simulate_case
@@ -53,6 +54,8 @@ def recover_replay(posterior: Posterior, settings: Settings, cores: int = 1) -> 
 
 def fit_blind(animal: Animal, settings: Settings, sweeps: int, cores: int = 1) -> Posterior:
     """The fit of a simulated animal, from chains of a fixed length."""
+    if animal.task != settings.task:  # an invented animal has two sides, whatever the study's task
+        settings = settings.model_copy(update={"data": DataSettings()})
     changes = {"sampler": {"sweeps": sweeps}, "regressors": {"use": animal.regressors}}
     settings = load_settings(settings, changes)
     return summarise(animal, sample(animal, settings, cores=cores), settings)

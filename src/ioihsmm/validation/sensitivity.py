@@ -29,7 +29,7 @@ class Findings:
     """What one fit says of its animal.
 
     Attributes:
-        curve: Mean performance and bias by what and where they are; empty if there are none.
+        curve: Mean performance, bias and shares of the responses, by what and where they are.
         onsets: By stage, the median of its first session, from 1; one past the last if never.
         in_use: The mean number of states in use, by third of training.
         state: (trials,) the point estimate.
@@ -51,9 +51,11 @@ class Findings:
         animal = posterior.animal
         usage = Usage(animal, posterior.samples.pooled, rethresholded(posterior, settings))
         judged = judged_sessions(animal, settings.analysis)
+        shares = ("performance", "bias", *animal.task.columns, "p_no_response")
         curve = {
             f"{name} in session {session}": value
-            for name in ("performance", "bias")
+            for name in shares
+            if name in usage.curves
             for session, value, counts in zip(
                 animal.sessions, usage.curves[name].mean(axis=0), judged, strict=True
             )

@@ -9,14 +9,14 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.signal import lfilter
 
-from ...data.animal import Animal
+from ...data.animal import CUE, Animal
 from ...data.formats import name_key
 from ...errors import InputError
 
 MEMORIES = (2, 5, 15, 50)
 """Time constants, in trials, of the traces of choice and reward. Their sums stand in for others."""
 LEARNING_RATES = (0.1, 0.3)
-"""Of the values of the two sides, as a reinforcement learner would hold them."""
+"""Of the values of the responses, as a reinforcement learner would hold them."""
 DECAYS = (1, 3, 10, 40, 150)
 """Time constants, in trials, of what fades from a session's start, as bleaching does."""
 KNOTS = (0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 1)
@@ -42,23 +42,37 @@ def covariates_of(animal: Animal, names: Sequence[str]) -> Covariates:
         sessions = np.split(values, animal.session_starts[1:-1])
         return np.concatenate([lfilter([0, 1], [1, -kept], rows, axis=0) for rows in sessions])
 
-    choice, stimulus = animal.choice * 1.0, animal.trials["stimulus"].to_numpy()
-    reward = animal.trials["reward"].fillna(0).to_numpy()
+    def coded(codes: NDArray) -> NDArray[np.float64]:
+        """(trials, options) indicators; of two responses, (trials, 1) their signs."""
+        return 1.0 * (codes[:, None] == task.codes if task.options else codes[:, None])
+
+    task, stimulus = animal.task, animal.trials[["stimulus"]].to_numpy()
+    choice, omitted = coded(animal.choice), 1.0 * (animal.choice == 0)
+    reward = animal.trials[["reward"]].fillna(0).to_numpy()
     place = np.arange(len(choice)) - animal.session_starts[animal.session_index]
-    outcome = np.c_[choice, reward, choice * reward]
-    others = np.c_[stimulus, abs(stimulus), choice == 0, choice * past(choice)]
+    outcome, last = np.c_[choice, reward, choice * reward], past(choice)
+    others = np.c_[stimulus, abs(stimulus), omitted, choice * last]
     behaviour: list[NDArray] = [
-        *(animal.x, animal.correct_side, _curves(stimulus)),
-        *(outcome, outcome * abs(stimulus)[:, None], outcome * past(choice)[:, None]),
+        *(animal.x.reshape(len(choice), -1), coded(animal.correct_side), _curves(stimulus[:, 0])),
+        *(outcome, outcome * abs(stimulus), choice * last, reward * last, choice * reward * last),
         *(past(outcome), past(past(outcome)), *(past(outcome, memory) for memory in MEMORIES)),
         # A running mean has few trials to go by at first, and swings more than a trace.
         *(past(outcome, m) * np.exp(-place / m)[:, None] for m in MEMORIES[:-1]),
         *(others, past(others), past(others, 5), choice * past(choice * reward)),
     ]
-    for rate, side in product(LEARNING_RATES, (-1, 1)):
-        earned = pd.Series(reward).where(choice == side).ewm(alpha=rate, ignore_na=True).mean()
-        value = earned.shift().fillna(reward.mean()).to_numpy()
-        behaviour += [value, value * choice]
+    for rate, (position, code) in product(LEARNING_RATES, enumerate(task.codes)):
+        earned = pd.Series(reward[:, 0]).where(animal.choice == code)
+        value = earned.ewm(alpha=rate, ignore_na=True).mean().shift().fillna(reward.mean())
+        behaviour += [value.to_numpy(), value.to_numpy() * choice[:, position * bool(task.options)]]
+    if task.options:  # what was on offer, and the features of what was chosen
+        cue = coded(animal.trials.get(CUE, animal.trials["choice"] * 0).to_numpy())
+        behaviour += [animal.available, cue, cue * stimulus, np.vecmat(choice, animal.x)]
+    if not task.has_sides:  # a correct response need not be rewarded
+        hit = (animal.choice == animal.correct_side) * (1 - omitted)
+        behaviour += [hit, past(hit), *(past(hit, memory) for memory in MEMORIES)]
+    if task.omissions:  # from which the states are then found too
+        behaviour += [past(past(omitted)), *(past(omitted, memory) for memory in MEMORIES)]
+        behaviour += [past(omitted, m) * np.exp(-place / m) for m in MEMORIES[:-1]]
     for column in animal.trials:
         if name_key(column) == name_key("reaction_time"):  # a word such as "timeout" is no time
             seconds = pd.to_numeric(animal.trials[column], errors="coerce").astype(float)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from ...data.animal import BARRED, CORRECT, CUE
 from ...posterior.posterior import Posterior
 from ...posterior.tables import trial_table
 from ...settings import Settings
@@ -26,7 +27,11 @@ def predictor_table(
         trial_table(posterior).drop(columns=list(posterior.expected)),
         posterior.animal.trials,
     )
-    trials = trials.assign(choice=trials["choice"].map({-1: "left", 1: "right"}))
+    task = posterior.animal.task
+    coded = ["choice", *(name for name in (CUE, CORRECT) if name in trials and not task.has_sides)]
+    words = dict(zip(task.codes, task.names, strict=True))
+    trials = trials.assign(**{name: trials[name].map(words) for name in coded})
+    trials = trials.drop(columns=BARRED, errors="ignore")
     for column in trials.columns.drop(["session", "trial"]):
         name = column
         while name in table or (name != column and name in trials):

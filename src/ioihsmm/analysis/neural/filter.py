@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from ...model.draw import Draw
 from ...model.durations import duration_grid
+from ...model.response import Responses
 from ...posterior.partitions import spread
 from ...posterior.posterior import Posterior
 from ...settings.model import ModelSettings
@@ -23,7 +23,7 @@ def forward_filter(
     """(draws, trials, states) the probability of each state, given the choices before that trial.
 
     Args:
-        likelihood: (draws, trials, states) of each trial's choice.
+        likelihood: (draws, trials, states) of each trial's response.
         first: (draws, states) probabilities of the first state.
         following: (draws, states, states) probabilities of the next state, by row.
         hazard: (draws, states, trials) `P(duration = d | duration ≥ d)`, by d from 1.
@@ -59,7 +59,7 @@ def filtered_probabilities(posterior: Posterior, n_draws: int) -> NDArray[np.flo
 def _summed(posterior: Posterior, indices: list[int], log_survival: NDArray) -> NDArray[np.float64]:
     """(trials, K + 1) the sum over these draws."""
     animal, model, draws = posterior.animal, posterior.settings.model, posterior.samples.pooled
-    starts, choice = animal.session_starts, animal.choice
+    starts, responses = animal.session_starts, Responses.of(animal)
     total = np.zeros(posterior.probabilities.shape)
     for session, (start, stop) in enumerate(pairwise(starts)):
         by_size = defaultdict(list)
@@ -71,11 +71,9 @@ def _summed(posterior: Posterior, indices: list[int], log_survival: NDArray) -> 
             if len(labels) == 1:
                 total[start:stop] += columns
                 continue
-            x, (own, in_force) = animal.x[start:stop], draw.in_session(starts, session)
-            added = np.vecdot(x, in_force - draw.weights[own, session])
-            logits = x @ draw.weights[labels, session].T + added[:, None]
-            # No response is coded 0, which is equally likely in every state.
-            likelihood = expit((choice[start:stop, None] * logits).clip(min=-100))
+            own, in_force = draw.in_session(starts, session)
+            weights = draw.weights[labels, session, None] + (in_force - draw.weights[own, session])
+            likelihood = np.exp(responses[start:stop].log_likelihood(weights).T.clip(min=-100))
             lasting = log_survival[1 : stop - start + 2, draw.dwell[labels]].T.astype(float)
             hazard = -np.expm1(np.diff(lasting).clip(max=0))
             problem = likelihood, *_transitions(draw, labels, starts, model), hazard

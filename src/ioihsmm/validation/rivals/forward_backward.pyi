@@ -1,8 +1,8 @@
 from numpy.typing import NDArray
 
 def forward_backward(
-    x: NDArray,
-    choice: NDArray,
+    leads: NDArray,
+    bounds: NDArray,
     session_starts: NDArray,
     first: NDArray,
     transitions: NDArray,

@@ -6,17 +6,19 @@ from libc.math cimport exp, log
 
 cdef enum:
     MOST_STATES = 8
+    MOST_REGRESSORS = 64
 
 cdef double LARGEST_MARGIN = 50  # log-odds against a choice, so that no likelihood is 0
 
 
 cdef struct Session:
-    Py_ssize_t trials, regressors
-    const double *x  # (trials, regressors)
-    const signed char *choice  # (trials,)
+    Py_ssize_t trials, regressors, events  # the last in each trial
+    const double *leads  # (alternatives, regressors), of all sessions
+    const long long *bounds  # (trials × events + 1,)
     const double *first  # (states,)
     const double *transitions  # (states, states)
     const double *weights  # (states, regressors)
+    double *chance  # (the session's alternatives, states)
     double *likelihood  # (trials, states)
     double *scale  # (trials,) one over the probability of each choice, given the earlier ones
     double *posterior  # (trials, states)
@@ -26,21 +28,23 @@ cdef struct Session:
 
 
 def forward_backward(
-    const double[:, ::1] x,
-    const signed char[::1] choice,
+    const double[:, ::1] leads,
+    const long long[::1] bounds,
     const long long[::1] session_starts,
     const double[::1] first,
     const double[:, :, ::1] transitions,
     const double[:, :, ::1] weights,
 ):
-    """The fields of `glm_hmm.Expectations`. The arguments are as in `glm_hmm.Parameters`."""
-    cdef Py_ssize_t n = x.shape[0], d = x.shape[1], sessions = session_starts.shape[0] - 1
+    """The fields of `glm_hmm.Expectations`, from those of `Alternatives` and `Parameters`."""
+    cdef Py_ssize_t d = leads.shape[1], sessions = session_starts.shape[0] - 1
+    cdef Py_ssize_t n = session_starts[sessions], events = (bounds.shape[0] - 1) // max(n, 1)
     cdef int k = first.shape[0]
     lengths = np.diff(session_starts)
     if not (
         1 <= k <= MOST_STATES
-        and choice.shape[0] == n
-        and (session_starts[0], session_starts[sessions]) == (0, n)
+        and d <= MOST_REGRESSORS
+        and bounds.shape[0] == n * events + 1
+        and (session_starts[0], bounds[0], bounds[n * events]) == (0, 0, leads.shape[0])
         and lengths.min() > 0
         and np.shape(transitions) in ((1, k, k), (sessions, k, k))
         and np.shape(weights) in ((1, k, d), (sessions, k, d))
@@ -53,49 +57,80 @@ def forward_backward(
     cdef double[:, :, ::1] counts_ = counts, gradient_ = gradient
     cdef double[:, :, :, ::1] curvature_ = curvature
     cdef double[::1] scale = np.empty(lengths.max())
+    most = np.diff(np.asarray(bounds)[np.asarray(session_starts) * events]).max()
+    cdef double[:, ::1] chance = np.empty((most + 1, k))
     cdef double total = 0
     cdef Py_ssize_t session, start, moving, drifting
     cdef Session s
     with nogil:
         s.regressors, s.first, s.likelihood, s.scale = d, &first[0], &likelihood[0, 0], &scale[0]
+        s.events, s.chance, s.leads = events, &chance[0, 0], &leads[0, 0] if leads.shape[0] else NULL
         for session in range(sessions):
             start = session_starts[session]
             moving = session if transitions.shape[0] > 1 else 0
             drifting = session if weights.shape[0] > 1 else 0
             s.trials = session_starts[session + 1] - start
-            s.x, s.choice, s.posterior = &x[start, 0], &choice[start], &posterior_[start, 0]
+            s.bounds, s.posterior = &bounds[start * events], &posterior_[start, 0]
             s.transitions, s.counts = &transitions[moving, 0, 0], &counts_[moving, 0, 0]
             s.weights, s.gradient = &weights[drifting, 0, 0], &gradient_[drifting, 0, 0]
             s.curvature = &curvature_[drifting, 0, 0, 0]
-            emit(&s, k)
             # With a constant number of states the compiler unrolls the inner loops.
-            if k == 2:
-                total += smooth(&s, 2)
+            if k == 1:
+                total += expect(&s, 1)
+            elif k == 2:
+                total += expect(&s, 2)
             elif k == 3:
-                total += smooth(&s, 3)
+                total += expect(&s, 3)
             elif k == 4:
-                total += smooth(&s, 4)
+                total += expect(&s, 4)
             elif k == 5:
-                total += smooth(&s, 5)
+                total += expect(&s, 5)
             else:
-                total += smooth(&s, k)
-            differentiate(&s, k)
+                total += expect(&s, k)
     return total, posterior, counts, gradient, curvature + np.tril(curvature, -1).mT
 
 
-cdef void emit(Session *s, int k) noexcept nogil:
-    """Each choice's probability in each state; 1 for a trial without one."""
-    cdef Py_ssize_t t, i, a, d = s.regressors
-    cdef double logit
+cdef inline double expect(Session *s, int k) noexcept nogil:
+    """One session's share of the E step. It returns the log-likelihood."""
+    emit(s, k)
+    cdef double total = smooth(s, k)
+    differentiate(s, k)
+    return total
+
+
+cdef inline void emit(Session *s, int k) noexcept nogil:
+    """In each state, the probability of each alternative, and of what happened on each trial."""
+    cdef Py_ssize_t t, e, j, i, a, d = s.regressors, base = s.bounds[0]
+    cdef Py_ssize_t count = s.bounds[s.trials * s.events] - base
+    cdef double sums[MOST_STATES]
+    cdef const double *lead
+    for j in range(count):
+        lead = s.leads + (base + j) * d
+        for i in range(k):
+            sums[i] = 0
+        for a in range(d):
+            for i in range(k):
+                sums[i] += s.weights[i * d + a] * lead[a]
+        for i in range(k):
+            s.chance[j * k + i] = min(sums[i], LARGEST_MARGIN)
+    for j in range(count * k):
+        s.chance[j] = exp(s.chance[j])
+
     for t in range(s.trials):
         for i in range(k):
-            logit = 0
-            for a in range(d):
-                logit += s.weights[i * d + a] * s.x[t * d + a]
-            s.likelihood[t * k + i] = min(-s.choice[t] * logit, LARGEST_MARGIN)
-    for t in range(s.trials):
-        for i in range(t * k, t * k + k):
-            s.likelihood[i] = 1 / (1 + exp(s.likelihood[i])) if s.choice[t] else 1
+            s.likelihood[t * k + i] = 1
+        for e in range(t * s.events, (t + 1) * s.events):
+            for i in range(k):
+                sums[i] = 1
+            for j in range(s.bounds[e] - base, s.bounds[e + 1] - base):
+                for i in range(k):
+                    sums[i] += s.chance[j * k + i]
+            for i in range(k):
+                sums[i] = 1 / sums[i]
+                s.likelihood[t * k + i] *= sums[i]
+            for j in range(s.bounds[e] - base, s.bounds[e + 1] - base):
+                for i in range(k):
+                    s.chance[j * k + i] *= sums[i]
 
 
 cdef inline double smooth(Session *s, int k) noexcept nogil:
@@ -144,21 +179,29 @@ cdef inline double smooth(Session *s, int k) noexcept nogil:
     return total + log(product)
 
 
-cdef void differentiate(Session *s, int k) noexcept nogil:
+cdef inline void differentiate(Session *s, int k) noexcept nogil:
     """Add the gradient in the weights, and minus the Hessian, of the expected log-likelihood."""
-    cdef Py_ssize_t t, i, a, b, d = s.regressors
-    cdef double error, spread, p
-    cdef const double *x
+    cdef Py_ssize_t t, e, j, i, a, b, d = s.regressors, base = s.bounds[0], first, stop
+    cdef double mean[MOST_REGRESSORS]  # of the leads, under the state's probabilities
+    cdef double share, spread
+    cdef const double *lead
     cdef double *row
     for t in range(s.trials):
-        if not s.choice[t]:
-            continue
-        x = s.x + t * d
-        for i in range(k):
-            p = s.likelihood[t * k + i]
-            error = s.posterior[t * k + i] * (1 - p)
-            for a in range(d):
-                s.gradient[i * d + a] += s.choice[t] * error * x[a]
-                row, spread = s.curvature + (i * d + a) * d, error * p * x[a]
-                for b in range(a + 1):
-                    row[b] += spread * x[b]
+        for e in range(t * s.events, (t + 1) * s.events):
+            first, stop = s.bounds[e], s.bounds[e + 1]
+            if first == stop:
+                continue
+            for i in range(k):
+                for a in range(d):
+                    mean[a] = s.chance[(first - base) * k + i] * s.leads[first * d + a]
+                for j in range(first + 1, stop):
+                    for a in range(d):
+                        mean[a] += s.chance[(j - base) * k + i] * s.leads[j * d + a]
+                for j in range(first, stop):
+                    lead = s.leads + j * d
+                    share = s.posterior[t * k + i] * s.chance[(j - base) * k + i]
+                    for a in range(d):
+                        s.gradient[i * d + a] -= share * lead[a]
+                        row, spread = s.curvature + (i * d + a) * d, share * (lead[a] - mean[a])
+                        for b in range(a + 1):
+                            row[b] += spread * lead[b]

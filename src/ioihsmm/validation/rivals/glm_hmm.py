@@ -2,19 +2,21 @@
 
 In that of Ashwood et al. (2022), each state has fixed weights. In the dynamic one (after Cuturela,
 the IBL and Pillow) they take a Gaussian step between sessions, and each session may have its own
-transitions. Every session starts afresh. A trial whose `choice` is 0 adds no likelihood.
+transitions. Every session starts afresh. A state responds as one of ours does, omissions included.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import solveh_banded
-from scipy.special import expit
 
+from ...data.animal import Animal
+from ...model.response import Responses
+from ..chances import chances_under
 from .forward_backward import forward_backward
-from .glm import PRIOR_VARIANCE
+from .glm import PRIOR_VARIANCE, Alternatives
 
 Array = NDArray[np.float64]
 
@@ -67,8 +69,6 @@ class GlmHmm:
     """One animal's choices, and the priors.
 
     Attributes:
-        x: (trials, regressors).
-        choice: (trials,) −1 left, +1 right, 0 missing or held out.
         session_starts: (sessions + 1,).
         step: Standard deviation of a weight's step between sessions; 0 for fixed weights.
         usual: (states, states) transitions around which each session has its own; None if all
@@ -76,12 +76,15 @@ class GlmHmm:
         concentration: The number of trials in each state that `usual` is worth in a session.
     """
 
-    x: Array
-    choice: NDArray[np.int8]
+    trials: Alternatives
     session_starts: NDArray[np.int64]
     step: float = 0.0
     usual: Array | None = None
     concentration: float = 0.0
+
+    @classmethod
+    def of(cls, animal: Animal, step: float = 0.0) -> Self:
+        return cls(Alternatives.of(Responses.of(animal)), animal.session_starts, step)
 
     def fit(self, start: Parameters, rounds: int = 200, tolerance: float = 0.02) -> Fitted:
         """Climb from `start` until a round gains less than `tolerance` nats.
@@ -114,8 +117,8 @@ class GlmHmm:
 
     def evaluate(self, parameters: Parameters) -> Fitted:
         """The E step."""
-        x = np.ascontiguousarray(self.x)
-        expected = Expectations(*forward_backward(x, self.choice, self.session_starts, *parameters))
+        trials = self.trials.leads, self.trials.bounds, self.session_starts
+        expected = Expectations(*forward_backward(*trials, *parameters))
         first, transitions, weights = parameters
         log_prior = (
             FIRST_COUNT * np.log(first).sum()
@@ -124,18 +127,18 @@ class GlmHmm:
         )
         return Fitted(parameters, expected.log_likelihood + log_prior, expected)
 
-    def logits(self, fitted: Fitted, rows: NDArray[np.bool_]) -> Array:
-        """(rows,) log-odds of a rightward choice, the state being judged from all choices."""
-        weights = fitted.parameters.weights
-        session = np.searchsorted(self.session_starts[1:], np.flatnonzero(rows), side="right")
-        by_state = np.matvec(weights[session if self.step else 0], self.x[rows])
-        posterior = fitted.expected.posterior[rows]
-        right, left = (np.vecdot(posterior, expit(side * by_state)) for side in (1, -1))
-        return np.log(right) - np.log(left)
+    def chances(self, fitted: Fitted, rows: NDArray[np.bool_]) -> Array:
+        """(rows, options) of responding with each, the state being judged from all trials."""
+        weights, (trials,) = fitted.parameters.weights.swapaxes(0, 1), rows.nonzero()
+        session = np.searchsorted(self.session_starts[1:], trials, side="right")
+        by_state = chances_under(
+            self.trials.responses[trials], weights[:, session if self.step else [0]]
+        )
+        return np.einsum("ts,stk->tk", fitted.expected.posterior[trials], by_state)
 
     def next_covariance(self, fitted: Fitted) -> Array:
         """(states, regressors, regressors) of the weights in one further session (Laplace)."""
-        identity = np.eye(self.x.shape[1])
+        identity = np.eye(self.trials.leads.shape[1])
         covariance = PRIOR_VARIANCE * identity
         for curvature in fitted.expected.curvature:
             covariance = np.linalg.inv(np.linalg.inv(covariance) + curvature)

@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import expit
 
+from ...model.response import Responses
 from ..beliefs import Array, Outlook
 
 
@@ -27,18 +26,16 @@ class Opening:
     first: Array = field(default_factory=lambda: np.ones(1))
     transitions: Array = field(default_factory=lambda: np.ones((1, 1)))
 
-    def forecast(self, x: Array, choice: NDArray[np.int8]) -> Array:
-        """(trials,) log-odds of a rightward choice, each from the session's earlier choices."""
-        mean, state, logits = self.mean, self.first, np.empty(len(x))
-        covariance = np.zeros((*mean.shape, x.shape[1])) + self.covariance
-        step = np.eye(x.shape[1]) * self.drift
-        for t, side in enumerate(choice):
-            outlook = Outlook.of(mean, covariance, x[t])
-            right, left = (state * expit(s * outlook.logit.clip(-50, 50)) for s in (1, -1))
-            logits[t] = np.log(right.sum() / left.sum())
-            if side:
-                state = right / right.sum() if side > 0 else left / left.sum()
-                moved, narrowed = outlook.changes(side, state)
-                mean, covariance = mean + moved, covariance + narrowed
+    def forecast(self, responses: Responses) -> Array:
+        """(trials, options) of responding with each, from the session's earlier trials."""
+        mean, state, chances = self.mean.copy(), self.first, np.empty(responses.available.shape)
+        covariance = np.zeros((*mean.shape, mean.shape[1])) + self.covariance
+        step = np.eye(mean.shape[1]) * self.drift
+        for t in range(len(chances)):
+            outlook = Outlook(mean, covariance, responses, t)
+            chances[t] = outlook.chances @ state
+            if outlook.likelihood is not None:
+                state = state * outlook.likelihood / (state @ outlook.likelihood)
+                outlook.update(mean, covariance, state)
             state, covariance = state @ self.transitions, covariance + step
-        return logits
+        return chances

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import log_expit
 
-from .glm import map_weights
+from ..chances import log_scores
+from .glm import glm_weights, map_weights
 from .glm_hmm import Fitted, GlmHmm, Parameters
 
 STEPS = (0.1, 0.2, 0.35, 0.6, 1.0, 1.7, 3.0)
@@ -20,10 +20,10 @@ _ROUGH = 0.1  # nats: the tolerance of fits that only serve to choose
 
 
 class Split(NamedTuple):
-    """The training trials with some more of them hidden, and (trials,) those choices, else 0."""
+    """The training trials with some more of them hidden, and (trials,) those choices, else −1."""
 
     model: GlmHmm
-    hidden: NDArray[np.int8]
+    hidden: NDArray[np.int64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,10 +76,9 @@ def best_of_starts(
     Starts are the one-state fit plus noise, and a state for each stretch of training. With a fit
     of `fewer` states, every other start keeps those and adds to them.
     """
-    x, choice = model.x, model.choice
-    single = map_weights(x, choice)
-    stretches = zip(np.array_split(x, states), np.array_split(choice, states), strict=True)
-    weights = [np.array([map_weights(*stretch) for stretch in stretches])]
+    single, n = map_weights(model.trials), model.session_starts[-1]
+    stretches = np.cumsum([0, *map(len, np.array_split(np.arange(n), states))])
+    weights = [glm_weights(model.trials, stretches)]
     for number in range(1, starts):
         weights.append(rng.normal(single, _NOISE[number % len(_NOISE)], (states, len(single))))
         if fewer and number % 2:
@@ -97,12 +96,12 @@ def _loosened(
     inner: list[tuple[Split, Fitted]], changes: list[dict[str, float]]
 ) -> tuple[list[dict[str, float]], list[tuple[Split, Fitted]]]:
     """Those of `changes` that lead, one after the other, to the best inner score, and its fits."""
-    best, taken = inner, 0
+    best, highest, taken = inner, _score(inner), 0
     for number, change in enumerate(changes, 1):
         splits = [(s._replace(model=_changed(s.model, fit, change)), fit) for s, fit in inner]
         inner = [(s, s.model.fit(fit.parameters, tolerance=_ROUGH)) for s, fit in splits]
-        if _score(inner) > _score(best):
-            best, taken = inner, number
+        if (score := _score(inner)) > highest:
+            best, highest, taken = inner, score, number
         elif number > 1:  # the first change is so slight that noise may hide its gain
             break
     return changes[:taken], best
@@ -118,6 +117,6 @@ def _changed(model: GlmHmm, fitted: Fitted, change: dict[str, float]) -> GlmHmm:
 def _score(inner: list[tuple[Split, Fitted]]) -> float:
     """The log probability of the hidden choices of all splits."""
     return sum(
-        float(log_expit(hidden[hidden != 0] * model.logits(fitted, hidden != 0)).sum())
+        float(log_scores(model.chances(fitted, hidden >= 0), hidden[hidden >= 0]).sum())
         for (model, hidden), fitted in inner
     )
