@@ -33,7 +33,7 @@ class Findings:
         onsets: By stage, the median of its first session, from 1; one past the last if never.
         in_use: The mean number of states in use, by third of training.
         state: (trials,) the point estimate.
-        agreement: The mean adjusted Rand index between the fit's own chains.
+        agreement: The mean adjusted Rand index between the fit's own chains; None for one.
     """
 
     subject: str
@@ -70,7 +70,7 @@ class Findings:
             {k: 1.0 + np.quantile((usage.stage < k).sum(1), 0.5, method="lower") for k in stages},
             pd.Series({name: third.mean() for name, third in thirds if third.size}),
             posterior.state,
-            posterior.diagnostics["chain_agreement"]["mean"],
+            (posterior.diagnostics["chain_agreement"] or {}).get("mean"),
             findings_under(posterior, settings),
         )
 
