@@ -188,5 +188,7 @@ def test_ablations_and_priors_suit_the_task():
     assert not variant_settings(with_ablations(omitting))["without_omissions"].task.omissions
     maze = load_settings(MAZE, {"regressors": {"use": "bias"}})
     assert variant_settings(with_ablations(maze))["with_feedback"].regressors.use[1] == "feedback_2"
+    routeless = variant_settings(with_ablations(load_settings(MAZE)))["without_routes"]
+    assert routeless.regressors.use == ("rewarded_trace", "choice_2", "bias")
     with pytest.raises(InputError, match="which is no prior"):
         load_settings({"validation": {"sensitivity": {"priors": {"p": CONFIGS["omitting"]}}}})

@@ -2,6 +2,7 @@
 
 import re
 
+from ..data.regressors.routes import is_route
 from ..settings import Settings
 from ..settings.load import load_settings
 from ..settings.variants import variant_settings
@@ -33,6 +34,8 @@ def with_ablations(settings: Settings) -> Settings:
             changes[f"with_{regressor}"] = {"regressors": {"use": (*use, added)}}
         elif rest:
             changes[f"without_{regressor}"] = {"regressors": {"use": rest}}
+    if rest := [n for n in use if not any(is_route(f, settings.regressors) for f in n.split(":"))]:
+        changes["without_routes"] = {"regressors": {"use": rest}}
 
     def comparing(variants: dict[str, dict]) -> Settings:
         crossval = {"models": ["ioihsmm"], "variants": variants}

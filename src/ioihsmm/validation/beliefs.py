@@ -79,9 +79,8 @@ class _Event:
             weight = weight / np.maximum(1, learned / _MOST_LEARNED)
         share = np.asarray(share)[..., None]
         mean -= share * move
-        covariance += np.einsum(
-            "jbi,jbk->bik", weight[..., None] * ((2 - share) * move - lever), lever
-        )
+        change = weight[..., None] * ((2 - share) * move - lever)
+        covariance += change.transpose(1, 2, 0) @ lever.swapaxes(0, 1)
 
 
 @cache
