@@ -16,6 +16,13 @@ _RAREST = 1e-4
 """Rates stay this far from 0 and 1, so that d′ is finite."""
 
 
+def scored_weights(animal: Animal, side: NDArray) -> NDArray[np.float64]:
+    """(trials,) cued options count alike, so that a liking for the commonest is no skill."""
+    if not (animal.task.options and animal.has_stimulus) or ANOTHER in side:
+        return 1.0 * (side != 0)
+    return (side != 0) / np.bincount(side)[side]
+
+
 class Rates:
     """Sum `terms` and `counted` over any set of trials, and `measures` names the results.
 
@@ -44,9 +51,8 @@ class Rates:
         self._places = animal.positions(codes) * len(responded) + np.arange(len(responded))
         self.counted = np.vstack([codes != 0, np.ones((task.omissions * 1, len(responded)))])
         self._by_rewards = "performance" in sides and bool(task.options) and ANOTHER in codes[0]
-        if "performance" in sides and task.options and animal.has_stimulus and not self._by_rewards:
-            # Each option counts alike, so that a liking for the commonest is no skill.
-            self.counted[0] /= np.bincount(codes[0])[codes[0]]
+        if "performance" in sides:
+            self.counted[0] = scored_weights(animal, sides["performance"])
         self._responses = Responses.of(animal)
         self.names = tuple(self.measures(*np.ones((2, len(self._rates), 0))))
 

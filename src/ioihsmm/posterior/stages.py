@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from ..data.animal import Animal
 from ..settings.analysis import AnalysisSettings
 from .psychometrics import Psychometrics
+from .rates import scored_weights
 
 LUCK_SESSIONS = 3
 """A session is told from a lucky one by so many, itself and those after it."""
@@ -50,11 +51,13 @@ def easy_accuracy(animal: Animal, side: NDArray, sessions: int = 1) -> NDArray[n
     def share(scored: NDArray) -> NDArray[np.float64]:
         hits, trials = (
             np.convolve(np.bincount(animal.session_index, counted), np.ones(sessions))
-            for counted in (scored & (side == animal.choice), scored)
+            for counted in (scored * (side == animal.choice), scored)
         )
         return (hits / np.where(trials, trials, np.nan))[sessions - 1 :]
 
-    return (share(side > 0) + share(side < 0)) / 2 if animal.task.go_nogo else share(side != 0)
+    if animal.task.go_nogo:
+        return (share(side > 0) + share(side < 0)) / 2
+    return share(scored_weights(animal, side))
 
 
 def blocks(animal: Animal, psychometrics: Psychometrics) -> pd.DataFrame:

@@ -19,7 +19,7 @@ class GroupSettings(Section):
     traits: Texts = ()
     """List of its numeric columns (age, weight) to correlate with each measure."""
     measures: Texts = ()
-    """List of measures, ours or that table's, to compare; empty takes the four standard ones."""
+    """List of measures, ours or that table's, to compare; empty takes the task's standard ones."""
     strata: Text | None = None
     """Its column (laboratory, say) within whose values animals are compared."""
     permutations: int = Field(9999, ge=99, le=1_000_000)
@@ -30,7 +30,8 @@ class CriterionSettings(Section):
     """When an animal counts as trained, judged from its choices alone."""
 
     accuracy: float = Field(0.8, gt=0, le=1)
-    """Share of correct responses to easy stimuli that a session must reach."""
+    """Share of correct responses to easy stimuli that a session must reach, with two sides.
+    Among options it moves with the chance level, as the types' performances do."""
     sessions: int = Field(2, ge=1, le=100)
     """Sessions in a row that must reach it."""
 
