@@ -10,12 +10,14 @@ import pandas as pd
 
 from ..analysis.choice_tables import condition_table, strategy_table
 from ..analysis.learning_curve import curve_table
+from ..analysis.repertoire import repertoire_table
 from ..analysis.state_tables import pmf_table, state_table
+from ..analysis.story import story
+from ..analysis.switches import switch_table
 from ..analysis.trial_weights import weight_table
 from ..errors import InputError
 from ..posterior.posterior import Posterior
 from ..posterior.tables import cooccupancy_table, joined_table, session_table, trial_table
-from ..posterior.verdict import mean_states, share_of_change, verdict
 from ..settings.load import load_settings
 from ..store.archive import Archive
 from ..store.fitting import save_fit
@@ -32,10 +34,12 @@ if TYPE_CHECKING:
 
 
 class Fit:
-    """One animal's states, from `ioihsmm.fit` or `ioihsmm.load`. Each table is a fresh copy.
+    """One animal's states, from `ioihsmm.fit` or `ioihsmm.load`. Print it for their story.
+
+    Each table is a fresh copy.
 
     Attributes:
-        posterior: The draws, which the package's analyses take.
+        posterior: The draws, which the package's analyses take. It is not public.
     """
 
     def __init__(self, posterior: Posterior) -> None:
@@ -70,6 +74,16 @@ class Fit:
     def states(self) -> pd.DataFrame:
         """A row per state and session, with its weights, performance, bias and lapse rates."""
         return state_table(self.posterior)
+
+    @property
+    def repertoire(self) -> pd.DataFrame:
+        """A row per state: a few words on what it does, when it occurs, and its mean measures."""
+        return repertoire_table(self.posterior)
+
+    @property
+    def switches(self) -> pd.DataFrame:
+        """A row per likely switch within a session: its trial, its states, its probability."""
+        return switch_table(self.posterior)
 
     @property
     def sessions(self) -> pd.DataFrame:
@@ -222,12 +236,14 @@ class Fit:
         settings = load_settings(settings, {"analysis": {"conditions": columns}})
         return replace(self.posterior, settings=settings)
 
+    def __str__(self) -> str:
+        return story(self.posterior)
+
     def __repr__(self) -> str:
-        animal, diagnostics = self.posterior.animal, self.posterior.diagnostics
+        animal = self.posterior.animal
         name = self.subject + " (simulated)" * animal.simulated
-        size = f"{counted(len(animal.sessions), 'session')}, {counted(len(animal.x), 'trial')}"
-        summary = f"{name}: {mean_states(self.posterior)} (posterior mean) in {size}"
-        advice = (
-            f"  {text}" for text in (share_of_change(diagnostics), *diagnostics["advice"].values())
-        )
-        return "\n".join([f"{summary}; {verdict(diagnostics)}.", *advice])
+        size = counted(self.posterior.n_states, "state"), counted(len(animal.sessions), "session")
+        return f"<Fit of {name}: {' in '.join(size)}, {'NOT ' * (not self.converged)}converged>"
+
+    def __dir__(self) -> list[str]:
+        return [name for name in super().__dir__() if name != "posterior"]

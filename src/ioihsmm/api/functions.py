@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..analysis.story import judgement
 from ..data.read import read_animals
 from ..errors import ConvergenceWarning, InputError
 from ..settings import Settings
@@ -68,7 +69,7 @@ def fit(
         (posterior,) = fit_each(animals, settings, folder, cores=cores, progress=progress)
     result = Fit(posterior)
     if not result.converged:
-        warnings.warn(repr(result), ConvergenceWarning, stacklevel=2)
+        warnings.warn(judgement(posterior), ConvergenceWarning, stacklevel=2)
     return result
 
 
