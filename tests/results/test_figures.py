@@ -105,7 +105,7 @@ def test_the_count_of_states_is_the_posterior_mean():
     fit = ioihsmm.Fit(posterior(TABLE, [[THREE, THREE, THREE, THREE.clip(0, 1)]] * 2))
     assert fit.posterior.n_states == 3
     assert "m: 2.8 states (posterior mean) in 3 sessions, 300 trials" in texts(fit.plot_overview())
-    assert repr(fit).startswith("m: 2.8 states")
+    assert str(fit).startswith("m: 2.8 states")
 
 
 @pytest.mark.parametrize(("bias", "channel"), [(0.3, 2), (0.7, 0)])

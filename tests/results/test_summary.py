@@ -108,8 +108,8 @@ def test_one_dissenting_chain_is_kept_and_its_session_is_disputed():
 def test_one_chain_claims_no_agreement():
     found = Fit(posterior(TABLE, [[TWO]], sampler={"chains": 1}))
     assert found.sessions["disagreement"].isna().all()
-    assert "NOT converged" in repr(found)
-    assert "Run several" in repr(found)
+    assert "NOT converged" in str(found)
+    assert "Run several" in str(found)
 
 
 def test_thinning_for_size_keeps_every_chain_and_happens_once(small_fit, monkeypatch):

@@ -108,7 +108,8 @@ def _alike(
 
 
 def _states(estimate: NDArray[np.int64], drawn: NDArray[np.int64]) -> list[int | None]:
-    """The commonest of the `drawn` pairs; if it can be, one that the `estimate` has there too."""
+    """The commonest of the `drawn` pairs. One that the `estimate` has there counts threefold."""
     counts = Counter(map(tuple, drawn.tolist()))
     shown = set(zip(estimate[:-1].tolist(), estimate[1:].tolist(), strict=True))
-    return [state or None for state in max(counts, key=lambda pair: (pair in shown, counts[pair]))]
+    best = max(counts, key=lambda pair: counts[pair] * 3 ** (pair in shown))
+    return [state or None for state in best]

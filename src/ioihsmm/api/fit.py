@@ -16,10 +16,13 @@ from ..analysis.story import story
 from ..analysis.switches import switch_table
 from ..analysis.trial_weights import weight_table
 from ..errors import InputError
+from ..posterior.continuity import match_table
+from ..posterior.excerpt import session_name
 from ..posterior.posterior import Posterior
 from ..posterior.tables import cooccupancy_table, joined_table, session_table, trial_table
 from ..settings.load import load_settings
 from ..store.archive import Archive
+from ..store.fit_files import load_posterior
 from ..store.fitting import save_fit
 from ..store.folder import HIDDEN, locked
 from ..store.saved_fit import check_replaceable
@@ -120,25 +123,47 @@ class Fit:
         return condition_table(self._by(columns))
 
     def join(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """Your own rows, in their order and types, with `state`, `p_state_*` and `p_right`.
+        """Your own rows, in their order and types, with `state`, `p_state_*` and `p_right` or its like.
 
         Those are empty on rows that were not fitted, such as other animals'.
         """
         return joined_table(self.posterior, frame)
 
+    def match(self, other: "Fit | Path | str") -> pd.DataFrame:
+        """A row per state: the `other_state` in another fit of this animal, and their `overlap`.
+
+        That is over the trials that both have. A state without any has no `other_state`.
+        """
+        if isinstance(other, Fit):
+            return match_table(self.posterior, other.posterior)
+        return match_table(self.posterior, load_posterior(given_path(other, "other")))
+
     def plot_overview(self, session: str | int | None = None) -> "Figure":
         """The states over all of training. `session` is marked as that of `plot_session`."""
         from ..store.description import Description  # matplotlib is slow to import
 
-        return Description(self.posterior, session).overview()[0]
+        name = session_name(self.posterior.animal, session)
+        return Description(self.posterior, name).overview()[0]
 
     def plot_session(
-        self, session: str | int | None = None, trials: tuple[int, int] | None = None
+        self,
+        session: str | int | None = None,
+        trials: tuple[int, int] | None = None,
+        *,
+        position: int | None = None,
     ) -> "Figure":
-        """One session's states and weights, named as in the table, from a first trial to a last."""
+        """One session's states and weights, from a first trial to a last.
+
+        Args:
+            session: Its name in the table. An integer is a `position` if it is negative, or if no
+                session is named by a number.
+            trials: The first and the last.
+            position: Its place in training: 0 is the first, and −1 the last.
+        """
         from ..store.description import Description
 
-        return Description(self.posterior, session, trials).session()[0]
+        name = session_name(self.posterior.animal, session, position)
+        return Description(self.posterior, name, trials).session()[0]
 
     def plot_curves(self, quantity: str | None = None, *, ax: "Axes | None" = None) -> "Figure":
         """The learning curve. One `quantity`, `performance`, `bias` or `weights`, can go in `ax`.

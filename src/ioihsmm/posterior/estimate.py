@@ -7,10 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.draw import Draw
+from .matching import match_labels, state_probabilities
 from .partitions import Partitions, SureChanges, first_appearance, spread
 
 CANDIDATES = 300
 """Draws, over all chains, among which the point estimate is chosen."""
+SLIVER = 0.02
+"""A state with less than this share of the trials stays only if the draws support it."""
 
 
 def point_estimates(
@@ -48,8 +51,30 @@ def _nearest(
         options = [draw, *filter(changes.kept_by, _without_a_state(draw, sessions))]
         best = partitions.variation(options).sum(1).argmin()
         if best == 0:
-            return draw
+            return _without_slivers(draw, draws)
         draw = options[best]
+
+
+def _without_slivers(estimate: Draw, draws: list[Draw]) -> Draw:
+    """Without the small states whose trials are more likely than not in one of the others.
+
+    Each of their segments goes to its most probable state, which need not lie beside it.
+    """
+    while True:
+        states, lengths = first_appearance(estimate.labels), np.diff(estimate.bounds)
+        sizes = np.bincount(states, lengths)
+        if not len(small := np.flatnonzero(sizes < SLIVER * sizes.sum())):
+            return estimate
+        shares = state_probabilities(draws, match_labels(draws, estimate), len(sizes))[:, :-1]
+        claims = np.add.reduceat(shares, estimate.bounds[:-1])
+        claims[np.arange(len(states)), states] = 0
+        elsewhere = (np.bincount(states, claims.sum(1)) / sizes)[small]
+        if elsewhere.max() <= 0.5:
+            return estimate
+        own, labels = states == small[elsewhere.argmax()], estimate.labels.copy()
+        claims[own] += 1e-6 * claims[own].sum(0)  # for a segment that no other state claims
+        labels[own] = labels[np.unique(states, return_index=True)[1]][claims[own].argmax(1)]
+        estimate = replace(estimate, labels=labels)
 
 
 def _without_a_state(draw: Draw, sessions: NDArray[np.int64]) -> Iterator[Draw]:

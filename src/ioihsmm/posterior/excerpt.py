@@ -1,6 +1,8 @@
 """The trials of figure 2."""
 
 from collections.abc import Sequence
+from numbers import Integral
+from typing import cast
 
 import pandas as pd
 
@@ -25,6 +27,36 @@ def excerpt_rows(
         sessions = sessions.round({"states_in_use": 0})
         session = sessions.sort_values(order, ascending=[False, True, False])["session"].iloc[0]
     return _rows(animal, str(session), trials).index
+
+
+def session_name(animal: Animal, session: object, position: object = None) -> str | None:
+    """That of a session given by name or by `position`, from 0 or backwards from −1; or None.
+
+    An integer is a name if the sessions are numbered, since 3 must not mean one session in an
+    animal and another in the next. Otherwise, or if it is negative, it is a position too.
+    """
+    names = animal.sessions
+    if session is not None and position is not None:
+        raise InputError("Expected a session or a position, found both.")
+    if session is not None:
+        if str(session) in names or not isinstance(session, Integral) or isinstance(session, bool):
+            return str(session)
+        if int(session) >= 0 and any(name.isdecimal() for name in names):
+            raise InputError(
+                f"{animal.subject} has no session {session}. Its sessions run from {names[0]} to "
+                f"{names[-1]}. To count them from 0, write plot_session(position={session})."
+            )
+        position = session
+    if position is None:
+        return None
+    whole = isinstance(position, Integral) and not isinstance(position, bool)
+    if not whole or position not in range(-len(names), len(names)):
+        raise InputError(
+            f"Expected the position of one of {animal.subject}'s sessions, from 0 to "
+            f"{len(names) - 1} or from -1 backwards, found {position!r}. Their names run from "
+            f"{names[0]} to {names[-1]}."
+        )
+    return names[cast(int, position)]
 
 
 def check_excerpts(animals: Sequence[Animal], settings: Settings) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..data.animal import Animal
 from ..errors import InputError
+from ..posterior.continuity import renumbering
 from ..posterior.findings import reached
 from ..posterior.posterior import Posterior
 from ..posterior.sampling import sample, start_chain
@@ -54,7 +55,26 @@ class Fitting:
             start_chain(self.animal, self.settings, chain, self.chains, progress)
 
     def finish(self, cores: int, progress: Report | None, say: Say) -> Posterior:
-        """The fit, for which only what no saved fit and no saved chain holds is sampled."""
+        """The fit, for which only what no saved fit and no saved chain holds is sampled.
+
+        If it takes the place of a fit of fewer sessions, `say` is told which states were which.
+        """
+        posterior = self._posterior(cores, progress, say)
+        replaced = self._replaced()
+        if replaced and replaced.record["input_hash"] != self.animal.digest():
+            with suppress(InputError):  # it is damaged, or has other trials
+                earlier = load_posterior(replaced.folder)
+                if len(earlier.animal.sessions) < len(self.animal.sessions):
+                    say(renumbering(posterior, earlier))
+        return posterior
+
+    def _replaced(self) -> SavedFit | None:
+        """The fit in the folder; or, since a study clears that first, the last one put aside."""
+        aside = self.archive.fits(self.animal.subject)
+        last = max(aside, key=lambda saved: saved.folder.stat().st_mtime_ns, default=None)
+        return SavedFit.at(self.folder) or last
+
+    def _posterior(self, cores: int, progress: Report | None, say: Say) -> Posterior:
         animal, settings = self.animal, self.settings
         if earlier := self._saved_draws():
             say(f"{animal.subject}: using the saved draws.")
