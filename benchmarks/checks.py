@@ -21,6 +21,7 @@ from ioihsmm.validation.recovery import fit_blind
 
 sys.path.append(str(ROOT / "tests"))
 from oracle.learners import planted_learner, smooth_learner
+from oracle.responders import CONFIGS, TASKS
 from validation.calibration import prior_animal
 from validation.misfits import copies_earlier_choices, errs_on_easy_trials
 
@@ -53,13 +54,29 @@ def animals(number):
     }
 
 
+def other_tasks(number):
+    """Five choices, go/no-go and omissions. The model has no term for omissions in runs."""
+    for task, simulate in TASKS.items():
+        settings = load_settings(SETTINGS, CONFIGS[task])
+        for kind in ("planted", "sway", "sticky" if task == "omitting" else "tires"):
+            table = simulate(kind, number, SESSIONS, TRIALS // 2).drop(
+                columns="truth", errors="ignore"
+            )
+            yield f"{task}, {kind}", read_animals(table, settings)[0], settings
+
+
+def two_sides(number):
+    return [(kind, animal, SETTINGS) for kind, animal in animals(number).items()]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--animals", type=int, default=10, help="of each kind")
-    rows = []
-    for number in range(parser.parse_args().animals):
-        for kind, animal in animals(number).items():
-            checks = check_predictions(fit_blind(animal, SETTINGS, SWEEPS), SETTINGS)
+    parser.add_argument("--other-tasks", action="store_true", help="in place of two sides")
+    arguments, rows = parser.parse_args(), []
+    for number in range(arguments.animals):
+        for kind, animal, settings in (other_tasks if arguments.other_tasks else two_sides)(number):
+            checks = check_predictions(fit_blind(animal, settings, SWEEPS), settings)
             rows += [(kind, flag) for flag in checks.groupby("session")["flagged"].any()]
     flagged = pd.DataFrame(rows, columns=["kind", "flagged"]).groupby("kind", sort=False)["flagged"]
     print(flagged.agg(sessions="size", flagged="mean").to_string(float_format="%.3f"))

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -38,7 +40,7 @@ def test_on_animals_from_the_model_the_checks_are_neither_strict_nor_lenient():
     [
         ("win_stay", lambda table, rng: table, "feedback"),
         ("steady", copies_earlier_choices, "choice_2"),
-        ("steady", errs_on_easy_trials, "p_right"),
+        ("steady", partial(errs_on_easy_trials, share=0.6), "p_right"),
     ],
 )
 def test_a_habit_that_the_model_lacks_is_flagged_and_named(kind, misfit, statistic):
