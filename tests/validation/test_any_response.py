@@ -60,7 +60,8 @@ def test_later_sessions_are_predicted_and_simulated(study):
     if task.options:
         np.testing.assert_allclose(predicted[columns].sum(axis=1), 1)
         made = predicted[columns].to_numpy()[later[["choice"]].to_numpy() == HOLES]
-        assert np.log(made).mean() > np.log(1 / 5) + 0.2
+        gain = pd.Series(np.log(5 * made)).groupby(later["truth"].to_numpy() > 0).mean()
+        assert abs(gain[False]) < 0.15 and gain[True] > 0.3  # the first state guesses
     elif task.omissions:  # which alone tell the first two states apart
         by_state = predicted["p_no_response"].groupby(later["truth"].to_numpy() == 1).mean()
         assert by_state[False] < 0.15 and by_state[True] > 0.4
@@ -112,7 +113,7 @@ def test_the_checks_suit_the_task_and_pass_an_animal_that_the_model_describes(st
 
 def test_a_replay_is_recovered_and_findings_have_the_tasks_measures(study):
     posterior = study[0].posterior
-    small = {"sweeps": 200, "sessions": 5, "trials": 100}
+    small = {"sweeps": 600, "sessions": 5, "trials": 100}
     settings = load_settings(posterior.settings, {"validation": {"recovery": small}})
     scores = recover_replay(posterior, settings).scores.iloc[0]
     assert scores["adjusted_rand"] > 0.7 and scores["coverage"] > 0.8
