@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from population.handmade import fit, genotypes, staged, table_of, tables_of
+from population.handmade import fit, genotypes, said, staged, table_of, tables_of
 
 import ioihsmm
 from ioihsmm.analysis.population import Unfitted
@@ -60,6 +60,11 @@ def test_an_animal_that_never_learns_is_censored(tables):
     assert curve["reached"].tolist() == pytest.approx([0, 0, 0.25, 0.25, 0.5, 0.5, 1])
     tests = tables["group_tests"].query("finding == 'stages'")
     assert tests[["animals", "censored"]].to_numpy().tolist() == [[4, 1]] * 2
+
+
+def test_one_learner_that_outlasts_the_others_is_not_half_of_all():
+    early = [fit(staged(2, 0, 0), subject=name) for name in "ab"]
+    assert "Half of all" not in said(tables_of(*early, fit(staged(3, 0, 2))))
 
 
 def test_the_order_of_the_fits_does_not_matter(fits, tables):

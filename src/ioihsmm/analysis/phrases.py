@@ -35,7 +35,9 @@ def with_interval(
     ('0.25 (−0.10 to 0.60)', '1,234')
     """
     size = np.nanmax(np.abs([value, low, high]))
-    decimals = sum(size < limit for limit in (100, 2, 0.2, 0.02)) if decimals is None else decimals
+    decimals = (
+        sum(0 < size < limit for limit in (100, 2, 0.2, 0.02)) if decimals is None else decimals
+    )
     spec = ".0%" if share else f",.{decimals}f"
     ends = f" ({number(low, spec)} to {number(high, spec)})"
     return number(value, spec) + ("" if np.isnan(low + high) else ends)

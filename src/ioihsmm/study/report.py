@@ -85,12 +85,15 @@ def _questions(tables: dict[str, pd.DataFrame], figures: list[dict]) -> list[dic
 
 
 def _group_means(tables: dict[str, pd.DataFrame]) -> dict[Any, pd.DataFrame]:
-    """For each grouping, a row per group and a column per measure."""
+    """For each grouping, a row per group and a column per measure that has converged."""
     if "group_means" not in tables:
         return {}
-    means = tables["group_means"]
+    means = tables["group_means"].query("finding_converged")
+    horizons = [f", within the first {last:,.0f}" * (last > 0) for last in means["horizon"]]
     texts = [with_interval(*row) for row in means[["mean", "ci_low", "ci_high"]].to_numpy()]
-    means = means.assign(text=texts, measure=means["measure"].map(named))
+    means = means.assign(
+        text=texts, measure=[*map(str.__add__, map(named, means["measure"]), horizons)]
+    )
     return {
         grouping: rows.pivot_table("text", "group", "measure", aggfunc="first", sort=False).fillna(
             ""

@@ -132,8 +132,12 @@ def sentences(cohort: Cohort) -> Iterator[Sentence]:
     )
     if (chance := cohort["subjects"]["chance"].mean()) != 0.5:
         text += f" Chance is {chance:.0%}."
-    medians = {k: median_session(curve) for k, curve in cohort["time_to_stage"].groupby("stage")}
-    if reached := [f"stage {k} by {median}" for k, median in medians.items() if median]:
+    medians = {
+        k: median_session(cohort["time_to_stage"].query(f"stage == {k}")) for k in STAGES[1:]
+    }
+    # The curve can pass a half on its last animal alone, if the others' training ended early.
+    seen = [k for k in medians if (cohort["subjects"]["final_stage"].dropna() >= k).mean() >= 0.5]
+    if reached := [f"stage {k} by {medians[k]}" for k in seen if medians[k]]:
         text += f" Half of all had reached {joined(reached)}."
     yield Sentence(text, "stages", "when animals learned")
     censored = cohort.measure("sessions_to_criterion")["censored"]

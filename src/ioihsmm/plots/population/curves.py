@@ -23,6 +23,7 @@ def curves(page: Page) -> str:
     blocks = dict(list(table.groupby("grouping", sort=False)))
     everyone, looks = blocks[EVERYONE], group_looks(table[table["grouping"] != EVERYONE])
     everyone, names = _followed(everyone), shown_curves(table)
+    names = [name for name in names if name != "performance" or "d_prime" not in names]
     cells = list(product(blocks, names))
     titles = [
         LABELS[name].split(",")[0] + f" by {short(str(by))}" * (by != EVERYONE)
@@ -34,9 +35,12 @@ def curves(page: Page) -> str:
     weights = [n for n in known if n.startswith("weight_") and not n.endswith(own)]
     if not (titles := titles + ["Choices"] * bool(options) + ["Weights"] * bool(weights)):
         titles = ["No session has enough responses for a curve"]
-    columns = 3 if len(titles) == 3 or len(names) > 2 else 2
+    columns = 3 if len(titles) == 3 or len(names) == 3 else 2
     panels = page.panels(2.1, [Panel(title, "learning_curve") for title in titles], columns)
 
+    # A key beside an inner panel would push its whole column apart.
+    keyed = {by: place for place, (by, _) in enumerate(cells)}
+    keyed |= {by: place for place, (by, _) in enumerate(cells) if (place + 1) % columns == 0}
     for axes, (by, name) in zip(panels, cells, strict=False):
         groups = dict(list(blocks[by].groupby("group", sort=False)))
         lines = {
@@ -49,7 +53,7 @@ def curves(page: Page) -> str:
             )
             for group, rows in groups.items()
         }
-        if by != EVERYONE and (name == names[-1] or page.alone):
+        if by != EVERYONE and (axes is panels[keyed[by]] or page.alone):
             key(axes, lines)
         guide(axes, y={"performance": page.chance, "bias": 0.5}.get(name, 0))
         axes.set_ylabel(LABELS[name])
