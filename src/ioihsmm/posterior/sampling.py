@@ -22,6 +22,7 @@ def sample(
     checkpoints: Checkpoints | None = None,
     progress: Report | None = None,
     say: Callable[[str], None] | None = None,
+    enough: Callable[[Samples], bool] | None = None,
 ) -> Samples:
     """Draw from the posterior. Neither `cores` nor what `checkpoints` holds changes the result.
 
@@ -29,6 +30,7 @@ def sample(
         checkpoints: Where the chains save themselves, and from where they go on.
         progress: Told the sweeps done and planned, over all chains.
         say: Told any advice that should not wait until the budget is spent.
+        enough: Whether the chains may stop. By default, once `sampler.findings` have converged.
     """
     sampler = settings.sampler
     ensemble = Ensemble(animal, settings, range(sampler.chains), checkpoints)
@@ -39,7 +41,7 @@ def sample(
     for sweeps in stages:
         ensemble.run_to(sweeps, cores, progress)
         samples = ensemble.samples()
-        if reached(animal, samples, settings):
+        if enough(samples) if enough else reached(animal, samples, settings):
             return samples
         if say and sweeps == stages[0] and (advice := preset_advice(settings)):
             say(advice)

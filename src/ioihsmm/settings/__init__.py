@@ -13,6 +13,7 @@ from .neural import NeuralSettings
 from .regressors import RegressorSettings, usual_regressors
 from .sampler import SamplerSettings
 from .section import Section
+from .status import StatusSettings
 from .task import Task
 from .validation import ValidationSettings
 from .workflow import WorkflowSettings
@@ -29,6 +30,7 @@ class Settings(Section):
     sampler: SamplerSettings = SamplerSettings()
     diagnostics: DiagnosticSettings = DiagnosticSettings()
     analysis: AnalysisSettings = AnalysisSettings()
+    status: StatusSettings = StatusSettings()
     validation: ValidationSettings = ValidationSettings()
     neural: NeuralSettings = NeuralSettings()
     figures: FigureSettings = FigureSettings()
