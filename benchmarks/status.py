@@ -1,6 +1,6 @@
 """The flags of `ioihsmm status`, day by day, and what it costs.
 
-  simulated  How often the flags are right, on the animals of tests/status/trainees.py. The rules
+  simulated  How often the flags are right, on the animals of tests/oracle/trainees.py. The rules
              were tuned on those numbered from 1000.
   replay     How often a real animal's flag flips back.
   cost       CPU seconds of `status`, of its rerun, and of `fit`, as whole commands.
@@ -23,6 +23,7 @@ import pandas as pd
 from animals import ROOT, cohort
 from threadpoolctl import threadpool_limits
 
+from ioihsmm.analysis.status import status_of
 from ioihsmm.data.animal import Animal
 from ioihsmm.data.read import read_animals
 from ioihsmm.data.regressors import build_animal
@@ -31,7 +32,7 @@ from ioihsmm.settings import Settings
 from ioihsmm.settings.load import load_settings
 
 sys.path.append(str(ROOT / "tests"))
-from status.trainees import KINDS, trainee
+from oracle.trainees import KINDS, trainee
 
 SOON = 2
 """A flag flips back if the one before it returns within so many sessions."""

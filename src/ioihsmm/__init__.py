@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from .api.fit import Fit
     from .api.functions import fit, load
     from .api.population import Population
+    from .api.status import Status, status
 
 __version__ = "0.3.0"
 __all__ = [
@@ -19,9 +20,11 @@ __all__ = [
     "InputError",
     "InputWarning",
     "Population",
+    "Status",
     "crossvalidate",
     "fit",
     "load",
+    "status",
 ]
 
 # Imported on first use: Snakemake and `ioihsmm --help` should not wait for pandas.
@@ -29,6 +32,8 @@ _HOMES = {
     "fit": ".api.functions",
     "load": ".api.functions",
     "crossvalidate": ".api.comparison",
+    "status": ".api.status",
+    "Status": ".api.status",
     "Comparison": ".api.comparison",
     "Fit": ".api.fit",
     "Population": ".api.population",

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..posterior.stages import against_chance
 from ..settings.status import StatusSettings
 
 FLAGS = ("set_back", "stuck", "learning", "ready")
@@ -37,8 +38,8 @@ def flag(
 ) -> Flag:
     """The flag after the last of these sessions, of which there must be one.
 
-    A flag is raised when its rule is nearly sure to hold, and stays while it more likely holds than
-    not. The earlier days' flags are judged from today's draws, so no earlier run enters.
+    A flag is raised when its rule is nearly sure to hold, and stays until it is as sure to
+    fail. The earlier days' flags are judged from today's draws, so no earlier run enters.
 
     Args:
         performance: (draws, sessions).
@@ -46,27 +47,45 @@ def flag(
         lucky: Whether a few sessions can go badly by luck, so that a fall means nothing.
     """
     span, name = 2 * (1 - chance), "learning"  # from chance to perfect, against that of two sides
-    ready, best = 1 - span * (1 - rules.ready_performance), np.full(len(performance), np.nan)
+    ready, fall = against_chance(rules.ready_performance, chance), span * rules.set_back_fall
+    best = np.full(len(performance), np.nan)
     scored = np.where(np.isnan(accuracy), performance.mean(0), accuracy)
     for day in range(1, len(accuracy) + 1):
         level = _level(performance[:, :day], rules)
         best = np.fmax(best, _level(performance[:, : max(day - rules.level_sessions, 0)], rules))
         gain = _gain(performance[:, :day], level, rules)
-        earned = _level(scored[None, :day], rules)[0] >= ready
+        earned = _level(scored[None, :day], rules)[0] >= ready - fall * (name == "ready")
         probabilities = {
             "ready": _share(level - ready),
-            "set_back": np.nan if lucky else _share(best - level - span * rules.set_back_fall),
+            "set_back": np.nan if lucky else _share(best - level - fall),
             "stuck": _share(span * rules.stuck_gain - gain),
         }
         held = [
             rule
             for rule, p in probabilities.items()
-            if (p > 0.5 if rule == name else p >= rules.probability)
+            if (p > 1 - rules.probability if rule == name else p >= rules.probability)
         ]
         if "ready" in held and not earned:  # it knows the task, but its habits cost it too much
             held.remove("ready")
         name = held[0] if held else "learning"
     return Flag(name, probabilities, level, gain)
+
+
+def rules_in_words(rules: StatusSettings) -> dict[str, str]:
+    """Each flag's rule, and what they share: the `level` and the `doubt`."""
+    fall, gain = (f"{100 * share:g} points" for share in (rules.set_back_fall, rules.stuck_gain))
+    return {
+        "level": f"An animal's level is its median performance over {rules.level_sessions} "
+        "sessions in a row, so one odd session decides nothing.",
+        "doubt": f"A flag is raised when its rule holds with a probability of "
+        f"{rules.probability:g}, and stays until it fails with that probability. The first that "
+        "applies is shown. The numbers are for a chance level of 50%, and are scaled to any other.",
+        "ready": f"Its level is {100 * rules.ready_performance:g}% or more, and so was the share "
+        "of its own choices that were correct.",
+        "set_back": f"Its level is over {fall} below its best earlier level.",
+        "stuck": f"It gained less than {gain} over its last {rules.stuck_sessions} sessions.",
+        "learning": "None of these applies, or it is too early to tell.",
+    }
 
 
 def _level(performance: NDArray, rules: StatusSettings) -> NDArray[np.floating]:

@@ -18,7 +18,7 @@ import typer
 
 from ..errors import InputError, InputWarning
 
-COMMANDS = ("check", "fit", "crossval", "run", "kept")
+COMMANDS = ("check", "status", "fit", "crossval", "run", "kept")
 _RESUME = "The same command goes on from the last checkpoint."
 
 app = typer.Typer(

@@ -16,12 +16,12 @@ class StatusSettings(Section):
     """The level from which it is `ready`."""
     set_back_fall: float = Field(0.1, gt=0, lt=1)
     """It is `set_back` this far below its best earlier level."""
-    stuck_sessions: int = Field(8, ge=5, le=100)
+    stuck_sessions: int = Field(10, ge=5, le=100)
     """The last sessions, over which its gain is taken."""
-    stuck_gain: float = Field(0.05, gt=0, lt=1)
+    stuck_gain: float = Field(0.08, gt=0, lt=1)
     """It is `stuck` if it gained less than this."""
     probability: float = Field(0.8, gt=0.5, lt=1)
-    """Posterior probability at which a flag is raised. It stays while that is over a half."""
+    """Posterior probability that its rule holds, to raise a flag; or fails, to lower it."""
     first_sweeps: int = Field(400, ge=20)
     """Sweeps before the first verdict on a row."""
     max_sweeps: int = Field(12_000, ge=20)

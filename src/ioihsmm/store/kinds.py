@@ -115,6 +115,10 @@ _SAMPLED = ("seed", "model", "sampler.warmup", "sampler.max_rhat")
 _BLIND = (*_SAMPLED, "sampler.chains", "sampler.min_ess")
 _SCORED = (*_SAMPLED, "regressors", "validation.crossval")
 _RIVALS = ("models", "variants", "session_steps", "glm_hmm")
+_STAGES = (
+    "analysis.easy_strength", "analysis.type_2_performance", "analysis.type_3_performance",
+    "analysis.stage_share", "analysis.stage_sessions", "analysis.min_responses",
+)  # fmt: skip
 _RECOVERED = ("recovery_scores.csv", "recovery_segments.csv")
 _PLACES = (
     "data.table", "data.ibl.cache", "data.ibl.folder", "analysis.groups.table", "neural.signals",
@@ -183,6 +187,14 @@ KINDS = {
     "scores": Kind(  # of the command `crossval`, in a folder of their own
         files=("scores.csv", "differences.csv", "crossval.png", "crossval.pdf", "crossval.txt",
                PROVENANCE),
+    ),
+    "standing": Kind(  # the draws behind an animal's row in `status`, below the hidden folder
+        each="animal", folder="standing/{}", files=("draws.npz",), inputs=("posterior", "chains"),
+        settings=("regressors", "sampler", "status.first_sweeps", "status.max_sweeps", *_STAGES),
+        unless=tuple(f"sampler.{n}" for n in ("sweeps", "findings", "first_sweeps", "max_sweeps")),
+    ),
+    "status": Kind(  # of the command, which writes them anew each time
+        files=("status.csv", "status.html"), settings=("status",), inputs=("standing",),
     ),
     "crossval": Kind(
         step="steps.compare_models", title="Cross-validation",

@@ -7,7 +7,8 @@ that, and one in twelve is noisy: mostly a bad day near chance with a bias, some
 from typing import NamedTuple
 
 import numpy as np
-from oracle.learners import _play, _stream
+
+from .learners import _play, _stream
 
 KINDS = ("steady", "plateau", "setback", "ready")
 NOISY_DAYS = 1 / 12
@@ -36,7 +37,7 @@ class Trainee(NamedTuple):
             return "ready"
         if day >= 6 and (skill[-3:] < skill.max() - 0.1).sum() >= 2:
             return "set_back"
-        return "stuck" if day >= 8 and skill[-1] - skill[-8] < 0.05 else "learning"
+        return "stuck" if day >= 10 and skill[-1] - skill[-10] < 0.08 else "learning"
 
 
 def trainee(kind, number, sessions=18):
