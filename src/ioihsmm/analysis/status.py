@@ -13,9 +13,9 @@ from ..posterior.stages import against_chance, easy_accuracy, judged_sessions
 from ..posterior.standing import Standing, sessions_in_stage
 from ..settings import Settings
 from ..support.wording import counted
-from .fitted_animal import lucky_performance
 from .flags import flag
 from .intervals import ENDS, summaries
+from .luck import lucky_performance
 
 DECIMALS = 4
 TYPES = {
@@ -104,7 +104,9 @@ def status_of(animal: Animal, standing: Standing, settings: Settings) -> AnimalS
     return AnimalStatus(row, pd.DataFrame(curve).round(DECIMALS))
 
 
-def _counting(animal: Animal, psychometrics: Psychometrics, settings: Settings) -> NDArray[np.bool_]:
+def _counting(
+    animal: Animal, psychometrics: Psychometrics, settings: Settings
+) -> NDArray[np.bool_]:
     """(sessions,) those that are judged, and have a performance."""
     scored = ~np.isnan(easy_accuracy(animal, psychometrics.scored_side))
     return judged_sessions(animal, settings.analysis) & (scored | (not psychometrics.by_trial))
