@@ -49,7 +49,8 @@ def trainee(kind, number, sessions=18):
     elif kind == "setback":  # it falls overnight, and may recover within the sessions
         fall, top = rng.integers(8, 12), rng.uniform(0.75, 0.92)
         low, end = top - rng.uniform(0.18, 0.25), fall + rng.integers(4, 10)
-        skill = np.interp(day, [0, fall - 3, fall - 1, fall, end, end + 2], [0.5, top, top, low, low, top])  # fmt: skip
+        corners = [0, fall - 3, fall - 1, fall, end, end + 2]
+        skill = np.interp(day, corners, [0.5, top, top, low, low, top])
     else:
         skill = 0.5 + rng.uniform(0.37, 0.47) / (1 + np.exp(rng.uniform(3, 10) - day))
     slope = np.log(skill / (1 - skill)) + rng.normal(0, 0.12, sessions)

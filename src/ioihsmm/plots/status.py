@@ -91,7 +91,7 @@ def _cells(row: dict[Any, Any]) -> dict[str, Any]:
         return text(form, name, f"{name}_low", f"{name}_high", scale=100)
 
     doubtful = row["converged"] is False
-    notes = [f"NOT converged after {row['sweeps']:,} sweeps, so its row is in doubt."] if doubtful else []  # fmt: skip
+    doubt = text("NOT converged after {:,} sweeps, so its row is in doubt", "sweeps") * doubtful
     return {
         "subject": row["subject"],
         "session": text("{}", "session"),
@@ -101,7 +101,7 @@ def _cells(row: dict[Any, Any]) -> dict[str, Any]:
         "bias": text("{:.2f}", "bias"),
         "criterion": text("{:+z.2f}", "criterion"),
         "flag": (text("{}", "flag") or "none") + "?" * doubtful,
-        "notes": notes + ([] if pd.isna(row["reason"]) else [row["reason"].rstrip(".") + "."]),
+        "notes": [note.rstrip(".") + "." for note in (doubt, text("{}", "reason")) if note],
     }
 
 
