@@ -10,7 +10,7 @@ from .style import GREY, PALETTE, new_figure, styled
 def plot_plan(table: pd.DataFrame, preset: str) -> tuple[Figure, str]:
     """The figure of the table of `plan_study`."""
     unchanged = table.iloc[0]
-    design = f"{unchanged['sessions']} sessions of {unchanged['trials']} two-choice trials"
+    design = f"{unchanged['sessions']} sessions of {unchanged['trials']} trials"
     title = f"What {design} could detect; preset {preset}"
     figure = new_figure(2.9, 4.8, simulated=True)
     figure.suptitle(title, x=0.01, ha="left")
@@ -19,7 +19,10 @@ def plot_plan(table: pd.DataFrame, preset: str) -> tuple[Figure, str]:
     axes.fill_between(table["size"], table["low"], table["high"], alpha=0.2, linewidth=0)
     axes.plot(table["size"], table["power"], "o-", label="Change found in its place")
     axes.plot(table["size"], table["split"], "x:", color=PALETTE[1], label="More than one state")
-    axes.set(xlabel=f"Change of {unchanged['change']} (log-odds)", ylabel="Share of animals")
+    axes.set(
+        xlabel=f"Change of {unchanged['change']} (log-odds), between two sides",
+        ylabel="Share of animals",
+    )
     axes.set_ylim(-0.03, 1.03)
     figure.legend(loc="outside lower center", ncols=2)
 

@@ -64,7 +64,7 @@ def plot_checks(checks: pd.DataFrame, heading: Heading) -> tuple[Figure, str]:
     marked, size = checks["flagged"].to_numpy(), min(18, (72 * _SPAN / len(sessions)) ** 2 + 4)
     axes.scatter(column[marked], row[marked], size, ALERT, edgecolors="white", linewidths=0.5)
     has_stimulus = bool(checks["stimulus"].fillna(0).any())
-    axes.set_yticks(range(len(rules)), [_title(*rule, has_stimulus) for rule in rules])
+    axes.set_yticks(range(len(rules)), [_title(name, at, has_stimulus) for name, at in rules])
     label_sessions(axes, sessions, np.arange(len(sessions)), _SPAN)
     scale = place(figure, _LEFT + _SPAN + 0.1, top, 0.1, height)
     figure.colorbar(image, scale, extend="both", label="Observed − expected (z)")

@@ -77,7 +77,7 @@ def hidden(animal: Animal, rows: NDArray[np.bool_], settings: Settings) -> Anima
 
 def _barring_nothing(animal: Animal) -> Animal:
     """A held-out choice bars no option of the next training trial, which would give it away."""
-    held_out = np.ma.array(animal.held_out, copy=True)
+    held_out: np.ma.MaskedArray = np.ma.array(animal.held_out, copy=True)
     (made,) = np.nonzero(animal.choice + held_out.filled(0))
     is_hidden = animal.choice[made] == 0
     held_out[made[:-1][is_hidden[:-1] & ~is_hidden[1:]]] = ANOTHER

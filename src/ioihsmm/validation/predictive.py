@@ -62,7 +62,9 @@ def check_predictions(posterior: Posterior, settings: Settings) -> pd.DataFrame:
         chance = np.concatenate(rows, axis=None, dtype=float).clip(1e-9, 1 - 1e-9)
         shares.append((1 + sides @ (2 * chance - 1) / trials) / 2)
         variances.append(counted @ (chance * (1 - chance)) / trials**2)
-    seen = np.concatenate([responses.observed, *[animal.omitted] * responses.omissions], axis=None)
+    seen: NDArray = np.concatenate(
+        [responses.observed, *[animal.omitted] * responses.omissions], axis=None
+    )
     observed, expected = (1 + sides @ (2.0 * seen - 1) / trials) / 2, np.mean(shares, axis=0)
     whole = np.mean(variances, axis=0)
     left = np.maximum(whole - np.var(shares, axis=0), LEAST_LEFT * whole)
