@@ -11,6 +11,7 @@ import pytest
 from ioihsmm.data.sources import input_files
 from ioihsmm.settings.load import read_config
 from ioihsmm.store.kept import clear_kept
+from ioihsmm.store.kinds import fingerprint
 from ioihsmm.study.study import JOBS
 
 pytestmark = pytest.mark.filterwarnings("ignore::ioihsmm.InputWarning")
@@ -65,15 +66,27 @@ def shown(lab):
     return {path for path in visible if not path.suffix.startswith(".changed")}
 
 
+def current_files(study):
+    """The files of each job that passes as current. No job is trusted before the cohort's is."""
+    if not study.is_current("cohort"):
+        return {}
+    jobs = ((kind, name) for kind in ("cohort", *JOBS) for name in study.names(kind))
+    results = {job: study.result(*job) for job in jobs if study.is_current(*job)}
+    return {
+        job: {result.folder.relative_to(study.paths.root) / name for name in result.files}
+        for job, result in results.items()
+    }
+
+
 class User:
     """Works on a study whose results lie in a subfolder of that of its tables."""
 
-    def __init__(self, lab, seed):
+    def __init__(self, lab, seed, fresh_labs):
         self.lab, self.random, self.own, self.edited = lab, random.Random(seed), {}, set()
-        self.fresh = {}
+        self.fresh_labs = fresh_labs
         lab.table.unlink()
         for number, name in enumerate(("alpha", "m2")):
-            self.add_animal(name, number)
+            self.add_animal(name, number, "a")
         lab.configure(
             data={"table": "."},
             sampler={"first_sweeps": 20, "max_sweeps": 20},
@@ -90,9 +103,9 @@ class User:
         path.write_bytes(content)
         self.own[path] = content
 
-    def add_animal(self, name, seed):
+    def add_animal(self, name, seed, note):
         table = self.lab.trials(name, seed)[::3]
-        table = table.assign(drug=table["trial"] % 2, note=self.random.choice("ab"))
+        table = table.assign(drug=table["trial"] % 2, note=note)
         self.write(self.lab.folder / f"{name}.csv", table.to_csv(index=False).encode())
 
     def edit_table(self):
@@ -100,7 +113,7 @@ class User:
             (path := self.random.choice(self.tables)).unlink()
             del self.own[path]
         else:
-            self.add_animal(self.random.choice(["alpha", "m2", "m3"]), self.random.randrange(2))
+            self.add_animal(*map(self.random.choice, (["alpha", "m2", "m3"], [0, 1], "ab")))
 
     def edit_setting(self):
         self.lab.configure(**self.random.choice(self.random.choice(CHANGES)))
@@ -139,50 +152,61 @@ class User:
             self.lab.make()
 
     def run(self, target=None):
+        """Afterwards the target is current, and so is all else that looks like a result."""
         self.lab.make(target := target or self.random.choice(TARGETS))
         study = self.lab.study()
         assert all(study.is_current(target, name) for name in study.names(target))
+        current = {path for paths in current_files(study).values() for path in paths}
         mine = {path.relative_to(self.lab.out) for path in self.own.keys() - self.tables}
-        self.assert_fresh(shown(self.lab) - mine)
+        assert shown(self.lab) - mine <= current
 
     def check(self):
-        """What passes as current is so, and nothing of the user's is lost or hidden."""
+        """What passes as current is what a fresh run gives. Nothing of mine is lost or hidden."""
         study = self.lab.study()
         assert sorted(path.absolute() for path in input_files(study.settings.data)) == self.tables
         assert all(path.read_bytes() == content for path, content in self.own.items())
         tables = (path for path in self.lab.out.rglob("*.csv*") if path.is_file())
         assert self.edited <= {path.read_bytes() for path in tables}
-        if study.is_current("cohort"):
-            jobs = ((kind, name) for kind in JOBS for name in study.names(kind))
-            results = (study.result(*job) for job in jobs if study.is_current(*job))
-            files = (result.folder / name for result in results for name in result.files)
-            self.assert_fresh({path.relative_to(study.paths.root) for path in files})
+        if not (current := current_files(study)):
+            return
+        fresh = self.fresh_lab()
+        with chdir(fresh.folder):
+            fresh.make(*dict.fromkeys(kind for kind, _ in current))
+            expected = current_files(fresh.study())
+        for job, paths in current.items():
+            assert paths == expected[job]
+            for path in paths:
+                assert comparable(self.lab.out / path) == comparable(fresh.out / path), path
 
-    def assert_fresh(self, paths):
-        lab = self.lab
-        asked = repr([read_config(lab.config), [self.own[path] for path in self.tables]])
-        if asked not in self.fresh:
-            fresh = self.fresh[asked] = type(lab)(lab.folder / f".fresh {len(self.fresh)}")
+    def fresh_lab(self):
+        """A study that has known no other tables or settings. All sequences share it."""
+        asked = repr([read_config(self.lab.config), [self.own[path] for path in self.tables]])
+        fresh = type(self.lab)(self.fresh_labs / fingerprint(asked))
+        if not fresh.folder.exists():
             fresh.folder.mkdir()
-            shutil.copy(lab.config, fresh.config)
-            for path in self.tables:
+            for path in (self.lab.config, *self.tables):
                 shutil.copy(path, fresh.folder)
-        fresh = self.fresh[asked]
-        for path in sorted(paths):
-            if not (fresh.out / path).exists():
-                with chdir(fresh.folder):
-                    fresh.make(*TARGETS, "neural")
-            assert comparable(lab.out / path) == comparable(fresh.out / path), path
+        return fresh
+
+
+@pytest.fixture(scope="module")
+def fresh_labs(tmp_path_factory):
+    return tmp_path_factory.mktemp("fresh")
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_what_is_shown_is_what_a_fresh_run_gives(lab, seed, blank_figures, monkeypatch):
+def test_what_is_shown_is_what_a_fresh_run_gives(lab, seed, fresh_labs, blank_figures, monkeypatch):
     monkeypatch.setattr("time.thread_time", lambda: 0.0)  # a fit records its seconds
-    user = User(lab, seed)
-    user.run("report")
+    user = User(lab, seed, fresh_labs)
+    first = user.fresh_lab()
+    with chdir(first.folder):
+        first.make()
+    shutil.copytree(first.out, lab.out)
+
     actions = [user.edit_table, user.edit_setting, user.damage, user.kill, user.run] * 2
     actions += [user.add_file, user.annotate_result, user.clear]
-    for action in user.random.choices(actions, k=14):
+    user.random.shuffle(actions)
+    for action in actions:
         print(action.__name__)
         action()
         user.check()
