@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -12,6 +13,15 @@ SMALL = {
     "data": {"simulation": {"sessions": 8, "trials": 250, "non_learners": 0}},
     "sampler": {"chains": 2, "sweeps": 400},
 }
+SLOWEST_FIRST = ["study", "docs", "sampler", "validation", "population", "results", "neural"]
+
+
+def pytest_collection_modifyitems(items):
+    """The quick folders come last, so that no core idles while another ends a long file."""
+    rank = {name: place for place, name in enumerate(SLOWEST_FIRST)}
+    items.sort(key=lambda item: rank.get(item.path.parent.name, len(rank)))
+    gc.freeze()  # searching the libraries' many objects for garbage is slow
+    gc.set_threshold(100_000)
 
 
 @pytest.fixture(scope="session")

@@ -40,6 +40,7 @@ class Lab:
 
     ODD = "../<b>$(touch x) {y}'"
     trials = staticmethod(trials)
+    cores = 1  # each further one is a worker that imports the libraries again
 
     def __init__(self, folder):
         self.folder, self.out = folder, folder / "my results"
@@ -56,7 +57,7 @@ class Lab:
         pd.concat(frames).to_csv(self.table, index=False)
 
     def command(self, *extra):
-        options = ["--config", self.config.name, "--out", self.out.name, "--cores", "2"]
+        options = ["--config", self.config.name, "--out", self.out.name, "--cores", str(self.cores)]
         return [sys.executable, "-m", "ioihsmm.cli", "run", *options, "--", *extra]
 
     def run(self, *extra, status=0):
@@ -125,6 +126,7 @@ def finished(tmp_path_factory):
         },
         workflow={"analyses": ["crossval", "recovery", "ablations", "planning", "sensitivity"]},
     )
+    lab.cores = 2
     lab.first_jobs = lab.jobs()
     return lab
 

@@ -48,6 +48,7 @@ def has_ended(process):
 
 @pytest.mark.filterwarnings("ignore:.*NOT converged")
 def test_a_run_that_is_stopped_in_every_way_leaves_no_job_and_goes_on_to_the_same_result(lab):
+    lab.cores = 2
     lab.configure(sampler={"sweeps": 10**7, "max_sweeps": 10**7})
     for number, group, expected in (
         (signal.SIGINT, True, 130),
@@ -65,6 +66,7 @@ def test_a_run_that_is_stopped_in_every_way_leaves_no_job_and_goes_on_to_the_sam
 
     saved = {path: time for path, time in lab.stamps(CHAINS).items() if "latest" not in path.name}
     lab.configure(sampler={"sweeps": 50 + max(int(path.stem.split("-")[1]) for path in saved)})
+    lab.cores = 1
     lab.run(FIT)
     assert saved.items() <= lab.stamps(CHAINS).items()
     unbroken = ioihsmm.fit(lab.table, lab.config, progress=False)
@@ -132,6 +134,7 @@ def test_one_animals_crash_costs_no_other_its_results(lab, monkeypatch):
     )
     monkeypatch.setenv("PYTHONPATH", str(lab.folder), prepend=os.pathsep)
     lab.write(lab.read(), lab.trials("other", 1))
+    lab.cores = 2
     said = lab.run(FIT, "fits/other/trials.csv", status=1)
     assert "was killed" in said and "logs/fit/007.log" in said
     assert lab.study().is_current("fit", "other") and not (lab.out / FIT).exists()

@@ -183,6 +183,15 @@ def test_mice_come_from_a_database_and_a_wrong_password_is_a_mistake(lab, monkey
     assert (mouse.sessions, mouse.trials) == (2, 80)
 
 
+def test_without_ibls_client_a_download_is_refused_with_the_way_round(lab, monkeypatch):
+    monkeypatch.setitem(sys.modules, "one", None)  # as on an Intel Mac
+    lab.config.unlink()
+    lab.configure(data={"source": "ibl", "ibl": {"folder": "rig"}})
+    (lab.folder / "rig").mkdir()
+    with pytest.raises(InputError, match="on another machine"):
+        lab.make("cohort")
+
+
 def test_a_folder_of_alf_files_is_read_again_when_it_gains_a_session(lab):
     def record(day):
         (folder := lab.folder / f"rig/KS014/2020-01-0{day}/001/alf").mkdir(parents=True)

@@ -18,6 +18,7 @@ from ioihsmm.study.display import closing_lines
 from ioihsmm.study.launch import launch
 from ioihsmm.support.files import folder_name, read_table, write_table
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*'lab' is not compared")
 SAMPLING = {"chain", "fit", "score", "score_ablations", "recover_case", "recover_replay", "power"}
 
 
