@@ -1,7 +1,7 @@
 # Laid over the settings of every example in the manual, so that all of them run, and quickly.
 data:
   simulation: {animals: 3, sessions: 4, trials: 80}
-sampler: {chains: 2, sweeps: 200}
+sampler: {chains: 2, sweeps: 40}
 validation:
   crossval: {folds: 2, chains: 1, sweeps: 20, glm_hmm: {states: [2], starts: 1}}
   recovery: {cases: [one_drifting], sessions: 5, trials: 100, sweeps: 20, replay: false}

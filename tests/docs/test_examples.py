@@ -48,6 +48,9 @@ def own_folder(inputs, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES)
 def test_the_examples_run(page):
+    if "python" not in dict(blocks(TEXTS[page])):  # a command works through every animal
+        for path in ("trials.csv", "signals.csv", "subjects.csv"):
+            pd.read_csv(path).query("subject <= 'sim_02'").to_csv(path, index=False)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         follow(TEXTS[page])
 

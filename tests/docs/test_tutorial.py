@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from docs import quick
 from docs.manual import ROOT, blocks, follow
 
 TEXT = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
@@ -13,6 +14,8 @@ TEXT = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
 @pytest.mark.filterwarnings("ignore::ioihsmm.ConvergenceWarning", "error::ioihsmm.InputWarning")
 def test_the_tutorial(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(ROOT / "docs" / "example", tmp_path / "reader"))
+    monkeypatch.setitem(quick.QUICK["sampler"], "sweeps", 200)
+    monkeypatch.setattr("ioihsmm.analysis.twins.SWEEPS", 20)  # the text says nothing of twins
     names, printed = follow(TEXT)
 
     assert set(dict(blocks(TEXT))["text"].splitlines()) <= set(printed.splitlines())
