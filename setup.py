@@ -1,5 +1,6 @@
 """Builds the sampler and the GLM-HMMs' kernel. IOIHSMM_DEBUG=1 turns on bounds checks."""
 
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -41,6 +42,7 @@ class BuildWithWorkflow(build_py):
         shutil.copy("Snakefile", bundle)
 
 
+gc.set_threshold(100_000)  # Cython makes many objects, and little garbage
 setup(
     cmdclass={"build_py": BuildWithWorkflow},
     ext_modules=cythonize(
