@@ -24,7 +24,7 @@ def cost(*arguments, source=None):
 
 
 def overhead(arguments):
-    """A whole study of three tiny animals, by an earlier version and by this one."""
+    """A whole study of three tiny animals, by version 0.2.0 and by this one."""
     settings = yaml.safe_load(TINY.read_text())
     settings["data"]["simulation"]["animals"] = 3
     (config := arguments.out / "tiny.yaml").write_text(yaml.safe_dump(settings))
@@ -62,7 +62,7 @@ def main():
         command.set_defaults(function=function)
         command.add_argument("--out", type=Path, required=True, help="a new folder")
         command.add_argument("--cores", type=int, default=2)
-    own[overhead].add_argument("earlier", type=Path, help="src/ of a checkout, with built kernels")
+    own[overhead].add_argument("earlier", type=Path, help="src/ of 0.2.0, with built kernels")
     own[extension].add_argument("table", type=Path)
     own[extension].add_argument("--config", type=Path)
     arguments = parser.parse_args()
