@@ -1,0 +1,212 @@
+"""What the page is told: the fit's tables by column, and how this task's are to be shown."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...analysis.columns import condition_levels, observed
+from ...analysis.questions.curves import UNBOUNDED
+from ...data.animal import CUE, Animal
+from ...posterior.posterior import Posterior
+from ...posterior.psychometrics import Psychometrics
+from ...posterior.tables import observed_rates
+from ..animal import MUTED, OTHER, StimulusScale, percent
+from ..colours import ink_on
+from ..curves import LABELS, shown_curves
+from ..options import split_weights
+from ..overview import _scores
+from ..profiles import _MEASURES
+from ..session import _DETECTIONS, _RESPONSES, MIN_PROBABILITY
+from ..style import ALERT, FAINT, GREY, INK
+
+TABLES = ("behaviour", "weights", "sessions", "curves", "states", "psychometrics", "strategies")
+DECIMALS = 3
+"""Of all that is fitted. The page shows every one of them, so nothing is rounded twice."""
+MOST_TICKS = 11
+
+
+def content(
+    posterior: Posterior, tables: Mapping[str, pd.DataFrame], looks: pd.DataFrame
+) -> dict[str, Any]:
+    """All that the script needs, as JSON can hold it."""
+    animal, settings, task = posterior.animal, posterior.settings, posterior.animal.task
+    chance = Psychometrics(animal, settings).chance
+    curves = tables["curves"].assign(**observed_rates(animal))
+    inks = {"ink": INK, "muted": MUTED, "grey": GREY, "faint": FAINT, "other": OTHER}
+    return {
+        "subject": animal.subject,
+        "simulated": animal.simulated,
+        "colours": inks | {"alert": ALERT},
+        "chance": chance,
+        "minProbability": MIN_PROBABILITY,
+        "starts": animal.session_starts.tolist(),
+        "sessions": _columns(tables["sessions"]),
+        "scores": {name: label for name, (label, *_) in _scores(tables["sessions"]).items()},
+        "curves": _columns(curves),
+        "measures": _measures(curves, animal, chance),
+        "weights": _weights(animal),
+        "trials": _columns(_trials(animal, tables)),
+        "responses": _responses(animal, tables["behaviour"]),
+        "expected": [[name, _label(name, animal)] for name in posterior.expected],
+        "observed": [
+            {"name": name, "values": _values(column)}
+            for name, column in observed(animal, settings.analysis).items()
+        ],
+        "conditions": [_condition(posterior, name) for name in settings.analysis.conditions],
+        "states": [_state(state, look, animal, tables) for state, look in looks.iterrows()],
+        "pmf": _pmf_axes(animal),
+    }
+
+
+def _trials(animal: Animal, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Responses are positions in `task.names`, or −1."""
+    behaviour, trials = tables["behaviour"], animal.trials
+    table = behaviour.filter(regex="^(trial$|state$|p_)")
+    return table.join(tables["weights"].filter(regex="^weight_")).assign(
+        choice=animal.chosen,
+        reward=trials["reward"],
+        correct=animal.positions(animal.correct_side),
+        **({"cue": animal.positions(trials[CUE].to_numpy())} if CUE in trials else {}),
+    )
+
+
+def _responses(animal: Animal, behaviour: pd.DataFrame) -> dict[str, Any]:
+    """The panel of responses: its `title`, `ticks`, and each trial's `height` in it."""
+    task, stimulus, chosen = animal.task, behaviour["stimulus"], animal.chosen
+    sides = task.has_sides
+    panel = {
+        "names": task.names,
+        "colours": [_RESPONSES[name][0] if sides else INK for name in task.names],
+        "stimulus": _values(stimulus) if animal.has_stimulus else None,
+        "graded": not sides and stimulus.abs().nunique() > 1,
+    }
+    if sides and animal.has_stimulus:
+        scale = StimulusScale(stimulus)
+        spacing = 0.2 if scale.continuum else 2 / max(len(scale.levels) - 1, 1)
+        # The two responses sit a little apart, so that neither hides the other.
+        height = scale(stimulus) + animal.choice * spacing / 7 * (not scale.continuum)
+        limits = -1 - 0.6 * spacing, 1 + 0.6 * spacing
+        return panel | _stimulus_axis(scale) | {"height": _rounded(height), "limits": limits}
+    rows, correct = list(task.names), animal.positions(animal.correct_side)
+    if task.go_nogo and (correct >= 0).all():
+        rows, pairs = list(_DETECTIONS.values()), list(_DETECTIONS)
+        row = np.array([[pairs.index((due, done)) for done in task.names] for due in task.names])
+        chosen = np.where(chosen < 0, -1, row[correct, chosen])
+    else:
+        panel["missed"] = _values(pd.Series(-correct).where((correct >= 0) & (correct != chosen)))
+    height = -np.where(chosen < 0, len(rows), chosen)
+    rows += ["None"] * bool((chosen < 0).any())
+    ticks = [[-row, name] for row, name in enumerate(rows)]
+    limits = 0.4 - len(rows), 0.6
+    return panel | {"title": "Choice", "ticks": ticks, "height": height.tolist(), "limits": limits}
+
+
+def _stimulus_axis(scale: StimulusScale) -> dict[str, Any]:
+    levels = scale.levels
+    if len(levels) > MOST_TICKS:
+        levels = levels[np.linspace(0, len(levels) - 1, 7).round().astype(int)]
+    ticks = [*zip(scale(levels).tolist(), map(percent, levels), strict=True)]
+    return {"title": "Stimulus (%)", "ticks": ticks}
+
+
+def _pmf_axes(animal: Animal) -> dict[str, Any] | None:
+    """None where a psychometric function says no more than hits and false alarms do."""
+    stimulus, task = animal.trials["stimulus"], animal.task
+    if task.options or not animal.has_stimulus or (task.go_nogo and stimulus.nunique() < 3):
+        return None
+    (column,) = task.columns
+    axis = _stimulus_axis(StimulusScale(stimulus))
+    return axis | {"column": column, "label": _label(column, animal)}
+
+
+def _measures(curves: pd.DataFrame, animal: Animal, chance: float) -> list[dict[str, Any]]:
+    """A panel for each curve but those of weights. One with `rows` has a column for each."""
+    panels: list[dict[str, Any]] = [
+        {
+            "title": LABELS[name],
+            "column": name,
+            "level": {"performance": chance, "bias": 0.5}.get(name, 0),
+            "bounded": name not in UNBOUNDED,
+            "observed": "easy_accuracy" if name == "performance" else f"observed_{name}",
+        }
+        for name in shown_curves(curves)
+    ]
+    if options := animal.task.options:
+        rows = [*zip(animal.task.columns, options, strict=True)]
+        panels.append({"title": "P(choice)", "rows": rows, "bounded": True})
+    return panels
+
+
+def _weights(animal: Animal) -> list[dict[str, Any]]:
+    """As `_measures`."""
+    single, groups = split_weights(animal.regressors, animal.task)
+    panels: list[dict[str, Any]] = [
+        {"title": name, "column": f"weight_{name}", "level": 0} for name in single
+    ]
+    for name, group in groups.items():
+        rows = [[f"weight_{own}", o] for own, o in zip(group, animal.task.options, strict=True)]
+        panels.append({"title": name, "rows": rows})
+    return [panel | {"weight": True} for panel in panels]
+
+
+def _condition(posterior: Posterior, name: str) -> dict[str, Any]:
+    """Each trial's level, as a position in `levels`, or −1."""
+    levels = condition_levels(posterior.animal, name, posterior.settings)
+    codes = np.full(len(posterior.state), -1)
+    for code, trials in enumerate(levels.values()):
+        codes[trials] = code
+    return {"name": name, "levels": list(levels), "codes": codes.tolist()}
+
+
+def _state(
+    state: Any, look: pd.Series, animal: Animal, tables: Mapping[str, pd.DataFrame]
+) -> dict[str, Any]:
+    def own(name: str) -> pd.DataFrame:
+        return tables[name][tables[name]["state"] == state]
+
+    pmf, strategies = own("psychometrics"), own("strategies")
+    if len(pmf):
+        pmf = pmf.assign(
+            place=StimulusScale(animal.trials["stimulus"])(pmf["stimulus"]),
+            stimulus=pmf["stimulus"].map(percent),
+        )
+    labels = [_label(measure, animal) for measure in strategies["measure"]]
+    return {
+        "number": int(state),
+        "colour": look["colour"],
+        "ink": ink_on(look["colour"]),
+        "words": look["note"],
+        "sessions": _columns(own("states").set_index("session").reindex(animal.sessions)),
+        "pmf": _columns(pmf),
+        "strategies": _columns(strategies.assign(measure=labels)),
+    }
+
+
+def _label(measure: str, animal: Animal) -> str:
+    """A probability's name."""
+    if measure in animal.task.columns:
+        return f"P({animal.task.names[animal.task.columns[measure]]})"
+    return _MEASURES[measure][0].replace("\n", " ")
+
+
+def _columns(table: pd.DataFrame) -> dict[str, list]:
+    table = table.drop(columns="subject", errors="ignore")
+    exact = table.filter(regex="^(mean|median)_")  # in the user's units, which may be tiny
+    return {
+        str(name): _values(column if name in exact else column.round(DECIMALS))
+        if column.dtype.kind == "f"
+        else _values(column)
+        for name, column in table.items()
+    }
+
+
+def _rounded(values: np.ndarray) -> list[float]:
+    return values.round(DECIMALS).tolist()
+
+
+def _values(column: pd.Series) -> list:
+    """With None for what is missing or infinite."""
+    known = np.isfinite(column) if column.dtype.kind == "f" else column.notna()
+    return column.tolist() if known.all() else column.astype(object).where(known, None).tolist()
