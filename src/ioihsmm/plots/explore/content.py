@@ -21,7 +21,10 @@ from ..profiles import _MEASURES
 from ..session import _DETECTIONS, _RESPONSES, MIN_PROBABILITY
 from ..style import ALERT, FAINT, GREY, INK
 
-TABLES = ("behaviour", "weights", "sessions", "curves", "states", "psychometrics", "strategies")
+TABLES = (
+    "behaviour", "weights", "switches", "sessions", "curves", "repertoire", "states",
+    "psychometrics", "strategies",
+)  # fmt: skip
 DECIMALS = 3
 """Of all that is fitted. The page shows every one of them, so nothing is rounded twice."""
 MOST_TICKS = 11
@@ -48,6 +51,7 @@ def content(
         "measures": _measures(curves, animal, chance),
         "weights": _weights(animal),
         "trials": _columns(_trials(animal, tables)),
+        "switches": _records(tables["switches"]),
         "responses": _responses(animal, tables["behaviour"]),
         "expected": [[name, _label(name, animal)] for name in posterior.expected],
         "observed": [
@@ -88,7 +92,8 @@ def _responses(animal: Animal, behaviour: pd.DataFrame) -> dict[str, Any]:
         # The two responses sit a little apart, so that neither hides the other.
         height = scale(stimulus) + animal.choice * spacing / 7 * (not scale.continuum)
         limits = -1 - 0.6 * spacing, 1 + 0.6 * spacing
-        return panel | _stimulus_axis(scale) | {"height": _rounded(height), "limits": limits}
+        heights = height.round(DECIMALS).tolist()
+        return panel | _stimulus_axis(scale) | {"height": heights, "limits": limits}
     rows, correct = list(task.names), animal.positions(animal.correct_side)
     if task.go_nogo and (correct >= 0).all():
         rows, pairs = list(_DETECTIONS.values()), list(_DETECTIONS)
@@ -177,7 +182,8 @@ def _state(
         "number": int(state),
         "colour": look["colour"],
         "ink": ink_on(look["colour"]),
-        "words": look["note"],
+        "words": own("repertoire")["description"].item(),
+        "overall": _columns(own("repertoire")),
         "sessions": _columns(own("states").set_index("session").reindex(animal.sessions)),
         "pmf": _columns(pmf),
         "strategies": _columns(strategies.assign(measure=labels)),
@@ -202,8 +208,9 @@ def _columns(table: pd.DataFrame) -> dict[str, list]:
     }
 
 
-def _rounded(values: np.ndarray) -> list[float]:
-    return values.round(DECIMALS).tolist()
+def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    columns = _columns(table)
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 def _values(column: pd.Series) -> list:

@@ -13,15 +13,14 @@ function drawOverview() {
   return drawn;
 }
 
-/** `stretch` is a range of trials to zoom in on. */
-function drawDetail(stretch) {
+function drawDetail() {
   const {x} = view;
   detail.onPick = x ? null : at => go({session: sessionAt(at)});
   if (!x) {
     const axis = {...sessionAxis(zoom, detail.span), side: "top", fixedrange: true};
     return detail.draw(view.panels, ALL_SESSIONS, axis);
   }
-  const axis = {side: "top", showgrid: true, tickformat: "d", range: stretch, ...(x.length < 12 && {dtick: 1})};
+  const axis = {side: "top", showgrid: true, tickformat: "d", ...(x.length < 12 && {dtick: 1})};
   return detail.draw(view.panels, [x[0] - 0.5, x.at(-1) + 0.5], axis);
 }
 
@@ -30,6 +29,11 @@ function point(position, marked = true) {
   pointed = position;
   byId("readout").replaceChildren(listing(view.rows(position)));
   if (marked) detail.mark(view.x?.[position] ?? position, view.x ? 0 : 0.5);
+}
+
+async function zoomOn(low, high, position) {
+  await Plotly.relayout(detail.node, {"xaxis.range": [low, high]});
+  point(position);
 }
 
 /** The choice that is `step` further on: among sessions, or among states in the overview's order. */
@@ -96,10 +100,10 @@ detail.onPoint = at => {
 byId("states").append(...ROWS.map(state => {
   const percent = `${Math.round(100 * mean(state.p)) || "<1"}%`;
   const parts = [
-    chip(state), element("span", {className: "words"}, state.words || nameOf(state)),
+    labelOf(state),
     element("span", {className: "note", title: "Its mean probability over all trials"}, percent),
   ];
-  const style = `height: ${ROW}px`, title = `${nameOf(state)}: ${state.words}`;
+  const style = `height: ${ROW}px`, title = `State ${state.number}: ${state.words}`;
   if (state === REST) return element("div", {style, title: "States that some draws have and the point estimate lacks"}, ...parts);
   const onclick = () => go(chosen.state === state.number ? {} : {state: state.number});
   return element("button", {style, title, onclick, value: state.number}, ...parts);

@@ -28,14 +28,27 @@ function estimatePanel(session) {
   };
 }
 
-function probabilityPanel(session, x, states) {
+function probabilityPanel(session, x, states, switches) {
   const line = (y, color, width) => ({x, y, mode: x.length > 20 ? "lines" : "lines+markers", line: {color, width}});
   const rest = rowsOf(session).map(row => states.reduce((left, state) => left - state.p[row], 1));
-  return {
-    height: 110,
-    axis: {range: [-0.03, 1.03], tickvals: [0, 0.5, 1]},
-    traces: [line(rest, OTHER, 1.2), ...states.map(state => line(within(state.p, session), state.colour, 2))],
+  const [trial, low, high] = ["trial", "trial_low", "trial_high"].map(key => switches.map(own => own[key] - 0.5));
+  const marks = {
+    x: trial, y: trial.map((_, i) => 1.16 - 0.06 * (i % 2)), mode: "markers",
+    marker: {symbol: "triangle-down", size: 8, color: INK}, error_x: bars(trial, low, high, GREY),
   };
+  return {
+    height: 120,
+    axis: {range: [-0.03, switches.length ? 1.22 : 1.03], tickvals: [0, 0.5, 1]},
+    traces: [line(rest, OTHER, 1.2), ...states.map(state => line(within(state.p, session), state.colour, 2)), marks],
+  };
+}
+
+/** Zooms in on the switch. */
+function switchButton({trial, trial_low: low, trial_high: high, from_state, to_state, p}, x) {
+  const [from, to] = [from_state, to_state].map(number => chip(stateOf(number) ?? REST));
+  const onclick = () => zoomOn(Math.max(x[0], low - 30) - 0.5, Math.min(x.at(-1), high + 30) + 0.5, x.indexOf(trial));
+  const title = `Zoom in. Its 95% interval is from trial ${low} to ${high}.`;
+  return element("button", {onclick, title}, from, "→", to, ` at ${trial} `, element("small", {className: "note"}, `p ${fixed(p)}`));
 }
 
 function responsePanel(session) {
@@ -131,14 +144,18 @@ function sessionView(session) {
   const states = STATES.filter(
     state => estimated.has(state.number) || within(state.p, session).some(p => p > fit.minProbability));
   const varying = fit.conditions.filter(({codes}) => new Set(within(codes, session)).size > 1);
+  const switches = fit.switches.filter(own => own.session === sessions.session[session]);
   const facts = sessionFacts(session).map(([name, value]) => `${name} ${value}`).join(" · ");
   const warning = element("span", {className: "bad"}, " The chains disagree on this session.");
   return {
     title: [`Session ${sessions.session[session]} `, element("small", {className: "note"}, `${session + 1} of ${SESSIONS.length}`)],
-    summary: [facts, sessions.disputed[session] ? warning : ""],
+    summary: [
+      facts, sessions.disputed[session] ? warning : "",
+      ...(switches.length ? [element("br"), "▼ Likely switches", ...switches.map(own => switchButton(own, x))] : []),
+    ],
     panels: [
       estimatePanel(session),
-      probabilityPanel(session, x, states),
+      probabilityPanel(session, x, states, switches),
       responsePanel(session),
       ...(responses.graded ? [observedPanel("Stimulus (%)", x, within(responses.stimulus, session).map(s => 100 * s))] : []),
       ...fit.observed.map(({name, values}) => observedPanel(name, x, within(values, session))),

@@ -71,14 +71,16 @@ function visitPanel(state, visits) {
   };
 }
 
-function stateFacts(state, visits) {
-  const size = visits.reduce((sum, visit) => sum + visit.stop - visit.start, 0);
+function stateFacts({overall}) {
+  const own = column => overall[column][0];
   return [
-    "In the point estimate",
-    ["Trials", size.toLocaleString("en"), share(size / trials.state.length)],
-    ["Visits", `${visits.length}`],
-    ["First session", sessions.session[visits[0].session]],
-    ["Last session", sessions.session[visits.at(-1).session]],
+    "Over all its trials",
+    ["Trials", own("trials").toLocaleString("en"), `in ${count(own("sessions"), "session")}`],
+    ["Visits", `${own("visits")}`, `of ${count(Math.round(own("mean_dwell")), "trial")} on average`],
+    ["First session", own("first_session")],
+    ["Last session", own("last_session")],
+    ["Mean probability on them", fixed(own("certainty"))],
+    ...measureRows(fit.measures.filter(inTable(overall)), overall, 0),
   ];
 }
 
@@ -90,9 +92,9 @@ function stateView(number) {
   const stretches = session => visits.filter(visit => visit.session === session)
     .map(visit => `${trials.trial[visit.start]}–${trials.trial[visit.stop - 1]}`).join(", ");
   return {
-    title: [chip(state), ` State ${number}${state.words ? `: ${state.words}` : ""}`],
+    title: [chip(state), ` State ${number}: ${state.words}`],
     summary: [],
-    facts: stateFacts(state, visits),
+    facts: stateFacts(state),
     profile: () => [fit.pmf && drawPmf(state), drawStrategies(state)],
     panels: [
       visitPanel(state, visits),

@@ -37,13 +37,13 @@ function chip({number, colour, ink}) {
   return element("span", {className: "chip", style}, number ?? "\u00a0");
 }
 
-/** Each row is a heading, or [name, value, remark], where the name may be a list of nodes. */
+/** Each row is a heading, or [name, value, remark]. */
 function listing(rows) {
   const line = row => {
     if (!Array.isArray(row)) return [element("th", {colSpan: 2}, row)];
     const [name, value, remark] = row;
     const cell = element("td", {}, value, ...(remark ? [" ", element("small", {}, remark)] : []));
-    return [element("th", {scope: "row"}, ...[name].flat()), cell];
+    return [element("th", {scope: "row"}, name), cell];
   };
   return element("table", {}, ...rows.filter(Boolean).map(row => element("tr", {}, ...line(row))));
 }

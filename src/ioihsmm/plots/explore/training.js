@@ -3,15 +3,14 @@
 const {trials, sessions, starts} = fit;
 const SESSIONS = range(0, sessions.session.length), ALL_SESSIONS = [-0.5, SESSIONS.length - 0.5];
 const STATES = fit.states.map(state => ({...state, p: trials[`p_state_${state.number}`]}));
-const REST = {colour: OTHER, words: "Other states", p: trials.p_other};
+const REST = {colour: OTHER, words: "other states", p: trials.p_other};
 const BINS = 1200, FILL = 0.86;  // of the overview's width, and of a row's height
 
 const stateOf = number => STATES.find(state => state.number === number);
 const rowsOf = session => range(starts[session], starts[session + 1]);
 const within = (values, session) => values.slice(starts[session], starts[session + 1]);
 const sessionAt = x => Math.min(SESSIONS.length - 1, Math.max(0, Math.round(x)));
-const nameOf = state => (state.number ? `State ${state.number}` : "Other");
-const labelOf = state => [chip(state), ` ${state.words || nameOf(state)}`];
+const labelOf = state => element("span", {className: "label"}, chip(state), element("span", {}, state.words));
 
 const ROWS = SESSIONS.some(session => mean(within(REST.p, session)) > fit.minProbability)
   ? [...STATES, REST] : STATES;
