@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -259,6 +260,6 @@ def _draw_choices(axes: Axes, excerpt: pd.DataFrame, task: Task) -> str:
     name_options(axes, (option_labels(task.options) or names) + ["None"] * bool(none.any()))
     axes.set(xlabel="Trial", axisbelow=True)
     axes.grid(axis="y", color=FAINT, lw=0.4)
-    beside = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
+    beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
     axes.legend(markerscale=4 / size, handlelength=1, handletextpad=0.3, fontsize=6.5, **beside)
     return shown + ", and in grey the correct option where that was missed" * bool(missed.count())
