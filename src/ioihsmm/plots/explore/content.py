@@ -10,18 +10,17 @@ from ...analysis.columns import condition_levels, observed
 from ...analysis.questions.curves import UNBOUNDED
 from ...data.animal import CUE, Animal
 from ...posterior.posterior import Posterior
-from ...posterior.psychometrics import Psychometrics
 from ...posterior.tables import observed_rates
-from ..animal import MUTED, OTHER, StimulusScale, percent
+from ..animal import MUTED, OTHER, Heading, StimulusScale, percent
 from ..colours import ink_on
-from ..curves import LABELS, shown_curves
+from ..curves import LABELS, _performance, shown_curves
 from ..options import split_weights
 from ..overview import _scores
 from ..profiles import _MEASURES
 from ..session import _DETECTIONS, _RESPONSES, MIN_PROBABILITY
 from ..style import ALERT, FAINT, GREY, INK
 
-TABLES = (
+PAGE_TABLES = (
     "behaviour", "weights", "switches", "sessions", "curves", "repertoire", "states",
     "psychometrics", "strategies",
 )  # fmt: skip
@@ -31,15 +30,13 @@ MOST_TICKS = 11
 
 
 def content(
-    posterior: Posterior, tables: Mapping[str, pd.DataFrame], looks: pd.DataFrame
+    posterior: Posterior, tables: Mapping[str, pd.DataFrame], looks: pd.DataFrame, heading: Heading
 ) -> dict[str, Any]:
     """All that the script needs, as JSON can hold it."""
-    animal, settings, task = posterior.animal, posterior.settings, posterior.animal.task
-    chance = Psychometrics(animal, settings).chance
+    animal, settings, chance = posterior.animal, posterior.settings, heading.chance
     curves = tables["curves"].assign(**observed_rates(animal))
     inks = {"ink": INK, "muted": MUTED, "grey": GREY, "faint": FAINT, "other": OTHER}
     return {
-        "subject": animal.subject,
         "simulated": animal.simulated,
         "colours": inks | {"alert": ALERT},
         "chance": chance,
@@ -48,6 +45,7 @@ def content(
         "sessions": _columns(tables["sessions"]),
         "scores": {name: label for name, (label, *_) in _scores(tables["sessions"]).items()},
         "curves": _columns(curves),
+        "aboutCurves": _performance(heading) if curves["performance"].count() else "",
         "measures": _measures(curves, animal, chance),
         "weights": _weights(animal),
         "trials": _columns(_trials(animal, tables)),

@@ -20,7 +20,7 @@ function drawDetail() {
     const axis = {...sessionAxis(zoom, detail.span), side: "top", fixedrange: true};
     return detail.draw(view.panels, ALL_SESSIONS, axis);
   }
-  const axis = {side: "top", showgrid: true, tickformat: "d", ...(x.length < 12 && {dtick: 1})};
+  const axis = {name: "Trial", side: "top", showgrid: true, tickformat: "d", ...(x.length < 12 && {dtick: 1})};
   return detail.draw(view.panels, [x[0] - 0.5, x.at(-1) + 0.5], axis);
 }
 
@@ -98,10 +98,10 @@ detail.onPoint = at => {
 };
 
 byId("states").append(...ROWS.map(state => {
-  const percent = `${Math.round(100 * mean(state.p)) || "<1"}%`;
+  const percent = state === REST ? "" : `${Math.round(100 * state.overall.share[0]) || "<1"}%`;
   const parts = [
     labelOf(state),
-    element("span", {className: "note", title: "Its mean probability over all trials"}, percent),
+    element("span", {className: "note", title: "Its share of the trials"}, percent),
   ];
   const style = `height: ${ROW}px`, title = `State ${state.number}: ${state.words}`;
   if (state === REST) return element("div", {style, title: "States that some draws have and the point estimate lacks"}, ...parts);

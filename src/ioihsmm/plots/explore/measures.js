@@ -33,7 +33,8 @@ function axisOf(measure, low, high) {
   const least = Math.min(...low.filter(known)), most = Math.max(...high.filter(known));
   if (least > most) return {visible: false};
   const reach = 0.56 * Math.max(most - least, 1);
-  return {range: [(least + most) / 2 - reach, (least + most) / 2 + reach]};
+  const dtick = [0.25, 0.5, 1, 2, 3, 5, 10, 20].find(step => 2 * reach < 3.9 * step);
+  return {range: [(least + most) / 2 - reach, (least + most) / 2 + reach], dtick};
 }
 
 /** From a table with a row for every session. A weight that the data do not inform is left out. */

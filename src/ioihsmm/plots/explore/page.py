@@ -59,16 +59,16 @@ class Page:
 def explore_page(
     posterior: Posterior, tables: Mapping[str, pd.DataFrame], looks: pd.DataFrame
 ) -> Page:
-    """`tables` holds each of `TABLES`, and `looks` is from `state_looks`."""
+    """`tables` holds each of `PAGE_TABLES`, and `looks` is from `state_looks`."""
     animal, heading = posterior.animal, Heading.of(posterior)
-    data = json.dumps(content(posterior, tables, looks), allow_nan=False, separators=(",", ":"))
+    data = content(posterior, tables, looks, heading)
     text = _template().render(
         heading=heading,
         curves=Heading.of(posterior, "learning_curve"),
         states=mean_states(posterior),
         size=f"{counted(len(animal.sessions), 'session')}, {counted(len(animal.x), 'trial')}",
         share_of_change=share_of_change(posterior.diagnostics),
-        data=_packed(data),
+        data=_packed(json.dumps(data, allow_nan=False, separators=(",", ":"))),
     )
     return Page(animal.subject, text)
 

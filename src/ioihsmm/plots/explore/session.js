@@ -30,7 +30,6 @@ function estimatePanel(session) {
 
 function probabilityPanel(session, x, states, switches) {
   const line = (y, color, width) => ({x, y, mode: x.length > 20 ? "lines" : "lines+markers", line: {color, width}});
-  const rest = rowsOf(session).map(row => states.reduce((left, state) => left - state.p[row], 1));
   const [trial, low, high] = ["trial", "trial_low", "trial_high"].map(key => switches.map(own => own[key] - 0.5));
   const marks = {
     x: trial, y: trial.map((_, i) => 1.16 - 0.06 * (i % 2)), mode: "markers",
@@ -39,7 +38,7 @@ function probabilityPanel(session, x, states, switches) {
   return {
     height: 120,
     axis: {range: [-0.03, switches.length ? 1.22 : 1.03], tickvals: [0, 0.5, 1]},
-    traces: [line(rest, OTHER, 1.2), ...states.map(state => line(within(state.p, session), state.colour, 2)), marks],
+    traces: [line(within(REST.p, session), OTHER, 1.2), ...states.map(state => line(within(state.p, session), state.colour, 2)), marks],
   };
 }
 
@@ -48,7 +47,7 @@ function switchButton({trial, trial_low: low, trial_high: high, from_state, to_s
   const [from, to] = [from_state, to_state].map(number => chip(stateOf(number) ?? REST));
   const onclick = () => zoomOn(Math.max(x[0], low - 30) - 0.5, Math.min(x.at(-1), high + 30) + 0.5, x.indexOf(trial));
   const title = `Zoom in. Its 95% interval is from trial ${low} to ${high}.`;
-  return element("button", {onclick, title}, from, "→", to, ` at ${trial} `, element("small", {className: "note"}, `p ${fixed(p)}`));
+  return element("button", {onclick, title}, from, " → ", to, ` at ${trial} `, element("small", {className: "note"}, `p ${fixed(p)}`));
 }
 
 function responsePanel(session) {
@@ -86,12 +85,12 @@ function responsePanel(session) {
 /** A long tail, as reaction times have, gets a logarithmic axis. */
 function observedPanel(name, x, y, color = MUTED, size = 3.5) {
   const sorted = y.filter(known).sort((a, b) => a - b);
-  const log = sorted[0] > 0 && sorted.at(-1) > 10 * sorted[sorted.length >> 1];
+  const log = sorted.length > 20 && sorted[0] > 0 && sorted.at(-1) > 10 * sorted[sorted.length >> 1];
   const remark = sorted.length ? log && "logarithmic" : "no values here";
   return {
     title: plain(name) + (remark ? aside(remark) : ""),
     height: sorted.length ? 70 : 2,
-    axis: {visible: sorted.length > 0, showgrid: true, ...(log && {type: "log", dtick: 1})},
+    axis: {visible: sorted.length > 0, showgrid: true, ...(log && {type: "log", dtick: sorted.at(-1) > 100 * sorted[0] ? 1 : "D2", minorloglabels: "complete"})},
     traces: [{x, y, mode: "markers", marker: {color, size}}],
   };
 }
@@ -130,8 +129,9 @@ function trialRows(row, states) {
     ["Rewarded", known(reward) ? (reward ? "yes" : "no") : UNKNOWN],
     ...fit.observed.map(({name, values}) => [name, measured(values[row])]),
     ...fit.conditions.map(({name, levels, codes}) => [name, levels[codes[row]] ?? UNKNOWN]),
+    ["State, point estimate", chip(stateOf(trials.state[row]))],
     "Probability of each state",
-    ...states.map(state => [labelOf(state), fixed(state.p[row]), state.number === trials.state[row] && "◂ estimate"]),
+    ...states.map(state => [labelOf(state), fixed(state.p[row])]),
     "Fitted",
     ...fit.expected.map(([column, label]) => [label, fixed(trials[column][row])]),
     "Weights",

@@ -37,7 +37,7 @@ function bars(middle, low, high, colour, thickness = 1.2) {
 function plot(node, traces, layout, tools = []) {
   node.style.height = `${layout.height}px`;
   if (fit.simulated) {  // so that a saved picture says it too
-    const corner = {x: 1, xanchor: "right", font: {color: GREY}};
+    const corner = {x: 1, xanchor: "right", xshift: -110, yshift: layout.margin.t - TITLE, font: {color: GREY}};
     layout.annotations.push({...heading("Simulated data"), ...corner});
   }
   return Plotly.react(node, traces, {font: FONT, showlegend: false, ...layout}, {
@@ -81,15 +81,15 @@ class Stack {
       xaxis: {
         ...AXES, fixedrange: false, autorange: !xaxis.range, autorangeoptions: ends, ...ends,
         anchor: "free", position: Number(above), tickangle: 0, ...xaxis,
-        ...(above && {ticklabelstandoff: TITLE, ticks: ""}),
       },
     };
+    if (xaxis.name) layout.annotations.push({...heading(xaxis.name), xanchor: "right", xshift: -20, font: {color: MUTED}});
     const traces = panels.flatMap((panel, i) => {
       const suffix = i ? i + 1 : "", yref = `y${suffix}`;
       const domain = [place(panel.top + panel.height), place(panel.top)];
       layout[`yaxis${suffix}`] = {...AXES, nticks: 4, domain, ...panel.axis};
       layout.shapes.push(...(panel.shapes ?? []).map(shape => ({...shape, yref})));
-      if (panel.title) layout.annotations.push(heading(panel.title, domain[1]));
+      if (panel.title) layout.annotations.push({...heading(panel.title, domain[1]), yshift: above && !i ? AXIS - 4 : 0});
       return panel.traces.map(trace => ({...trace, yaxis: yref}));
     });
     Object.assign(this.cursor.style, {top: `${t}px`, height: `${bottom - t}px`});

@@ -5,7 +5,7 @@ const PROBABILITY = {...AXES, range: [-0.04, 1.04], tickvals: [0, 0.25, 0.5, 0.7
 
 const counted = (table, rows, colour) => ({
   mode: "markers", hoverinfo: "skip",
-  marker: circles(colour, rows.map(row => Math.min(11, 3 + Math.sqrt(table.responses[row]) / 2))),
+  marker: circles(colour, rows.map(row => Math.min(9, 3 + Math.sqrt(table.responses[row]) / 2))),
 });
 
 function fittedText(table, column, row, name) {
@@ -31,7 +31,7 @@ function drawPmf({pmf, colour}) {
   const key = aside("— last session") + (names.length > 1 ? aside("┄ first") : "") + aside("○ choices");
   return plot(byId("pmf"), traces, {
     ...PROFILE, margin: {l: LEFT, r: 16, t: 44, b: 42}, annotations: [{...heading(label + key), yshift: 16}],
-    xaxis: {...AXES, ...namedTicks(ticks), range: [-1.08, 1.08], title: {text: title, font: FONT}},
+    xaxis: {...AXES, ...namedTicks(ticks), tickfont: {size: 10}, range: [-1.08, 1.08], title: {text: title, font: FONT}},
     yaxis: {...PROBABILITY},
   });
 }
@@ -39,16 +39,17 @@ function drawPmf({pmf, colour}) {
 function drawStrategies({strategies: table, colour}) {
   const y = range(0, table.measure.length);
   const hovertext = y.map(row => fittedText(table, "p", row, plain(table.measure[row])));
+  const tall = Math.max(PROFILE.height - 86, 26 * y.length);  // pixels; the circles hang below the bars
   const fitted = {
     x: table.p, y, hovertext, hoverinfo: "text", mode: "markers",
-    marker: {symbol: "line-ns-open", size: 16, color: colour, line: {width: 2}},
+    marker: {symbol: "line-ns-open", size: 11, color: colour, line: {width: 2}},
     error_x: bars(table.p, table.p_low, table.p_high, `${colour}66`, 8),
   };
-  return plot(byId("strategies"), [fitted, {x: table.observed, y, ...counted(table, y, INK)}], {
-    ...PROFILE, height: Math.max(PROFILE.height, 86 + 20 * y.length), margin: {l: 100, r: 16, t: 44, b: 42},
+  return plot(byId("strategies"), [fitted, {x: table.observed, y: y.map(row => row + 11 * y.length / tall), ...counted(table, y, INK)}], {
+    ...PROFILE, height: tall + 86, margin: {l: 100, r: 16, t: 44, b: 42},
     annotations: [{...heading(`On all its trials${aside("❙ fitted")}${aside("○ choices")}`), yshift: 16}],
     xaxis: {...PROBABILITY, title: {text: "Probability", font: FONT}},
-    yaxis: {...AXES, ...namedTicks(y.map(row => [row, table.measure[row]]), 15), range: [y.length - 0.4, -0.6]},
+    yaxis: {...AXES, ...namedTicks(y.map(row => [row, table.measure[row]]), 15), range: [y.length - 0.3, -0.5]},
   });
 }
 
@@ -76,7 +77,8 @@ function stateFacts({overall}) {
   return [
     "Over all its trials",
     ["Trials", own("trials").toLocaleString("en"), `in ${count(own("sessions"), "session")}`],
-    ["Visits", `${own("visits")}`, `of ${count(Math.round(own("mean_dwell")), "trial")} on average`],
+    ["Visits", `${own("visits")}`],
+    ["Trials a visit", own("mean_dwell").toFixed(0)],
     ["First session", own("first_session")],
     ["Last session", own("last_session")],
     ["Mean probability on them", fixed(own("certainty"))],

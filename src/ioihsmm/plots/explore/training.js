@@ -102,7 +102,7 @@ function sessionFacts(session) {
 function trainingView() {
   return {
     title: ["Learning curves"],
-    summary: ["The states’ values, averaged over each session’s trials."],
+    summary: [`The states’ values, averaged over each session’s trials. ${fit.aboutCurves}`],
     panels: [...fit.measures, ...fit.weights].map(measure => sessionPanel(measure, fit.curves, INK)),
     rows: session => [
       `Session ${sessions.session[session]}`, ...measureRows(fit.measures, fit.curves, session),
