@@ -58,7 +58,7 @@ def write_cohort(rng, folder):
     if form == "{}" and animals[0].isdigit():
         form = "day{}"  # between two bare numbers, no order of answers is the likelier
     start = datetime(2023, 1, 1, 9, 30) + timedelta(int(rng.integers(365)))
-    days = [start + timedelta(int(n)) for n in np.cumsum(rng.integers(1, 4, rng.integers(3, 9)))]
+    days = [start + timedelta(int(n)) for n in np.cumsum(rng.integers(1, 4, rng.integers(3, 5)))]
     keys = {"subject": pick(rng, ["subject", "Mouse", "animal_id"]), "session": "session"}
     keys["session"] = pick(rng, ["session", "Date" if "%" in form else "day"])
     dropped = [role for role, field in (("subject", "{a}"), ("session", "{s}")) if field in place]

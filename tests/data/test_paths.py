@@ -207,3 +207,32 @@ def test_a_glob_that_misses_collections(tree, save, read):
 def test_formats_that_are_not_read_are_named(name, advice, save, refusal, tmp_path):
     assert advice in refusal(save(b"\x80\x00", name))
     assert advice in refusal(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "animals", "days", "content"),
+    [
+        ("{a}.csv", ("101", "102"), ("",), DAY),
+        ("{a}.csv", ("s1", "s2"), ("",), DAY),
+        ("box{a}/{d}.csv", ("",), ("2024-03-01_1", "2024-03-01_2", "2024-03-02_1"), DAY),
+        ("{d}/box{a}.csv", ("1", "2"), DATES, DAY),
+        ("Ada_{a}.csv", ("1", "3"), ("",), "session,stimulus,choice\n{a}1,1,R\n{a}2,-1,L\n"),
+    ],
+)
+def test_numbered_files_may_be_animals_or_sessions(pattern, animals, days, content, tree, refusal):
+    assert "do not say which files" in refusal(tree(pattern, animals, days, content))
+
+
+def test_an_animal_and_its_day_without_a_gap(tree, answered):
+    assert names(answered(tree("{a}d{d}.csv", days=(1, 2)))) == {"m1": 2, "m2": 2}
+
+
+def test_a_column_that_names_one_animal_in_two_folders(tree, answered):
+    folder = tree("{a}/{a}_{d}.csv", content="mouse,session,stimulus,choice\nAda,{a}{d},1,R\n")
+    assert names(answered(folder, session_order="names")) == {"Ada": 4}
+
+
+def test_a_table_of_subjects_beside_the_trials(tree, save, read):
+    save("subject,sex\nm1,f\n", "study/subjects.csv")
+    with pytest.warns(InputWarning, match="without trials left out: .*subjects.csv"):
+        assert names(read(tree("{a}/{d}.csv"))) == {"m1": 2, "m2": 2}

@@ -1,5 +1,7 @@
 """Answers are tried before they are offered, and `check` saves one."""
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from ioihsmm.cli.check import check
@@ -55,3 +57,35 @@ def test_nothing_is_saved_without_such_an_answer(clean, save, tmp_path):
         with pytest.raises(InputError, match=message):
             check(str(save(table)), file, choose=9)
     assert not config.exists()
+
+
+@pytest.mark.parametrize(
+    ("columns", "first"),
+    [
+        ({"choice": [1, 2] * 4}, {"choice": {"left": "2", "right": "1"}}),
+        ({"choice": [1, -1, 0, 0] * 2}, {"choice": {"left": "-1", "right": "1", "none": "0"}}),
+        ({"choice": [*"RLRLRL", "miss", "late"]}, {"choice": {"none": ["miss", "late"]}}),
+        ({"stimulus": [*"RL"] * 4}, {"columns": {"stimulus": False, "side": "stimulus"}}),
+        ({"reward": [*"aaaaaaab"]}, {"reward": {"unrewarded": "b", "rewarded": "a"}}),
+        ({"reward": [1, None] * 4}, {"reward": {"unrewarded": ["0", ""], "rewarded": "*"}}),
+        ({"session": [*"mmmmtttt"]}, {"session_order": "rows"}),
+    ],
+)
+def test_the_likeliest_answer_comes_first(columns, first, answers):
+    table = {"session": 1, "stimulus": [1, -1] * 4, "choice": [*"RLRLRLRR"]}
+    assert answers(pd.DataFrame(table | columns))[0] == first
+
+
+def test_a_bandits_rewards_are_offered_under_any_name(answers):
+    table = pd.DataFrame({"session": 1, "choice": [*"RLRL"], "best": "R", "x": [1, 0, 1, 0]})
+    offered = answers(table, columns={"stimulus": False, "correct": "best"})
+    assert offered[0] == {"columns": {"reward": "x"}}
+
+
+@pytest.mark.filterwarnings("error")
+def test_reaction_times_named_time_are_no_clock(read, answers):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"session": 1, "stimulus": rng.choice([-1, 1], 60), "choice": "R"})
+    assert read(table.assign(time=rng.lognormal(6, 0.5, 60)))
+    shuffled = table.assign(time=rng.permutation(rng.uniform(2000, 6000, 60).cumsum()))
+    assert answers(shuffled)[0] == {"columns": {"time": "time"}}

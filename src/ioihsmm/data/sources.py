@@ -58,9 +58,10 @@ _LITTER = (".", "~$", "__MACOSX")
 _OF_SESSION = re.compile(r"_ibl_trials\..*|_iblrig_taskSettings\.raw.*\.json|sessions\.pqt")
 _OF_A_FIT = ["trials.csv", "input.parquet", "states.csv", "sessions.csv", "psychometrics.csv"]
 _OF_A_FIT += ["cooccupancy.csv", "captions.txt", "curves.csv", "strategies.csv", "weights.csv"]
-_BESIDE_NWB = re.compile(
+DESCRIPTION = re.compile(
     r"(?i)(.*_)?(participants|subjects|sessions|samples|scans|channels|electrodes|probes|metadata)"
 )
+"""The names of tables that lie beside the trials, and describe them."""
 
 
 def find_files(source: Path | str, with_text: bool = False) -> list[Path]:
@@ -76,7 +77,7 @@ def find_files(source: Path | str, with_text: bool = False) -> list[Path]:
     nwb = [path for path in found if ends(path, FORMATS["nwb"]) or path.is_dir()]
     files = [path for path in named if ends(path, (*_TABLES, *TEXT)) or path.is_dir()]
     files += sorted(set(found) - set(nwb))
-    if nwb and all(_BESIDE_NWB.fullmatch(file_stem(path)) for path in files):
+    if nwb and all(DESCRIPTION.fullmatch(file_stem(path)) for path in files):
         files = []
     files += nwb if all(ends(path, FORMATS["nwb"]) for path in files) else []
     files += [path for path in others if with_text and ends(path, TEXT)]

@@ -25,7 +25,7 @@ def check_rewards(animal: Rows) -> None:
     can_earn = rows["choice"] > 0 if animal.settings.task.go_nogo else rows["choice"] != 0
     known = rows[rows["reward"].notna() & can_earn]
     correct = known["reward"].to_numpy() == 1
-    own = (name for name in animal.others if name == label_of(name) != animal.layout.get("correct"))
+    own = [name for name in animal.others if name == label_of(name) != animal.layout.get("correct")]
     names = [name for name in own if _differs(name, known, correct, matters)]
     problem = (
         f"{animal.subject}: without a column 'reward', correct choices count as rewarded, but "
@@ -33,8 +33,10 @@ def check_rewards(animal: Rows) -> None:
     if names:
         problem += f"the column {names[0]!r} looks like rewards, and differs from them."
     else:
-        problem += "the regressors of a task without a stimulus need its real rewards."
+        problem += "the regressors of a task without a stimulus need its real rewards. "
+        problem += "If no column has them, add one."
     if matters and (names or not animal.settings.data.columns.has_stimulus):
+        names = names or [n for n in own if n not in animal.steady and rows[n].nunique() == 2]
         raise Doubt(problem, [{"columns": {"reward": name}} for name in (*names, False)])
     if names:
         warn(f"{problem} Name it in data.columns.reward, or write false there.")

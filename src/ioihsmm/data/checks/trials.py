@@ -18,6 +18,7 @@ from .rows import Rows, label_of
 _ENOUGH = 12  # steps, which do not all fall by chance
 _MANY = 50  # gaps, of which one is tiny unless the values are a clock's
 _SHORTEST = 20  # rows of what could be a session
+_TAIL = 3  # times the usual gap
 _MOST_COPIES = 0.8  # of the rows; a column with more equal values is no clock
 _AS_THEY_ARE: Change = {"columns": {"trial": False}}
 
@@ -117,19 +118,26 @@ def _check_once(animal: Rows) -> None:
 def _check_order(animal: Rows, name: str, falls: NDArray[np.bool_]) -> None:
     """A count or a clock that does not rise with the rows."""
     label, values = label_of(name), animal.quantities[name]
-    gaps = np.diff(values[np.lexsort((values, animal.session))])[animal.within]
-    gaps = gaps[np.isfinite(gaps)]
+    known = pd.Series(values).dropna().sort_values()
+    own = known.groupby(animal.session[known.index])
+    gaps = own.diff().dropna()
     if not ((distinct := (gaps > 0).all()) or name in animal.counters):
         return
     is_stamp, usual = not is_number(animal.rows[name]), np.median(gaps)
     counts = not is_stamp and (values % 1 == 0).all() and usual <= _ENOUGH  # not milliseconds
     is_named = is_named_like(label, "trial" if counts else "time")
     is_even = len(gaps) >= _MANY and gaps.min() > usual / 4
-    is_clock = is_stamp or (usual >= 1 and (is_named or is_even))
+    # Sorted reaction times thin out towards the longest, which a clock's readings do not.
+    has_tail = gaps[own.rank(pct=True) > 0.9].median() > _TAIL * usual
+    is_time = is_named and (name in animal.counters or not has_tail)
+    is_clock = is_stamp or (usual >= 1 and (is_time or is_even))
     explaining = [other for other in animal.steady if animal.changes(other)[falls].all()]
     in_blocks = any(is_named_like(word, "part") for n in (label, *explaining) for word in words(n))
     backwards, enough = falls.sum() == animal.within.sum(), len(gaps) >= _ENOUGH
-    mixed = backwards or (is_clock and not in_blocks and _is_shuffled(values, animal.session))
+    # A few wrong values move the others only by a place or two.
+    moved = (own.rank() - known.index.to_series().groupby(own.ngroup()).rank()).abs() > 2
+    is_shuffled = moved.groupby(own.ngroup()).mean().max() > 0.25
+    mixed = backwards or (is_clock and not in_blocks and is_shuffled)
 
     fault = f"{label!r} {'runs backwards' if backwards else 'is out of order'}"
     if distinct and (is_named if counts else enough and mixed):
@@ -146,14 +154,6 @@ def _check_order(animal: Rows, name: str, falls: NDArray[np.bool_]) -> None:
         if (counts and is_named) or (all_fall and runs.min() >= _SHORTEST and not in_blocks):
             session = animal.session_at(falls)
             _warn_of_order(animal, f"{label!r} starts again within the session {session!r}")
-
-
-def _is_shuffled(values: NDArray[np.float64], session: NDArray[np.int64]) -> bool:
-    """Whether sorting moves much of a session. A few wrong values move the others by a place."""
-    known = pd.Series(values).dropna()
-    own = known.groupby(session[known.index])
-    moved = (own.rank() - 1 - own.cumcount()).abs() > 2
-    return bool(moved.groupby(session[known.index]).mean().max() > 0.25)
 
 
 def _warn_of_order(animal: Rows, sign: str) -> None:

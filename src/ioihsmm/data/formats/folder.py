@@ -11,9 +11,19 @@ from ...errors import InputError
 from ...settings.data import DataSettings
 from ...support.wording import counted
 from ..questions import warn
-from ..sources import TEXT, ends, file_stem, find_files, foreign_format, listing, no_tables
+from ..sources import (
+    DESCRIPTION,
+    TEXT,
+    ends,
+    file_stem,
+    find_files,
+    foreign_format,
+    listing,
+    no_tables,
+)
 from .cells import Cells, NoTrials, read_cells
 from .delimited import has_column
+from .header import name_key
 
 
 def read_files(
@@ -32,6 +42,14 @@ def read_files(
                 tables[path] = read_cells(path, wanted, data)
             except NoTrials as error:
                 empty[path] = error
+    described = [
+        path
+        for path, cells in tables.items()
+        if DESCRIPTION.fullmatch(file_stem(path))
+        and name_key(choice) not in map(name_key, cells.frame)
+    ]
+    if len(described) < len(tables):
+        empty |= {path: NoTrials(tables.pop(path).name) for path in described}
     if not tables:
         raise next(iter(empty.values()), None) or no_tables(source)
     if empty:

@@ -14,7 +14,7 @@ _NOUNS = {
     "part": "block blocks run epoch bout rule phase stage set switch reversal",
     "setting": "block blocks run epoch bout rule phase stage set level step protocol task program "
     "condition cond context treatment drug dose laser opto region area site stim stimulus cue odor "
-    "odour tone freq frequency half part cage sex "
+    "odour tone freq frequency half part cage sex probe fov plane port spout difficulty "
     "reward volume size delay image box rig chamber setup experimenter user version "
     "type mode note notes comment",
 }

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import groupby, product
+from os.path import commonpath
 from pathlib import Path
 
 from natsort import natsorted
@@ -34,6 +35,7 @@ _CUTS = (
     "{session}_{subject}_*",
 )
 _COUNT = re.compile(r"[sd]?\d\d?", re.IGNORECASE)  # as likely of sessions as of animals
+_BOX = re.compile(r"(?<![a-z])(?:box|rig)[-_ ]?\d+", re.IGNORECASE)
 _DEEPEST = 6
 _OFFERED = 3
 
@@ -48,14 +50,12 @@ def path_names(
     names = _in_usual_places(paths, sessions)
     unnamed = [n for n, path in enumerate(paths) if not (has_subject[n] or _is_ibls(path))]
     if len(unnamed) > 1 and data.columns.subject is None:
-        some, own, counts = zip(
-            *((paths[n], names[n], len(sessions[n])) for n in unnamed), strict=True
-        )
-        if objection := next(_objections(some, own, counts), None) or _nested(some, own):
+        some, own, inside = zip(*((paths[n], names[n], sessions[n]) for n in unnamed), strict=True)
+        if objection := next(_objections(some, own, inside), None) or _nested(some, own):
             raise Doubt(
                 f"Paths such as {given[unnamed[0]]} and {given[unnamed[-1]]} do not say which "
                 f"files are one animal's. {objection}.",
-                [{"path_names": pattern} for pattern in _likely_patterns(some, own, counts)],
+                [{"path_names": pattern} for pattern in _likely_patterns(some, own, inside)],
             )
     return names
 
@@ -93,42 +93,59 @@ def _in_usual_places(paths: list[Path], sessions: list[list[str]]) -> list[Names
 
 
 def _objections(
-    paths: Sequence[Path], names: Sequence[Names], counts: Sequence[int]
+    paths: Sequence[Path], names: Sequence[Names], inside: Sequence[list[str]]
 ) -> Iterator[str]:
-    """What speaks against these names, for files with so many sessions in a column of theirs."""
-    files, sessions = defaultdict(list), defaultdict[str, int](int)
-    for path, (subject, _), count in zip(paths, names, counts, strict=True):
+    """What speaks against these names, for files whose own column has the sessions `inside`."""
+    files, sessions = defaultdict(list), defaultdict(list)
+    for path, (subject, session), within in zip(paths, names, inside, strict=True):
         files[subject].append(path)
-        sessions[subject] += max(count, 1)
-    taken = f"{listed(files, 3)} would be {'animals' if len(files) > 1 else 'one animal'}"
-    if len(files) > 1 and not all(map(is_animal, files)):
-        if _may_be_sessions(list(files), names, all(counts)):
+        sessions[subject] += within or [session]
+    several, in_columns = len(files) > 1, all(inside)
+    taken = f"{listed(files, 3)} would be {'animals' if several else 'one animal'}"
+    if several and not all(map(is_animal, files)):
+        if _may_be_sessions(sessions, in_columns):
             yield f"{taken}, but such names could be those of sessions or stages"
-        if max(sessions.values()) == 1:
+        if max(map(len, sessions.values())) == 1:
             yield f"{taken} of a single session each"
+    odd = []
     for subject, own in files.items():
         levels = _levels(own)
         at = next((n for n, level in enumerate(levels) if level[0] == subject), len(levels))
-        is_named = len(files) > 1 and all(subject in re.split("[-_ .]", s) for s in levels[-1])
+        is_named = several and all(subject in re.split("[-_ .]", stem) for stem in levels[-1])
         sure = is_animal(subject) or is_named
-        doubtful = (v for n, v in enumerate(levels) if _may_be_animals(v, subject, sure and n > at))
-        if odd := next(doubtful, None):
-            yield f"{taken}, although {listed(dict.fromkeys(odd), 3)} may be different ones"
-            break
+        for n, level in enumerate(levels):
+            if _may_be_animals(level, subject, sure and (n > at or in_columns), several):
+                odd.append(listed(dict.fromkeys(level), 3))
+    if odd:
+        yield f"{taken}, although {odd[0]} may be different ones"
     if len(set(names)) < len(names):
         yield f"{taken}, and several files would have the same subject and session"
 
 
-def _may_be_sessions(subjects: list[str], names: Sequence[Names], in_columns: bool) -> bool:
+def _may_be_sessions(sessions: dict[str, list[str]], in_columns: bool) -> bool:
     """Whether subjects differ only by dates or stages, are mere counts, or follow one another."""
-    rests = {around_session(subject)[::2] for subject in subjects}
-    if len(rests) < len(subjects) or (("", "") in rests and not "".join(subjects).isdigit()):
+    rests = {animals_in(subject) or around_session(subject)[::2] for subject in sessions}
+    if len(rests) < len(sessions) or (("", "") in rests and not "".join(sessions).isdigit()):
         return True
-    marks = {(around_session(session)[1][:10], subject) for subject, session in names}
-    if in_columns or not all(mark for mark, _ in marks):
-        return not in_columns and all(map(_COUNT.fullmatch, subjects))
-    turns = [subject for subject, _ in groupby(subject for _, subject in natsorted(marks))]
-    return len(turns) == len(subjects) and len(dict(marks)) == len(marks)
+    marks = {
+        (around_session(name)[1][:10] or name * in_columns, subject)
+        for subject, names in sessions.items()
+        for name in names
+    }
+    if not all(mark for mark, _ in marks):
+        return all(map(_COUNT.fullmatch, sessions))
+    alike = defaultdict(set)  # `Ada_shaping` may go on in `Ada_task`, whatever Bo does
+    for mark, subject in marks if in_columns else ():
+        alike[re.split("[-_ .]", subject)[0]].add((mark, subject))
+    return any(map(_follow_one_another, (marks, *alike.values())))
+
+
+def _follow_one_another(sessions: set[tuple[str, str]]) -> bool:
+    """Whether, of these sessions and their subjects, each subject's end before the next one's."""
+    if len(dict(sessions)) < len(sessions):
+        return False
+    turns = [subject for subject, _ in groupby(subject for _, subject in natsorted(sessions))]
+    return 1 < len(turns) == len(set(turns))
 
 
 def _nested(paths: Sequence[Path], names: Sequence[Names]) -> str | None:
@@ -142,10 +159,11 @@ def _nested(paths: Sequence[Path], names: Sequence[Names]) -> str | None:
     return next((f"The folder {folder} lies within another animal's" for folder in inner), None)
 
 
-def _may_be_animals(level: Sequence[str], subject: str, sure: bool) -> bool:
+def _may_be_animals(level: Sequence[str], subject: str, sure: bool, several: bool) -> bool:
     """Whether the names at one level of a subject's paths differ in more than their session.
 
-    If the subject is `sure` to be an animal, only the evident names of others count.
+    If the subject is `sure` to be an animal, only the evident names of others count. Bare numbers
+    must start at 1, and `s1` and `s2` are taken for sessions only among `several` subjects.
     """
     if len(names := set(level)) == 1:
         return False
@@ -154,16 +172,22 @@ def _may_be_animals(level: Sequence[str], subject: str, sure: bool) -> bool:
     if sure:
         return False
     before, marks, after = (set(each) for each in zip(*map(around_session, names), strict=True))
+    share_days = len(names) >= 1.5 * len(marks)
+    if share_days and len({box for name in names for box in _BOX.findall(name)}) > 1:
+        return True
     if len(before) == len(after) == 1:
         return False
-    if "" not in marks:  # `_1` and `_2` after every date may be two animals
-        is_grid = "" not in after and len(names) >= 2 * max(len(marks), len(after))
+    if "" not in marks:  # `_1` and `_2` after most dates may be two animals, but times are not
+        is_grid = share_days and "" not in after and min(map(len, after)) < len("0930")
         return len(before) > 1 or is_grid or not all(map(_FURTHER.fullmatch, after))
-    if all(map(str.isdecimal, names)) and min(map(int, names)) <= 1:
-        return False
-    rests = (re.sub(rf"(?<![^\W_]){re.escape(subject)}\Z", "", name).casefold() for name in names)
+    if all(map(str.isdecimal, names)):
+        return min(map(int, names)) > 1
+    rests = {re.sub(rf"(?<![^\W_]){re.escape(subject)}\Z", "", name).casefold() for name in names}
     uncounted = {re.sub(r"\d+[a-z]?(?=\D*\Z)|\A[a-z]\Z", "", rest) for rest in rests}
-    return len(uncounted) > 1 or len(names) < len(level)
+    if len(uncounted) > 1 or len(names) < len(level):
+        return True
+    stem = uncounted.pop().replace(subject.casefold(), "")
+    return not several and any(map(str.isalpha, stem))
 
 
 def _levels(paths: Sequence[Path]) -> list[tuple[str, ...]]:
@@ -173,7 +197,7 @@ def _levels(paths: Sequence[Path]) -> list[tuple[str, ...]]:
 
 
 def _likely_patterns(
-    paths: Sequence[Path], usual: Sequence[Names], counts: Sequence[int]
+    paths: Sequence[Path], usual: Sequence[Names], inside: Sequence[list[str]]
 ) -> list[str]:
     """The best pattern for each of the best groupings of the files, and for the usual one."""
 
@@ -182,18 +206,18 @@ def _likely_patterns(
         return tuple(numbers.setdefault(subject, len(numbers)) for subject, _ in names)
 
     ranked = []
-    for pattern in _patterns(_levels(paths)):
+    for pattern in _patterns(paths):
         with suppress(InputError):
             names = _by_pattern(paths, pattern)
             subjects, sessions = zip(*names, strict=True)
             faults = (
-                sum(1 for _ in _objections(paths, names, counts)),
+                sum(1 for _ in _objections(paths, names, inside)),
                 not all(map(is_animal, subjects)),
                 any(mark or not before for before, mark, _ in map(around_session, subjects)),
                 all(map(_COUNT.fullmatch, subjects)),
                 not all(around_session(session)[1] for session in sessions),
                 "{subject}" not in pattern.split("/"),
-                ("{session}" in pattern) == all(counts),
+                ("{session}" in pattern) == all(inside),
                 pattern.count("{"),
             )
             ranked.append((faults, pattern, grouping(names)))
@@ -206,15 +230,21 @@ def _likely_patterns(
     return list(best.values())
 
 
-def _patterns(levels: list[tuple[str, ...]]) -> Iterator[str]:
+def _patterns(paths: Sequence[Path]) -> Iterator[str]:
     """The subject at any level or in a piece of one, with the session in any others that vary."""
+    levels = _levels(paths)
     varies = [len(set(level)) > 1 for level in levels]
-    shared = [*varies, True].index(True) - 1  # the innermost folder of all files
+    depth = min(len(path.parts) for path in paths) - len(Path(commonpath(paths)).parts)
+    shared = len(levels) - depth - 1  # the innermost folder of all files
     for at in (n for n, level in enumerate(levels) if n >= shared or is_animal(level[0])):
         rests = {name.replace(around_session(name)[1], "") for name in levels[at]}
         gaps = [gap for gap in "_- ." if varies[at] and all(gap in rest for rest in rests)]
-        parts = [["{session}", "*"] if each else ["*"] for each in varies]
+        parts = [
+            ["{session}", "*"] if each and n >= shared else ["*"] for n, each in enumerate(varies)
+        ]
         parts[at] = ["{subject}", *(cut.replace("_", gap) for cut in _CUTS for gap in gaps)]
+        if all(re.fullmatch(r"([^\W\d_]+\d+){2}", name) for name in levels[at]):  # m1d2
+            parts[at].append("{subject}{session}")
         yield from ("/".join(each).lstrip("*/") for each in product(*parts))
 
 
@@ -252,7 +282,11 @@ def _split(name: str, pattern: str) -> dict[str, str] | None:
     shortest, longest = match(".+?", "?"), match(".+", "")
     if shortest == longest:
         return shortest
-    for start in (*SESSION_STARTS, r"(?<=[-_ .])[a-z]{0,2}\d+\Z", r"\A[sd]?\d+(?=[-_ .])"):
+    for start in (
+        *SESSION_STARTS,
+        r"(?<=[-_ .])[a-z]{0,2}\d+\Z|(?<=\d)[a-z]+\d+\Z",
+        r"\A[sd]?\d+(?=[-_ .])",
+    ):
         if found := match(f"(?:{start}).*?", "?"):
             return found
     raise InputError(

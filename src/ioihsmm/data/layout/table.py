@@ -16,10 +16,12 @@ from ...support.wording import listed
 from ..formats import Cells, Column, as_text, name_key
 from ..formats.column import NOT_A_TRIAL
 from ..limits import MAX_ANIMAL_TRIALS, check_count
+from ..questions import Doubt
 from ..regressors.conditions import is_condition, one_spelling
 from ..regressors.design import user_columns
 from .columns import Layout, columns_of, find_column, find_layout
 from .keep import Keep, registered_once
+from .lookalikes import is_named_like
 from .paths import Names, path_names
 from .values import read_values
 
@@ -95,6 +97,8 @@ def read_table(
     left = {name for part in parts for name in part["subject"].unique()}
     keep.report([name for name in asked or subjects if name and name not in left])
     rows = pd.concat(_alike(parts), ignore_index=True)
+    if data.columns.subject is None and not any("subject" in layout for layout in layouts):
+        _check_namesakes(rows)
     rows["session"] = _one_spelling(rows["subject"], rows["session"])
     for name in rows.columns[rows.dtypes == "object"]:  # numbers in one file, text in another
         rows[name] = as_text(rows[name])
@@ -178,6 +182,18 @@ def _check_summaries(cells: Cells, layout: Layout, part: pd.DataFrame) -> None:
     for name, cell in cells.frame.iloc[-1].items() if silent[-1] else ():
         if re.fullmatch(_SUMMARY, str(cell)) and (same := cells.frame[name] == cell).sum() == 1:
             Column(cells, name).refuse(same.to_numpy(), "a trial", NOT_A_TRIAL)
+
+
+def _check_namesakes(rows: pd.DataFrame) -> None:
+    """Files that their paths make several animals may name one, in a column such as `mouse`."""
+    for name in (name for name in rows if name != "subject" and is_named_like(name, "subject")):
+        pairs = rows[[name, "subject"]].drop_duplicates().replace("", None).dropna()
+        if len(same := pairs[pairs.duplicated(name, keep=False)]):
+            raise Doubt(
+                f"By their paths, {listed(same['subject'].unique(), 3)} are several animals, but "
+                f"the column {name!r} has {listed(as_text(same[name]).unique(), 3)} for them.",
+                [{"columns": {"subject": each}} for each in (name, False)],
+            )
 
 
 def _skipped(

@@ -51,7 +51,8 @@ def is_counted(one: str, another: str) -> bool:
                 }
                 return len(months) < 2 or abs(int(this) - int(that)) <= _SKIPPED
         elif this != that:
-            return len(this) == len(that) == 1 and (at > 0 or len(these) == len(those) == 1)
+            in_a_row = len(this) == len(that) == 1 and abs(ord(this) - ord(that)) == 1
+            return in_a_row and (at > 0 or len(these) == len(those) == 1)
     return True
 
 

@@ -90,7 +90,8 @@ class Sessions:
         """With the setting for each of these readings, and the two that need no reading."""
         plain = {"rows": self.names, "names": sorted(self.names, key=natural_key)}
         changes: list[Change] = []
-        for reading, order in orders.items():
+        written = self.names if self.names != plain["names"] else None  # says more than sorting
+        for reading, order in sorted(orders.items(), key=lambda each: each[1] != written):
             names = [*dict.fromkeys([*self.data.listed_sessions, *order])]
             how = next((how for how, each in plain.items() if each == order), names)
             is_date = reading in _ORDERS
