@@ -96,7 +96,7 @@ def _objections(
     paths: Sequence[Path], names: Sequence[Names], inside: Sequence[list[str]]
 ) -> Iterator[str]:
     """What speaks against these names, for files whose own column has the sessions `inside`."""
-    files, sessions = defaultdict(list), defaultdict(list)
+    files, sessions = defaultdict(list), defaultdict[str, list[str]](list)
     for path, (subject, session), within in zip(paths, names, inside, strict=True):
         files[subject].append(path)
         sessions[subject] += within or [session]
