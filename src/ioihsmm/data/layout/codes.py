@@ -109,8 +109,9 @@ def checked_choices(
 def read_correct(column: Column, layout: Layout, data: DataSettings) -> NDArray[np.float64]:
     """(rows,) the right response's code, or 0."""
     own = _responses(layout, data)
-    words = {} if data.options else sides(data) if data.choice.go else SIDES
-    correct = column.coded(words | or_none(own, data) | (words if data.side.go else {}))
+    words: Meanings = {} if data.options else sides(data) if data.choice.go else SIDES
+    meanings = words | or_none(own, data)
+    correct = column.coded(meanings | words if data.side.go else meanings)
     is_outcome = (np.isfinite(column.coded(YES_OR_NO)) | column.missing).all()
     column.refuse(
         np.isnan(correct),

@@ -30,7 +30,9 @@ def read_values(cells: Cells, layout: Layout, settings: Settings) -> dict[str, A
     values = _trials(cells, layout, data)
     closed = _closed(cells, layout, data, values["choice"]) if data.columns.available else {}
     if closed:
-        values[BARRED] = sum(rows.astype(np.int16) << k for k, rows in enumerate(closed.values()))
+        values[BARRED] = (2 ** np.arange(len(closed)) @ np.array([*closed.values()])).astype(
+            np.int16
+        )
     features = [
         factor.strip() for name in use.use for factor in name.split(":") if OPTION in factor
     ]
