@@ -96,6 +96,7 @@ def _sign_of_animals(animal: Rows, name: str) -> str | None:
         np.diff(codes) != 0,
         np.diff(pd.Index(animal.sessions).get_indexer(sessions)) < 0,
     )
+    back &= "session" in animal.layout  # sessions that are files come in the order of their names
     if changed.sum() == codes.max() and changed.mean() <= 0.5 and np.array_equal(back, changed):
         return "and the sessions go back in time wherever it changes"
     if could_be and not is_number(animal.rows[name]) and not _are_parts_of_time(values):
