@@ -1,7 +1,7 @@
 """Simulated animals with five choices, go/no-go or omissions, that share no code with the product.
 
 Each function gives a table, which `CONFIGS` describes. A `truth` column marks any planted states.
-Its `attrs` hold, as bytes, each trial's true `chance`: of the lit hole, of a lick, or of an omission.
+Its `attrs` hold, as bytes, each trial's true `chance` of the lit hole, a lick or an omission.
 """
 
 import numpy as np

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from ..data.animal import Animal, offered
+from ..data.animal import ANOTHER, Animal, offered
 from ..data.regressors import RunningHistory, build_animal, by_option, outside_design
 from ..settings.regressors import OF_THE_PAPER, RegressorSettings
 from .draw import cell_means
@@ -144,6 +144,8 @@ def reward_chances(animal: Animal, like: Animal) -> NDArray[np.float64]:
 def _kinds(choice: NDArray, animal: Animal) -> NDArray[np.int64]:
     """0 for a wrong choice, 1 if none is correct and 2 for a correct one; 3 more for a no-go."""
     correct = animal.correct_side
+    if animal.task.options and ANOTHER in correct:  # the rule is unknown, and may go by the route
+        correct = 0 * correct
     kinds = np.where(correct == 0, 1, 2 * (choice == correct))
     return kinds + 3 * (animal.task.go_nogo & (choice < 0))
 

@@ -122,7 +122,9 @@ class ModelSettings(Section):
         """The preset as figures and reports name it."""
         changes = self.changes()
         wander = {None: "", True: " with wander", False: " without wander"}
-        return self.preset + wander[changes.pop("wander", None)] + " (modified)" * bool(changes)
+        name = self.preset + wander[changes.pop("wander", None)]
+        name += ", with omissions" * changes.pop("omissions", False)
+        return name + " (modified)" * bool(changes)
 
     @model_validator(mode="after")
     def _drift_to_infer(self) -> Self:
