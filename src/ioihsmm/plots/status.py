@@ -21,24 +21,22 @@ from ..support.wording import counted
 COLUMNS = 80
 WIDTH, HEIGHT, MARGIN, AXIS = 250, 72, 6, 26
 """Pixels of a curve."""
+_KEY = (
+    "Performance, and its change since the session before, are in percent, with 95% intervals. "
+    "After the stage come the sessions in it."
+)
 
 
 def status_text(table: pd.DataFrame, simulated: bool) -> str:
     """A line per animal, and notes below. Long names take further lines."""
     cells = [_cells(row) for row in table.to_dict("records")]
-    columns = [
-        Column(name, overflow="fold", no_wrap=name not in ("subject", "session"))
-        for name in _headings(table)
-    ]
-    grid = Table(*columns, box=None, pad_edge=False, collapse_padding=True, padding=(0, 2, 0, 0))
-    for own in cells:
-        grid.add_row(*(Text(_printable(own[str(column.header)])) for column in columns))
-    buffer = io.StringIO()
-    Console(file=buffer, width=COLUMNS, color_system=None, force_jupyter=False).print(grid)
+    lines = _grid(_headings(table), cells, gap=2)
+    if len(lines) > len(cells) + 1:
+        lines = _grid(_headings(table), cells, gap=1)
     notes = [f"{own['subject']}: {note}" for own in cells for note in own["notes"]]
     notes += [_KEY, *_luck(table), _tally(table) + " These data are simulated." * simulated]
     below = [textwrap.fill(_printable(note), COLUMNS, subsequent_indent="  ") for note in notes]
-    return "\n".join([*map(str.rstrip, buffer.getvalue().splitlines()), "", *below])
+    return "\n".join([*lines, "", *below])
 
 
 def status_page(statuses: Sequence[AnimalStatus], settings: Settings, simulated: bool) -> str:
@@ -71,10 +69,15 @@ def status_page(statuses: Sequence[AnimalStatus], settings: Settings, simulated:
     )
 
 
-_KEY = (
-    "Performance, and its change since the session before, are in percent, with 95% intervals. "
-    "After the stage come the sessions in it."
-)
+def _grid(headings: list[str], cells: list[dict[str, Any]], gap: int) -> list[str]:
+    names = ("subject", "session")
+    columns = (Column(name, overflow="fold", no_wrap=name not in names) for name in headings)
+    grid = Table(*columns, box=None, pad_edge=False, padding=(0, gap, 0, 0))
+    for own in cells:
+        grid.add_row(*(Text(_printable(own[name])) for name in headings))
+    buffer = io.StringIO()
+    Console(file=buffer, width=COLUMNS, color_system=None, force_jupyter=False).print(grid)
+    return [line.rstrip() for line in buffer.getvalue().splitlines()]
 
 
 def _headings(table: pd.DataFrame) -> list[str]:
