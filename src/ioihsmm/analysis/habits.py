@@ -21,6 +21,7 @@ from ..posterior.posterior import Posterior
 from ..posterior.psychometrics import Psychometrics
 from ..posterior.stages import LUCK_ERRORS
 from ..support.streams import stream
+from .luck import lucky_performance
 
 DRAWS = 200
 TRIALS = 1500
@@ -66,7 +67,7 @@ class Habits:
         self.chance, self._scored = psychometrics.chance, psychometrics.scored_side
         self._uncued = replace(animal, trials=animal.trials.drop(columns=CORRECT, errors="ignore"))
         self.cued = self._uncued.correct_side
-        self._told = bool((self.cued == self._scored)[self._scored != 0].all())
+        self._told = not lucky_performance(animal, psychometrics)
         weights = np.stack([weights_by_session(posterior, k, DRAWS) for k in states], axis=1)
         cell = (posterior.state - 1) * len(animal.sessions) + animal.session_index
         self._weights = weights.reshape(len(weights), -1, weights.shape[-1])
@@ -81,12 +82,25 @@ class Habits:
         self._actual = self._probabilities(animal.x)
 
     def accuracy(self, part: str = "all") -> Draws:
-        """On easy trials: `all`, the `first` or the `last`. Cued responses count alike."""
-        age = pd.Series(self._posterior.state).groupby(self._posterior.state)
-        age = age.rank(method="first", pct=True).to_numpy()
-        scored = self._scored * {"all": True, "first": age <= END, "last": age > 1 - END}[part]
+        """On its easy trials, where cued responses count alike: as it was, `first` or `last`.
+
+        Its first and its last weights meet the same trials, so only learning tells them apart.
+        """
+        start, span = {"all": (0, 1), "first": (0, END), "last": (1 - END, END)}[part]
         if not (self._animal.task.options and ANOTHER in self._scored):
-            return self._mean(self._of(self._actual, scored), scored != 0, self._told)
+            cells = pd.Series(self._cell).groupby(self._state)
+            then = cells.transform(
+                lambda own: own.to_numpy()[
+                    (start * len(own) + span * np.r_[: len(own)]).astype(int)
+                ]
+            )
+            chances = (
+                self._actual if span == 1 else self._probabilities(self._animal.x, then.values)
+            )
+            return self._mean(self._of(chances, self._scored), self._scored != 0, self._told)
+        states = pd.Series(self._posterior.state)
+        age = states.groupby(states).rank(method="first", pct=True).to_numpy()
+        scored = self._scored * ((start < age) & (age <= start + span))
         # No probability is known of a correct option that the table does not name.
         counted, state = (scored != 0) & self._judged, self._posterior.state - 1
         hits, trials = (
@@ -178,10 +192,11 @@ class Habits:
         x = hidden_from_history(changed, none, self._posterior.settings.regressors).x
         return None if np.allclose(x, changed.x) else self._probabilities(x)
 
-    def _probabilities(self, x: NDArray) -> NDArray:
-        """(draws, responses, rows)."""
+    def _probabilities(self, x: NDArray, cells: Any = None) -> NDArray:
+        """(draws, responses, rows) under the weights of `cells` (rows,), by default their own."""
+        cells = self._cell if cells is None else cells
         own = replace(Responses.of(self._animal), x=by_option(x, self._animal.task))[self._rows]
-        return np.array([own.probabilities(weights[self._cell]) for weights in self._weights])
+        return np.array([own.probabilities(weights[cells]) for weights in self._weights])
 
     def _of(self, probabilities: NDArray, side: NDArray) -> NDArray:
         """(draws, rows) those of the response `side` (trials,)."""

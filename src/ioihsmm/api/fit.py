@@ -123,7 +123,7 @@ class Fit:
         return condition_table(self._by(columns))
 
     def join(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """Your own rows, in their order and types, with `state`, `p_state_*` and `p_right` or its like.
+        """Your own rows, in their order and types, with `state` and the probabilities.
 
         Those are empty on rows that were not fitted, such as other animals'.
         """
@@ -166,9 +166,10 @@ class Fit:
         return Description(self.posterior, name, trials).session()[0]
 
     def plot_curves(self, quantity: str | None = None, *, ax: "Axes | None" = None) -> "Figure":
-        """The learning curve. One `quantity`, `performance`, `bias` or `weights`, can go in `ax`.
+        """The learning curve. One `quantity` can go in `ax`; with `ax` alone, the weights.
 
-        With `ax` alone, that is the weights.
+        It is any panel of the task: `performance`, `bias`, `hit_rate`, `false_alarm_rate`,
+        `d_prime`, `criterion`, `p_no_response`, `choices`, `weights` or `weights_of_bias`.
         """
         from ..store.description import Description
 
@@ -177,7 +178,7 @@ class Fit:
         return Description(self.posterior).curve(quantity or "weights", ax)
 
     def plot_psychometrics(self, *, ax: "Axes | None" = None) -> "Figure":
-        """Every state's psychometric function in one panel; without a stimulus, `strategies`."""
+        """Every state's psychometric function in one panel; in a task without one, `strategies`."""
         from ..store.description import Description
 
         return Description(self.posterior).profiles(ax)
@@ -204,8 +205,9 @@ class Fit:
         return predictor_table(self.posterior, self.posterior.settings, filtered=filtered)
 
     def predict(self, table: pd.DataFrame | Path | str) -> pd.DataFrame:
-        """A row per trial of later sessions: `p_right` and the states, from earlier choices only.
+        """A row per trial of later sessions: its choice and states, from earlier choices only.
 
+        That is `p_right`, `p_go` or each `p_choice_<option>`, and with omissions `p_no_response`.
         The table is read as the fitted one was. `p_other` includes states that the fit never saw.
         """
         from ..data.read import read_like
