@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from ...analysis.choice_tables import OMITS, has_pmf
 from ...analysis.columns import condition_levels, observed
 from ...analysis.questions.curves import UNBOUNDED
 from ...data.animal import CUE, Animal
@@ -75,35 +77,44 @@ def _trials(animal: Animal, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def _responses(animal: Animal, behaviour: pd.DataFrame) -> dict[str, Any]:
-    """The panel of responses: its `title`, `ticks`, and each trial's `height` in it."""
-    task, stimulus, chosen = animal.task, behaviour["stimulus"], animal.chosen
-    sides = task.has_sides
-    panel = {
+    """The panel of responses: its `title`, `ticks` and `limits`, and each trial's `height`."""
+    task, stimulus = animal.task, behaviour["stimulus"]
+    axis, height = _by_stimulus(animal) if has_pmf(animal) else _by_choice(animal)
+    return axis | {
+        "height": height.round(DECIMALS).tolist(),
         "names": task.names,
-        "colours": [_RESPONSES[name][0] if sides else INK for name in task.names],
+        "colours": [_RESPONSES[name][0] if task.has_sides else INK for name in task.names],
         "stimulus": _values(stimulus) if animal.has_stimulus else None,
-        "graded": not sides and stimulus.abs().nunique() > 1,
+        "graded": not task.has_sides and stimulus.abs().nunique() > 1,
     }
-    if sides and animal.has_stimulus:
-        scale = StimulusScale(stimulus)
-        spacing = 0.2 if scale.continuum else 2 / max(len(scale.levels) - 1, 1)
-        # The two responses sit a little apart, so that neither hides the other.
-        height = scale(stimulus) + animal.choice * spacing / 7 * (not scale.continuum)
-        limits = -1 - 0.6 * spacing, 1 + 0.6 * spacing
-        heights = height.round(DECIMALS).tolist()
-        return panel | _stimulus_axis(scale) | {"height": heights, "limits": limits}
+
+
+def _by_stimulus(animal: Animal) -> tuple[dict[str, Any], NDArray[np.float64]]:
+    """The two responses sit a little apart, so that neither hides the other."""
+    scale = StimulusScale(stimulus := animal.trials["stimulus"])
+    spacing = 0.2 if scale.continuum else 2 / max(len(scale.levels) - 1, 1)
+    height = scale(stimulus) + animal.choice * spacing / 7 * (not scale.continuum)
+    return _stimulus_axis(scale) | {"limits": (-1 - 0.6 * spacing, 1 + 0.6 * spacing)}, height
+
+
+def _by_choice(animal: Animal) -> tuple[dict[str, Any], NDArray[np.float64]]:
+    """A row for each response, or for hits and their like. `due` is the correct one's height."""
+    task, chosen = animal.task, animal.chosen
     rows, correct = list(task.names), animal.positions(animal.correct_side)
+    axis: dict[str, Any] = {"title": "Choice"}
     if task.go_nogo and (correct >= 0).all():
         rows, pairs = list(_DETECTIONS.values()), list(_DETECTIONS)
         row = np.array([[pairs.index((due, done)) for done in task.names] for due in task.names])
         chosen = np.where(chosen < 0, -1, row[correct, chosen])
     else:
-        panel["missed"] = _values(pd.Series(-correct).where((correct >= 0) & (correct != chosen)))
-    height = -np.where(chosen < 0, len(rows), chosen)
+        axis["due"] = _values(pd.Series(correct).where(correct >= 0))
+    height = np.where(chosen < 0, len(rows), chosen).astype(float)
+    if task.has_sides:  # whose two rows would be too crowded to tell the rewards
+        height += np.where(animal.trials["reward"] == 0, -0.22, 0.22) * (chosen >= 0)
     rows += ["None"] * bool((chosen < 0).any())
-    ticks = [[-row, name] for row, name in enumerate(rows)]
-    limits = 0.4 - len(rows), 0.6
-    return panel | {"title": "Choice", "ticks": ticks, "height": height.tolist(), "limits": limits}
+    limits = -0.6, len(rows) - 0.4
+    axis |= {"ticks": [*enumerate(rows)], "limits": limits if task.has_sides else limits[::-1]}
+    return axis, height
 
 
 def _stimulus_axis(scale: StimulusScale) -> dict[str, Any]:
@@ -192,7 +203,7 @@ def _label(measure: str, animal: Animal) -> str:
     """A probability's name."""
     if measure in animal.task.columns:
         return f"P({animal.task.names[animal.task.columns[measure]]})"
-    return _MEASURES[measure][0].replace("\n", " ")
+    return "P(no response)" if measure == OMITS else _MEASURES[measure][0].replace("\n", " ")
 
 
 def _columns(table: pd.DataFrame) -> dict[str, list]:

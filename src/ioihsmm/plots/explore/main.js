@@ -103,7 +103,7 @@ byId("states").append(...ROWS.map(state => {
     labelOf(state),
     element("span", {className: "note", title: "Its share of the trials"}, percent),
   ];
-  const style = `height: ${ROW}px`, title = `State ${state.number}: ${state.words}`;
+  const style = `height: ${ROW}px; --lines: ${Math.floor(ROW / 14)}`, title = `State ${state.number}: ${state.words}`;
   if (state === REST) return element("div", {style, title: "States that some draws have and the point estimate lacks"}, ...parts);
   const onclick = () => go(chosen.state === state.number ? {} : {state: state.number});
   return element("button", {style, title, onclick, value: state.number}, ...parts);

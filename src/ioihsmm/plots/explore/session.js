@@ -51,13 +51,13 @@ function switchButton({trial, trial_low: low, trial_high: high, from_state, to_s
 }
 
 function responsePanel(session) {
-  const rows = rowsOf(session), size = Math.min(8, Math.max(4.5, 130 / Math.sqrt(rows.length)));
+  const rows = rowsOf(session), size = Math.min(8, Math.max(4.5, 100 / Math.sqrt(rows.length)));
   const marks = (own, heights, marker) =>
     ({x: own.map(row => trials.trial[row]), y: own.map(row => heights[row]), mode: "markers", marker});
-  const missed = rows.filter(row => known(responses.missed?.[row]));
+  const due = rows.filter(row => known(responses.due?.[row]));
   const omitted = rows.filter(row => trials.choice[row] < 0);
   const traces = [
-    marks(missed, responses.missed, {symbol: "square", color: "#d4d4d4", size}),
+    marks(due, responses.due, {symbol: "square", color: "#d4d4d4", size}),
     marks(omitted, responses.height, {symbol: "x-thin-open", color: GREY, size}),
   ];
   const colours = [...new Set(responses.colours)];
@@ -71,12 +71,12 @@ function responsePanel(session) {
   const key = [
     ...(colours.length > 1 ? colours.map((colour, i) => aside(`● chose ${plain(responses.names[i])}`, colour)) : []),
     rows.some(row => trials.reward[row] === 0) ? aside("○ unrewarded") : "",
-    missed.length ? aside("■ correct, not chosen", "#9a9a9a") : "",
+    due.length ? aside("■ correct response", "#9a9a9a") : "",
     omitted.length ? aside("× no response") : "",
   ];
   return {
     title: responses.title + key.join(""),
-    height: Math.max(70, 17 * responses.ticks.length),
+    height: Math.max(90, 17 * responses.ticks.length),
     axis: {...namedTicks(responses.ticks, 13), range: [...responses.limits], showgrid: true},
     traces,
   };
@@ -148,7 +148,7 @@ function sessionView(session) {
   const facts = sessionFacts(session).map(([name, value]) => `${name} ${value}`).join(" · ");
   const warning = element("span", {className: "bad"}, " The chains disagree on this session.");
   return {
-    title: [`Session ${sessions.session[session]} `, element("small", {className: "note"}, `${session + 1} of ${SESSIONS.length}`)],
+    title: [`Session ${sessions.session[session]} `, element("small", {className: "note"}, `(${session + 1} of ${SESSIONS.length})`)],
     summary: [
       facts, sessions.disputed[session] ? warning : "",
       ...(switches.length ? [element("br"), "▼ Likely switches", ...switches.map(own => switchButton(own, x))] : []),

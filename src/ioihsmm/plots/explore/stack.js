@@ -1,7 +1,7 @@
 // Panels above one another that share an x axis, and the pointer over them.
 
 const {ink: INK, muted: MUTED, grey: GREY, faint: FAINT, other: OTHER, alert: ALERT} = fit.colours;
-const LEFT = 68, RIGHT = 8, TITLE = 22, AXIS = 26;  // pixels
+const LEFT = 78, RIGHT = 8, TITLE = 22, AXIS = 26;  // pixels
 const FONT = {family: "system-ui, sans-serif", size: 11, color: INK};
 const AXES = {
   zeroline: false, showgrid: false, automargin: false, fixedrange: true, gridcolor: "#efefef",

@@ -14,7 +14,7 @@ const labelOf = state => element("span", {className: "label"}, chip(state), elem
 
 const ROWS = SESSIONS.some(session => mean(within(REST.p, session)) > fit.minProbability)
   ? [...STATES, REST] : STATES;
-const ROW = Math.round(Math.min(40, Math.max(20, 200 / ROWS.length)));  // pixels
+const ROW = ROWS.length > 10 ? 21 : Math.round(Math.min(40, Math.max(29, 200 / ROWS.length)));  // pixels
 
 /** The outline of each row's filled area. Sessions are equally wide. */
 const OUTLINES = ROWS.map((state, row) => {
