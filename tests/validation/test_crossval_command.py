@@ -57,13 +57,13 @@ def test_an_interrupted_run_goes_on_to_the_same_scores(crossval, tmp_path, monke
     crossval("unbroken")
     real, calls = MODELS["ioihsmm"], []
 
-    def logits(animal, *rest):
+    def predicting(animal, *rest):
         calls.append(animal.subject)
         if len(calls) == 3:
             raise KeyboardInterrupt
-        return real.logits(animal, *rest)
+        return real.held_out(animal, *rest)
 
-    monkeypatch.setitem(MODELS, "ioihsmm", replace(real, logits=logits))
+    monkeypatch.setitem(MODELS, "ioihsmm", replace(real, held_out=predicting))
     assert crossval("out").exit_code == 130
     assert not (tmp_path / "out" / "scores.csv").exists()
     assert crossval("out").exit_code == 0
@@ -122,7 +122,7 @@ def test_scores_without_their_folds_stand_until_the_settings_change(
     """As in a folder of version 0.1.0."""
     printed = crossval("out", "folds: 2", "--models", "ioihsmm").stdout
     shutil.rmtree(tmp_path / "out" / ".ioihsmm")
-    monkeypatch.setitem(MODELS, "ioihsmm", replace(MODELS["ioihsmm"], logits=None))
+    monkeypatch.setitem(MODELS, "ioihsmm", replace(MODELS["ioihsmm"], held_out=None))
     assert crossval("out", "folds: 2", "--models", "ioihsmm").stdout == printed
     with pytest.raises(TypeError, match="not callable"):
         crossval("out", "folds: 3", "--models", "ioihsmm")
