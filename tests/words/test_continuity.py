@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from results.made import posterior, runs, table
 
 import ioihsmm
@@ -79,3 +80,12 @@ def test_an_integer_names_a_numbered_session_and_counts_the_others():
     ]:
         with pytest.raises(ioihsmm.InputError, match=message):
             session_name(animal, *asked)
+
+
+def test_a_session_is_drawn_into_the_users_axes():
+    fit, figure = fit_of(FRAME, (0, 330), (1, 70)), Figure()
+    assert fit.plot_session(-1, ax=(ax := figure.add_subplot())) is figure
+    drawn = {line.get_label(): line.get_ydata() for line in ax.lines}
+    np.testing.assert_array_equal(drawn["State 2"], fit.trials["p_state_2"][300:])
+    assert figure.axes == [ax] and ax.get_title("left") == "m: session 4"
+    assert "posterior" not in dir(fit) and "repertoire" in dir(fit)

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from ..plots.explore import Page
     from ..plots.neural import SignalTests
 
 
@@ -138,6 +139,17 @@ class Fit:
             return match_table(self.posterior, other.posterior)
         return match_table(self.posterior, load_posterior(given_path(other, "other")))
 
+    def explore(self, *columns: str) -> "Page":
+        """The interactive view of `explore.html`. A notebook shows it, and it has `save(path)`.
+
+        It shows these numeric columns trial by trial; by default, those of `analysis.observe`.
+        """
+        from ..store.description import Description
+
+        observe = {"analysis": {"observe": columns}} if columns else {}
+        settings = load_settings(self.posterior.settings, observe)
+        return Description(replace(self.posterior, settings=settings)).explore()
+
     def plot_overview(self, session: str | int | None = None) -> "Figure":
         """The states over all of training. `session` is marked as that of `plot_session`."""
         from ..store.description import Description  # matplotlib is slow to import
@@ -151,6 +163,7 @@ class Fit:
         trials: tuple[int, int] | None = None,
         *,
         position: int | None = None,
+        ax: "Axes | None" = None,
     ) -> "Figure":
         """One session's states and weights, from a first trial to a last.
 
@@ -159,11 +172,13 @@ class Fit:
                 session is named by a number.
             trials: The first and the last.
             position: Its place in training: 0 is the first, and −1 the last.
+            ax: Your own axes, which get the states' probabilities alone.
         """
         from ..store.description import Description
 
         name = session_name(self.posterior.animal, session, position)
-        return Description(self.posterior, name, trials).session()[0]
+        shown = Description(self.posterior, name, trials)
+        return shown.session()[0] if ax is None else shown.probabilities(ax)
 
     def plot_curves(self, quantity: str | None = None, *, ax: "Axes | None" = None) -> "Figure":
         """The learning curve. One `quantity` can go in `ax`; with `ax` alone, the weights.

@@ -73,6 +73,8 @@ def plot_session(
     dots = place(figure, LEFT, top + STRIP + LINES + tall + 2.5 * GAP, SPAN, height)
     _draw_estimate(strip, excerpt, looks)
     _draw_probabilities(lines, excerpt, looks)
+    lines.set_xticks([])
+    label_y(lines, "P(state)", 0.46)
     _draw_weights(weights[: len(single)], excerpt, single)
     for axes, (name, group) in zip(weights[len(single) :], groups.items(), strict=True):
         values = excerpt[[f"weight_{regressor}" for regressor in group]]
@@ -84,8 +86,7 @@ def plot_session(
         lowest = _draw_responses(dots, excerpt, scale) if scale else _draw_outcomes(dots, excerpt)
     for axes in (strip, lines, *weights, dots):
         axes.set_xlim(first - 0.5, last + 0.5)
-    dots.xaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
-    dots.ticklabel_format(axis="x", style="plain", useOffset=False)
+    _number_trials(dots)
 
     warning = "The chains disagree on this session." * disputed
     level = figure.get_figheight() - 0.46
@@ -103,6 +104,25 @@ def plot_session(
         f"Over all of the animal's training: {share_of_change}",
         warning,
     )
+
+
+@styled
+def plot_probabilities(
+    excerpt: pd.DataFrame, looks: pd.DataFrame, heading: Heading, ax: Axes
+) -> Figure:
+    """The states' probabilities alone, in the user's axes."""
+    figure, axes = heading.panel(ax, f"session {shortened(excerpt['session'].iloc[0], 20)}")
+    _draw_probabilities(axes, excerpt, looks)
+    axes.set(xlabel="Trial", ylabel="P(state)", xmargin=0.01)
+    _number_trials(axes)
+    return figure
+
+
+def _number_trials(axes: Axes) -> None:
+    axes.xaxis.set_major_locator(
+        MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)
+    )
+    axes.ticklabel_format(axis="x", style="plain", useOffset=False)
 
 
 def _draw_estimate(axes: Axes, excerpt: pd.DataFrame, looks: pd.DataFrame) -> None:
@@ -137,8 +157,7 @@ def _draw_probabilities(axes: Axes, excerpt: pd.DataFrame, looks: pd.DataFrame) 
             axes.plot(trial, p, c=colour, marker=marker, label=f"State {state}")
             rest -= p
     axes.plot(trial, rest, c=OTHER, lw=0.9, marker=marker, zorder=1, label="Other")
-    axes.set(ylim=(-0.03, 1.03), xticks=[], yticks=[0, 0.5, 1])
-    label_y(axes, "P(state)", 0.46)
+    axes.set(ylim=(-0.03, 1.03), yticks=[0, 0.5, 1])
     crowded = len(axes.lines) > 10
     axes.legend(
         loc="upper left",

@@ -9,16 +9,19 @@ from matplotlib.figure import Figure
 
 from ..analysis.choice_tables import OMITS, condition_table, has_pmf, strategy_table
 from ..analysis.learning_curve import curve_table
+from ..analysis.repertoire import repertoire_table
 from ..analysis.state_tables import pmf_table, state_table
+from ..analysis.switches import switch_table
 from ..analysis.trial_weights import weight_table
 from ..plots.animal import Heading
 from ..plots.colours import colour_rule, state_looks
 from ..plots.conditions import plot_conditions
 from ..plots.curves import plot_curve, plot_curves
 from ..plots.diagnostics import plot_diagnostics
+from ..plots.explore import PAGE_TABLES, Page, explore_page
 from ..plots.overview import plot_overview
 from ..plots.profiles import plot_profiles, pmf_profiles
-from ..plots.session import plot_session
+from ..plots.session import plot_probabilities, plot_session
 from ..plots.style import save_figure
 from ..posterior.excerpt import excerpt_rows
 from ..posterior.posterior import Posterior
@@ -72,6 +75,14 @@ class Description:
         return state_table(self._posterior)
 
     @cached_property
+    def repertoire(self) -> pd.DataFrame:
+        return repertoire_table(self._posterior)
+
+    @cached_property
+    def switches(self) -> pd.DataFrame:
+        return switch_table(self._posterior)
+
+    @cached_property
     def psychometrics(self) -> pd.DataFrame:
         return pmf_table(self._posterior)
 
@@ -107,6 +118,11 @@ class Description:
         about = posterior.animal.regressors, share_of_change(posterior.diagnostics)
         return plot_session(self.excerpt, self.sessions, self._looks, *about, self._heading)
 
+    def probabilities(self, ax: Axes) -> Figure:
+        """That panel of figure 2."""
+        rows = excerpt_rows(self._posterior.animal, self.sessions, *self._shown)
+        return plot_probabilities(self.behaviour.loc[rows], self._looks, self._heading, ax)
+
     def profiles(self, ax: Axes | None = None) -> Figure:
         """Every state's psychometric function, or else its strategy, in one panel."""
         stimuli = self.behaviour["stimulus"]
@@ -140,6 +156,11 @@ class Description:
             posterior.settings.diagnostics.max_disagreement,
             self._heading,
         )
+
+    def explore(self) -> Page:
+        """The interactive view."""
+        tables = {name: getattr(self, name) for name in PAGE_TABLES}
+        return explore_page(self._posterior, tables, self._looks)
 
     @cached_property
     def _looks(self) -> pd.DataFrame:
