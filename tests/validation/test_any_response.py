@@ -130,7 +130,7 @@ def test_psytrack_is_left_out_with_its_reason():
     found = ioihsmm.crossvalidate(table, config, models="static_glm,psytrack", progress=False)
     assert set(found.scores["model"]) == {"static_glm"}
     reason = "PsyTrack is left out: it is defined for two responses, and this task has 5."
-    assert reason in repr(found)
+    assert reason in str(found)
     assert reason in plot_crossval(found.differences, load_settings(config))[1]
     with pytest.raises(InputError, match=reason):
         ioihsmm.crossvalidate(table, config, models="psytrack", progress=False)

@@ -84,7 +84,8 @@ def test_an_integer_names_a_numbered_session_and_counts_the_others():
 
 def test_a_session_is_drawn_into_the_users_axes():
     fit, figure = fit_of(FRAME, (0, 330), (1, 70)), Figure()
-    assert fit.plot_session(-1, ax=(ax := figure.add_subplot())) is figure
+    ax = figure.add_subplot()
+    assert fit.plot_session(-1, ax=ax) is figure
     drawn = {line.get_label(): line.get_ydata() for line in ax.lines}
     np.testing.assert_array_equal(drawn["State 2"], fit.trials["p_state_2"][300:])
     assert figure.axes == [ax] and ax.get_title("left") == "m: session 4"

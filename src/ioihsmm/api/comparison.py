@@ -13,6 +13,7 @@ from ..store.folder import refuse_hiding
 from ..store.scores import score_animals
 from ..support.cores import usable_cores
 from ..support.files import given_path
+from ..support.wording import counted
 from ..validation.comparison import compare, describe, left_out_note
 from .checks import check_animals
 from .functions import Config, chosen_settings
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class Comparison:
-    """Models' scores on the same held-out choices, from `ioihsmm.crossvalidate`."""
+    """Models' scores on the same held-out choices, from `ioihsmm.crossvalidate`. Print it."""
 
     def __init__(self, scores: pd.DataFrame, settings: Settings, simulated: bool) -> None:
         self._scores, self._settings, self._simulated = scores, settings, simulated
@@ -44,6 +45,11 @@ class Comparison:
         return plot_crossval(self.differences, self._settings, self._simulated)[0]
 
     def __repr__(self) -> str:
+        models, animals = (self._scores[name].nunique() for name in ("model", "subject"))
+        kind = "simulated animal" if self._simulated else "animal"
+        return f"<Comparison of {counted(models, 'model')} on {counted(animals, kind)}>"
+
+    def __str__(self) -> str:
         return f"{describe(self.differences)}\n{left_out_note(self._settings)}".strip()
 
 

@@ -77,7 +77,7 @@ class Population:
             raise InputError("Expected at least one fit, found none.")
         self.tables = population_tables([*animals, *unfitted], settings, groups)
         if not self.tables["subjects"]["converged"].dropna().all():
-            warnings.warn(repr(self), ConvergenceWarning, stacklevel=2)
+            warnings.warn(str(self), ConvergenceWarning, stacklevel=2)
 
     def plot(
         self, name: str = "figure3", *, ax: "Axes | None" = None, panel: str | None = None
@@ -113,6 +113,9 @@ class Population:
         return population_figure(name, self.tables, self._thresholds, ax, panel)
 
     def __repr__(self) -> str:
+        return f"<Population of {str(self).removesuffix('.')}>"
+
+    def __str__(self) -> str:
         subjects = self.tables["subjects"].dropna(subset="converged")  # those that have a fit
         kind = "simulated animal" if subjects["simulated"].all() else "animal"
         summary = counted(len(subjects), kind)

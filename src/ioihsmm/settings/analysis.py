@@ -42,13 +42,14 @@ class AnalysisSettings(Section):
     easy_strength: float = Field(0.5, gt=0, le=1)
     """Stimuli from this strength are easy; without any, the strongest are."""
     bias_margin: float = Field(0.05, ge=0, lt=0.5)
-    """A state whose bias is further than this from 0.5 is coloured as leaning."""
+    """A state whose bias is further than this from 0.5 is coloured and described as leaning."""
     in_use_share: float = Field(0.05, ge=0, lt=0.5)
     """A state is in use in a session with over this share of its trials."""
     type_2_performance: float = Field(0.6, gt=0, lt=1)
-    """Performance from which a state is of type 2 (one-sided)."""
+    """Performance from which a state is of type 2 (one-sided). It is written as for two sides,
+    and moved to the task's chance level."""
     type_3_performance: float = Field(0.7827, gt=0, lt=1)
-    """Performance from which a state is of type 3 (good)."""
+    """Performance from which a state is of type 3 (good), likewise."""
     stage_share: float = Field(0.5, gt=0, lt=1)
     """Stage k starts once types k and above hold over this share of a session."""
     stage_sessions: int = Field(1, ge=1, le=100)
