@@ -1,4 +1,3 @@
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -40,7 +39,7 @@ def test_on_animals_from_the_model_the_checks_are_neither_strict_nor_lenient():
     [
         ("win_stay", lambda table, rng: table, "feedback"),
         ("steady", copies_earlier_choices, "choice_2"),
-        ("steady", partial(errs_on_easy_trials, share=0.6), "p_right"),
+        ("steady", errs_on_easy_trials, "p_right"),
     ],
 )
 def test_a_habit_that_the_model_lacks_is_flagged_and_named(kind, misfit, statistic):

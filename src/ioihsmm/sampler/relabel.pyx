@@ -65,15 +65,16 @@ cdef void swap(Judge judge) noexcept nogil:
     judge.state.count(SWAP, _decide(judge, partner))
 
 
-cdef void swap_in_role(Judge judge) noexcept nogil:
+cdef void swap_in_role(Judge judge, bint short_sessions) noexcept nogil:
     """Trade two labels in the segments that have the same predecessor, or the same successor.
 
     So the state that opens sessions can join one that ends them, or part from it, in one step.
+    Short sessions mostly have one segment, so there it pays to notice a trade of whole sessions.
     """
     cdef int i = _pick(judge), earliest = i, latest = i, a = judge.state.segments.label[i]
     cdef Partner partner = draw_partner(judge, i)
     cdef int b = partner.label
-    cdef bint after = below(judge.state.rng, 2), only_renames = True, whole_sessions = True
+    cdef bint after = below(judge.state.rng, 2), only_renames = True, whole_sessions = short_sessions
     cdef int role = judge.state.segments.neighbour(i, after)
     cdef int first = 0, stop = judge.state.inputs.n_sessions, kind = below(judge.state.rng, 4)
     if role == b:  # the neighbours must keep their label, for the move to undo itself

@@ -111,7 +111,7 @@ cdef class Sweeper:
             for _move in range(self.swaps):
                 swap(self.judge)
             for _move in range(self.roles):
-                swap_in_role(self.judge)
+                swap_in_role(self.judge, self.deals > 0)
             for _move in range(self.deals):
                 self.dealer.run()
             self.judge.end()
