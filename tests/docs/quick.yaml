@@ -2,6 +2,7 @@
 data:
   simulation: {animals: 3, sessions: 4, trials: 80}
 sampler: {chains: 2, sweeps: 40}
+status: {max_sweeps: 20}
 validation:
   crossval: {folds: 2, chains: 1, sweeps: 20, glm_hmm: {states: [2], starts: 1}}
   recovery: {cases: [one_drifting], sessions: 5, trials: 100, sweeps: 20, replay: false}

@@ -1,13 +1,12 @@
 """One fitted animal, as the analyses of a population see it."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from ..data.animal import ANOTHER, CORRECT
+from ..data.animal import ANOTHER
 from ..posterior.posterior import Posterior
 from ..posterior.stages import against_chance, judged_sessions, type_of
 from ..posterior.usage import Usage, rethresholded
@@ -15,6 +14,7 @@ from ..settings import Settings
 from ..settings.analysis import AnalysisSettings
 from ..support.streams import stream
 from .intervals import summaries
+from .luck import lucky_performance
 
 KEPT_DRAWS = 100
 GO_NOGO = "go/no-go"
@@ -50,17 +50,7 @@ class FittedAnimal:
     @cached_property
     def lucky_performance(self) -> str | None:
         """Why the performance of two sessions or states could differ by luck alone; or None."""
-        animal = self.animal
-        if self.no_performance or not self.usage.psychometrics.by_trial:
-            return self.no_performance
-        cued = replace(animal, trials=animal.trials.drop(columns=CORRECT, errors="ignore"))
-        scored = self.usage.psychometrics.scored_side
-        if (cued.correct_side == scored)[scored != 0].all():
-            return None
-        return (
-            "no stimulus tells the correct response, so a stretch of trials can go well or badly "
-            "by luck, which the model's intervals do not show"
-        )
+        return lucky_performance(self.animal, self.usage.psychometrics)
 
     @cached_property
     def scored_kinds(self) -> NDArray[np.float64]:

@@ -99,7 +99,7 @@ def status_of(animal: Animal, standing: Standing, settings: Settings) -> AnimalS
             f"the last session has too little to score ({counted(row['responses'], 'response')}), "
             "so the flag rests on earlier ones"
         )
-    curve = {"subject": animal.subject, "session": animal.sessions}
+    curve: dict[str, Any] = {"subject": animal.subject, "session": animal.sessions}
     curve |= summaries({"performance": performance}) | {"easy_accuracy": accuracy}
     return AnimalStatus(row, pd.DataFrame(curve).round(DECIMALS))
 

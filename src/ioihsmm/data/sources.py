@@ -183,6 +183,8 @@ def _expanded(source: Path | str) -> Path:
 
 
 def _could_hold_trials(path: Path) -> bool:
+    if path.name == "status.csv" and (path.parent / ".ioihsmm/status.json").exists():
+        return False  # `ioihsmm status` wrote it, and its folder may hold tables too
     return ends(path, (*_TABLES, *TEXT, *_OF_RIGS)) or not path.suffix or bool(foreign_format(path))
 
 

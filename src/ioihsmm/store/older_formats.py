@@ -21,7 +21,15 @@ from .folder import HIDDEN
 from .kinds import KINDS, PARTS, key
 from .provenance import FIRST_DEFAULTS, PROVENANCE, Record, read_json, read_provenance
 
-_AFTER_SAMPLING = ("analysis", "diagnostics", "figures", "neural", "validation", "workflow")
+_AFTER_SAMPLING = (
+    "analysis",
+    "diagnostics",
+    "figures",
+    "neural",
+    "status",
+    "validation",
+    "workflow",
+)
 _DESCRIBED_BY_0_1 = (
     "states.csv sessions.csv psychometrics.csv cooccupancy.csv captions.txt overview.png "
     "overview.pdf session.png session.pdf diagnostics.png diagnostics.pdf"
