@@ -58,6 +58,7 @@ _LITTER = (".", "~$", "__MACOSX")
 _OF_SESSION = re.compile(r"_ibl_trials\..*|_iblrig_taskSettings\.raw.*\.json|sessions\.pqt")
 _OF_A_FIT = ["trials.csv", "input.parquet", "states.csv", "sessions.csv", "psychometrics.csv"]
 _OF_A_FIT += ["cooccupancy.csv", "captions.txt", "curves.csv", "strategies.csv", "weights.csv"]
+_OF_A_FIT += ["repertoire.csv", "switches.csv"]
 DESCRIPTION = re.compile(
     r"(?i)(.*_)?(participants|subjects|sessions|samples|scans|channels|electrodes|probes|metadata)"
 )

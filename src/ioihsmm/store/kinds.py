@@ -107,7 +107,10 @@ def _planning(settings: Settings) -> Cost:
     return Cost(chains * own.sweeps * animals, chains, chains, own.sessions * own.trials)
 
 
-TABLES = ("states", "sessions", "psychometrics", "strategies", "curves", "weights", "cooccupancy")
+TABLES = (
+    "states", "repertoire", "switches", "sessions", "psychometrics", "strategies", "curves",
+    "weights", "cooccupancy",
+)  # fmt: skip
 FIGURES = ("overview", "session", "curves", "diagnostics")
 """Those that describe every fit."""
 _FITTED = ("fit", "run")
