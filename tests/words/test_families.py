@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from oracle import responders
-from population.handmade import said, tables_of
+from population.handmade import fit, said, tables_of
 from results.made import posterior, runs
 from words import cohorts
 
@@ -35,6 +35,12 @@ def test_a_cohort_without_families_is_given_none(kind):
     tables = tables_of(*cohorts.posteriors(kind, 10, 0)[0], without=OTHERS)
     assert tables["families"]["family"].isna().all() and "family_shares" not in tables
     assert "form a continuum" in said(tables)
+
+
+def test_states_that_are_hardly_known_are_not_called_a_continuum():
+    draws = [[[("a", 100, np.array([0, 0, 0, bias]))]] for bias in (-1, 1)]
+    text = said(tables_of(*(fit(*draws, subject=f"m{n}") for n in range(5)), without=OTHERS))
+    assert "too uncertain to tell" in text and "continuum" not in text
 
 
 def test_one_animals_states_are_no_family():

@@ -25,7 +25,8 @@ FLUKE = 0.02
 LEAST_DISTANCE = 0.05
 RESAMPLES = 50
 
-Points, Labels = NDArray[np.float64], NDArray[np.int64]
+Points = NDArray[np.float64]
+Labels = NDArray[np.int64]
 
 
 def clusters(points: Points, owners: Labels, count: int | None = None) -> Labels:

@@ -40,8 +40,8 @@ def repertoire_table(posterior: Posterior) -> pd.DataFrame:
         own = zip(draws.swapaxes(0, 1), counts, strict=True)
         return np.column_stack([average(filled(cells[:, n > 0]), n[n > 0]) for cells, n in own])
 
-    drawn = {f"weight_{n}": posterior.weights[..., i] for i, n in enumerate(animal.regressors)}
-    drawn |= matched_measures(posterior, posterior.settings)
+    weights = {f"weight_{n}": posterior.weights[..., i] for i, n in enumerate(animal.regressors)}
+    drawn: dict[str, NDArray] = {**weights, **matched_measures(posterior, posterior.settings)}
     values = {name: over_sessions(own) for name, own in drawn.items() if name not in _OF_SIDES}
     behind = {
         "p_correct": habits.accuracy(),

@@ -50,8 +50,8 @@ def switch_table(posterior: Posterior) -> pd.DataFrame:
             ends = places[[len(places) // 2, outside, -1 - outside]]
             states = _states(posterior.state[ends[1] - 1 : ends[2] + 1], pair[own[found]])
             p = round(len(found) / len(kept), 4)
-            rows.append((ends[0], animal.subject, names[number], *trial[ends], *states, p))
-    ordered = [row[1:] for row in sorted(rows, key=lambda row: row[0])]
+            rows.append((ends[0], (animal.subject, names[number], *trial[ends], *states, p)))
+    ordered = [row for _, row in sorted(rows, key=lambda placed: placed[0])]
     return pd.DataFrame(ordered, columns=list(_COLUMNS)).astype(_COLUMNS)
 
 

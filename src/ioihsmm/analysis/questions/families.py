@@ -30,13 +30,14 @@ from ..record import Analysis, Cohort, Sentence, Tables
 from ..timeline import stretched
 from .curves import EVERYONE
 
-LEAST_ANIMALS = 5
+LEAST_ANIMALS, FEW_ANIMALS = 5, 12
 COMMON_TRIALS = 600
 DRAWS, AGES = 20, 8
 """A state drifts, so it is played as it was at so many evenly spaced ones of its trials."""
 DIMENSIONS = 8
 MOST_DOUBT = 0.1
-"""A state whose draws lie further from their mean has no say in which families there are."""
+"""A state has no say in which families there are if its draws scatter by more than this, and by
+more than half as much as the states do."""
 MEMBER = 0.8
 """A state belongs to a family if this share of its draws does."""
 STABLE = 0.75
@@ -85,7 +86,8 @@ def of_cohort(cohort: Cohort) -> Tables:
     choices, omissions = _played(states, trials)
     draws, doubt = _places(choices, omissions)
     rng, points = stream(cohort.settings.seed, "families"), draws.mean(1)
-    sure, owners = doubt <= MOST_DOUBT, pd.factorize(states["subject"])[0]
+    sure = doubt <= max(MOST_DOUBT, np.sqrt(points.var(0).sum()) / 2)
+    owners = pd.factorize(states["subject"])[0]
     labels = clusters(points[sure], owners[sure])
     found = pd.DataFrame({"family": np.nan, "p_family": np.nan, "stability": np.nan}, states.index)
     if labels.any():
@@ -97,6 +99,7 @@ def of_cohort(cohort: Cohort) -> Tables:
         found.loc[found["family"].isna(), ["p_family", "stability"]] = np.nan
     table = states.filter(regex="^(?!_)").assign(
         doubt=doubt,
+        well_known=sure,
         map_x=points[:, 0],
         map_y=points[:, 1],
         **dict(_behaviour(choices.mean(1), trials)),
@@ -204,14 +207,18 @@ def sentences(cohort: Cohort) -> Iterator[Sentence]:
 
 
 def _findings(states: pd.DataFrame) -> Iterator[str]:
-    animals, sure = states["subject"].nunique(), states[states["doubt"] <= MOST_DOUBT]
+    animals, sure = states["subject"].nunique(), states[states["well_known"]]
     whose = f"The {counted(len(states), 'state')} of {counted(animals, 'animal')}"
-    if sure["subject"].nunique() < LEAST_ANIMALS:
-        yield f"{whose} have too few trials to tell whether they fall into families."
-        return
     if not (families := states.groupby("family")).ngroups:
-        few = " With so few animals, only wide gaps would show." * (animals < 12)
-        yield f"{whose} form a continuum: no gap divides them into families.{few}"
+        if sure["subject"].nunique() < LEAST_ANIMALS or len(sure) < len(states) / 2:
+            yield f"{whose} are too uncertain to tell whether they fall into families."
+            return
+        vague = len(states) - len(sure)
+        yield (
+            f"{whose} form a continuum: no gap divides them into families."
+            + f" That leaves out {counted(vague, 'uncertain state')}." * bool(vague)
+            + " With so few animals, only wide gaps would show." * (animals < FEW_ANIMALS)
+        )
         return
     sizes, steady = families["subject"].nunique().map(str).tolist(), families["stability"].first()
     loose = states["family"].isna().sum()

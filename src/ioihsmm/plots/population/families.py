@@ -4,11 +4,13 @@ import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.colors import to_rgba_array
+from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from ...analysis.questions.curves import EVERYONE
-from ...analysis.questions.families import AT, COMMON_TRIALS, MOST_DOUBT
+from ...analysis.questions.families import AT, COMMON_TRIALS
 from ...settings.task import Task
 from ..animal import percent
 from ..profiles import ProfileScale
@@ -78,7 +80,7 @@ def families(page: Page) -> str:
         f"Every animal's states, played on the same {COMMON_TRIALS} or so trials. On the map, "
         "states that respond alike lie close, and a distance is about their difference in the "
         "probability of a choice. Larger dots hold more of their animal's trials, and open ones "
-        f"are uncertain by over {MOST_DOUBT:g}. Beside it, each state is a line or a dot. {found}",
+        f"are too uncertain to shape a family. Beside it, each state is a line or a dot. {found}",
         *("families", "family_shares")[: 1 + bool(groups)],
     )
 
@@ -86,17 +88,17 @@ def families(page: Page) -> str:
 def _map(
     axes: Axes, states: pd.DataFrame, colours: NDArray, doubtful: pd.Series, parted: bool
 ) -> None:
-    faces = np.where((states["doubt"] > MOST_DOUBT).to_numpy()[:, None], 1.0, colours)
+    faces = np.where(states["well_known"].to_numpy()[:, None], colours, 1.0)
     edges = np.where(doubtful.to_numpy()[:, None], to_rgba_array(ALERT), colours)
     sizes = 5 + 35 * states["share"]
     axes.scatter(
-        states["map_x"], states["map_y"], sizes, faces, edgecolors=edges, lw=0.6, alpha=0.8
+        states["map_x"], states["map_y"], sizes, faces, edgecolors=edges.tolist(), lw=0.6, alpha=0.8
     )
     axes.set(xlabel="First principal axis", ylabel="Second principal axis")
     axes.set_aspect("equal", "datalim")
     if not parted:
         bar = axes.inset_axes((1.02, 0, 0.04, 1))
-        scale = matplotlib.cm.ScalarMappable(cmap=_AGES)
+        scale = ScalarMappable(cmap=_AGES)
         axes.figure.colorbar(scale, cax=bar, label="When in training")
         percent_ticks(bar.yaxis)
 
@@ -134,6 +136,7 @@ def _name_families(axes: Axes, states: pd.DataFrame) -> None:
     steady = states.groupby("family")["stability"].first()
     names = {f"{n} ({overlap:.0%})": _COLOURS[int(str(n)) - 1] for n, overlap in steady.items()}
     names |= {"None": _NONE} if states["family"].isna().any() else {}
-    key(axes, {name: matplotlib.patches.Patch(color=colour) for name, colour in names.items()})
+    key(axes, {name: Patch(color=colour) for name, colour in names.items()})
     if legend := axes.get_legend():
-        legend.set_title("Family (stability)", {"size": 6.5})
+        legend.set_title("Family (stability)")
+        legend.get_title().set_fontsize(6.5)
