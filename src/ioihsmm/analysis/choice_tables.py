@@ -35,7 +35,7 @@ def strategy_table(posterior: Posterior) -> pd.DataFrame:
     """`strategies.csv`: how often each state makes each response, and when it repeats one."""
     questions = [
         (side, {"state": posterior.state, "measure": name})
-        for name, side in _strategy_sides(posterior.animal).items()
+        for name, side in strategy_sides(posterior.animal).items()
     ]
     table = _answers(posterior, questions, ("state", "measure"))
     return table.sort_values("state", kind="stable", ignore_index=True)
@@ -58,7 +58,7 @@ def has_pmf(animal: Animal) -> bool:
     return animal.task.has_sides and animal.has_stimulus
 
 
-def _strategy_sides(animal: Animal) -> dict[str, NDArray]:
+def strategy_sides(animal: Animal) -> dict[str, NDArray]:
     task, responded, correct = animal.task, animal.choice != 0, animal.correct_side
     sides = {f"stay_after_{outcome}": repeated_side(animal, outcome) for outcome in OUTCOMES}
     if not task.repeats:
@@ -81,7 +81,7 @@ def _condition_questions(posterior: Posterior) -> Iterator[Question]:
     if is_continuum(stimulus):
         bins = np.linspace(stimulus.min(), stimulus.max(), CONTINUUM_BINS)
         stimulus = bins[nearest_level(stimulus, bins)]
-    sides = _strategy_sides(animal)
+    sides = strategy_sides(animal)
     profile: list[Question] = [(side, {"measure": name}) for name, side in sides.items()]
     if has_pmf(animal):
         profile = [(sides["p_right"], {"measure": "p_right", "stimulus": stimulus})]

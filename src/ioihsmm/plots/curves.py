@@ -63,7 +63,7 @@ def plot_curves(
         "are means over the draws, and bands hold their central 95%.",
         f"Performance is left out, because {no_performance}."
         if no_performance
-        else _performance(heading),
+        else about_performance(heading),
         "Bias is the probability of a rightward choice, over mirrored stimuli if there are any, "
         "with history and the user's regressors at 0." * task.has_sides,
         DETECTION * ("d_prime" in heights),
@@ -134,7 +134,7 @@ def _heights(curves: pd.DataFrame, no_performance: str | None, task: Task) -> di
     return heights | {f"weights_of_{name}": by_option for name in groups}
 
 
-def _performance(heading: Heading) -> str:
+def about_performance(heading: Heading) -> str:
     if heading.task.go_nogo:
         return (
             "Performance is the mean of the hit rate on easy trials and the rate of correct "

@@ -84,7 +84,7 @@ def plot_overview(
     strengths = _new_strengths(behaviour["stimulus"], lengths) if discrete else []
 
     top = HEADING + 0.06 + LINE * max((line + 1 for *_, line in strengths), default=0)
-    scores = _scores(sessions)
+    scores = shown_scores(sessions)
     top += 0.12 * (not strengths) + LINE * (len(scores) - 1)  # for the key
     rows_top, rows_height = top + ACCURACY + GAP, len(rows) * np.clip(4 / len(rows), 0.4, 0.9)
     size = f"{counted(len(names), 'session')}, {counted(len(behaviour), 'trial')}"
@@ -150,7 +150,7 @@ def _new_strengths(stimulus: pd.Series, lengths: NDArray) -> list[tuple[float, s
     return marks
 
 
-def _scores(sessions: pd.DataFrame) -> dict[str, tuple[str, str, dict[str, Any]]]:
+def shown_scores(sessions: pd.DataFrame) -> dict[str, tuple[str, str, dict[str, Any]]]:
     """The columns that the top panel shows."""
     names = [*sessions.filter(regex="^observed_")]
     if "observed_hit_rate" not in names:

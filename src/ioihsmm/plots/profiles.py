@@ -16,7 +16,7 @@ from .animal import Heading, StimulusScale
 from .options import option_labels
 from .style import FAINT, styled
 
-_MEASURES = {
+MEASURES = {
     "stay_after_win": ("Win,\nstay", "repeating the last choice after a win"),
     "stay_after_loss": ("Lose,\nstay", "repeating it after a loss"),
     "stay": ("Stay", "repeating the last choice"),
@@ -45,7 +45,7 @@ class ProfileScale:
         pmf, found = task.has_sides and stimuli.notna().all(), set(np.asarray(measures))
         self.stimuli = StimulusScale(stimuli) if pmf else None
         own = zip(task.columns, option_labels(task.options), strict=False)
-        known = {column: (name, "each option") for column, name in own} | _MEASURES
+        known = {column: (name, "each option") for column, name in own} | MEASURES
         if pmf:
             found &= {OMITS}
         elif found & {*OF_DETECTION}:

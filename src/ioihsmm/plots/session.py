@@ -30,8 +30,8 @@ LEAST_SPAN = 1.0
 """Log-odds that the panel of a weight spans at least, so that a steady one looks steady."""
 MIN_PROBABILITY = 0.05
 """A state that never gets more probable than this has no line of its own."""
-_RESPONSES = {"right": ("#1b7837", 1), "left": ("#9d4eb0", -1)}
-_DETECTIONS = {
+RESPONSES = {"right": ("#1b7837", 1), "left": ("#9d4eb0", -1)}
+DETECTIONS = {
     ("go", "go"): "Hit",
     ("go", "nogo"): "Miss",
     ("nogo", "go"): "False alarm",
@@ -194,7 +194,7 @@ def _draw_responses(axes: Axes, excerpt: pd.DataFrame, scale: StimulusScale) -> 
     # The two responses sit a little apart, so that neither hides the other.
     spacing = 0.2 if scale.continuum else 2 / max(len(scale.levels) - 1, 1)
     offset = 0 if scale.continuum else spacing / 7
-    for name, (colour, side) in _RESPONSES.items():
+    for name, (colour, side) in RESPONSES.items():
         own = (excerpt["choice"] == name).to_numpy()
         y = height[own] + side * offset
         axes.plot(trial[own], y, "o", c=colour, ms=size, mew=0, label=name.capitalize())
@@ -222,7 +222,7 @@ def _draw_outcomes(axes: Axes, excerpt: pd.DataFrame) -> str:
     trial = excerpt["trial"].to_numpy()
     length = np.where(excerpt["reward"] == 0, 0.35, 0.8)
     width = np.clip(0.6 * 72 * SPAN / len(trial), 0.2, 2)
-    for name, (colour, side) in _RESPONSES.items():
+    for name, (colour, side) in RESPONSES.items():
         own = (excerpt["choice"] == name).to_numpy()
         axes.vlines(trial[own], 0.1 * side, side * (0.1 + length[own]), colour, lw=width)
         if (better := (excerpt["correct_side"] == name).to_numpy()).any():
@@ -251,8 +251,8 @@ def _draw_choices(axes: Axes, excerpt: pd.DataFrame, task: Task) -> str:
     known, shown = excerpt["reward"].notna(), "each trial's choice"
     if task.go_nogo and due.notna().all():
         kinds, good, known = ("Correct", "Wrong"), choice == due, due.notna()
-        choice = pd.Series([*map(_DETECTIONS.get, zip(due, choice, strict=True))])
-        names = [*_DETECTIONS.values()]
+        choice = pd.Series([*map(DETECTIONS.get, zip(due, choice, strict=True))])
+        names = [*DETECTIONS.values()]
         shown = "whether each trial was a hit, a miss, a false alarm or a correct rejection"
     rows = {name: row for row, name in enumerate(names)}
     y, none = choice.map(rows), choice.isna()

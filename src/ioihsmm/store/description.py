@@ -29,7 +29,7 @@ from ..posterior.psychometrics import Psychometrics
 from ..posterior.tables import behaviour_table, cooccupancy_table, observed_rates, session_table
 from ..posterior.verdict import mean_states, share_of_change
 from ..support.files import atomic, write_table
-from .kinds import FIGURES, TABLES
+from .kinds import FIGURES, PAGE, TABLES
 
 _DRAWN_BY = {"curves": "learning_curve", "conditions": "by_condition"}
 """The methods of the figures whose names a table has too."""
@@ -193,5 +193,6 @@ def write_description(posterior: Posterior, folder: Path) -> None:
         figure, caption = getattr(description, _DRAWN_BY.get(name, name))()
         save_figure(figure, folder / name, ("png", "pdf") if settings.figures.pdf else ("png",))
         captions.append(f"{name}.png\n{caption}\n")
+    description.explore().save(folder / PAGE)
     with atomic(folder / "captions.txt") as path:
         path.write_text("\n".join(captions), encoding="utf-8")

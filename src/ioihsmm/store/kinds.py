@@ -113,6 +113,7 @@ TABLES = (
 )  # fmt: skip
 FIGURES = ("overview", "session", "curves", "diagnostics")
 """Those that describe every fit."""
+PAGE = "explore.html"
 _FITTED = ("fit", "run")
 _SAMPLED = ("seed", "model", "sampler.warmup", "sampler.max_rhat")
 _BLIND = (*_SAMPLED, "sampler.chains", "sampler.min_ess")
@@ -155,7 +156,8 @@ KINDS = {
     ),
     "describe": Kind(
         step="steps.describe", each="animal", folder="fits/{}", cost=_reading_fits,
-        files=(*(f"{n}.csv" for n in TABLES), *(f"{n}.png" for n in FIGURES), "captions.txt"),
+        files=(*(f"{n}.csv" for n in TABLES), *(f"{n}.png" for n in FIGURES), "captions.txt",
+               PAGE),
         settings=("figures", "analysis"), unless=("analysis.groups",), inputs=_FITTED,
     ),
     "figures": Kind(

@@ -19,7 +19,7 @@ from ...posterior.psychometrics import nearest_level, stimulus_levels
 from ...posterior.tables import state_counts
 from ...support.streams import stream
 from ...support.wording import counted
-from ..choice_tables import OMITS, _strategy_sides, has_pmf
+from ..choice_tables import OMITS, strategy_sides, has_pmf
 from ..clusters import clusters, stability
 from ..fitted_animal import FittedAnimal
 from ..habits import weights_by_session
@@ -64,7 +64,7 @@ def of_animal(fitted: FittedAnimal) -> Tables:
         row |= {"_times": times / times.sum(), "_sessions": trials / counts.sum(0)}
         states.append(row | {"_regressors": animal.regressors})
     rows = stream(0, "families").permutation(len(session))[: COMMON_TRIALS // LEAST_ANIMALS]
-    responses, sides = Responses.of(animal)[rows], _strategy_sides(animal)
+    responses, sides = Responses.of(animal)[rows], strategy_sides(animal)
     if has_pmf(animal):
         sides["accuracy"] = animal.correct_side
     offered = {

@@ -15,11 +15,11 @@ from ...posterior.posterior import Posterior
 from ...posterior.tables import observed_rates
 from ..animal import MUTED, OTHER, Heading, StimulusScale, percent
 from ..colours import ink_on
-from ..curves import LABELS, _performance, shown_curves
+from ..curves import LABELS, about_performance, shown_curves
 from ..options import split_weights
-from ..overview import _scores
-from ..profiles import _MEASURES
-from ..session import _DETECTIONS, _RESPONSES, MIN_PROBABILITY
+from ..overview import shown_scores
+from ..profiles import MEASURES
+from ..session import DETECTIONS, MIN_PROBABILITY, RESPONSES
 from ..style import ALERT, FAINT, GREY, INK
 
 PAGE_TABLES = (
@@ -45,9 +45,9 @@ def content(
         "minProbability": MIN_PROBABILITY,
         "starts": animal.session_starts.tolist(),
         "sessions": _columns(tables["sessions"]),
-        "scores": {name: label for name, (label, *_) in _scores(tables["sessions"]).items()},
+        "scores": {name: label for name, (label, *_) in shown_scores(tables["sessions"]).items()},
         "curves": _columns(curves),
-        "aboutCurves": _performance(heading) if curves["performance"].count() else "",
+        "aboutCurves": about_performance(heading) if curves["performance"].count() else "",
         "measures": _measures(curves, animal, chance),
         "weights": _weights(animal),
         "trials": _columns(_trials(animal, tables)),
@@ -83,7 +83,7 @@ def _responses(animal: Animal, behaviour: pd.DataFrame) -> dict[str, Any]:
     return axis | {
         "height": height.round(DECIMALS).tolist(),
         "names": task.names,
-        "colours": [_RESPONSES[name][0] if task.has_sides else INK for name in task.names],
+        "colours": [RESPONSES[name][0] if task.has_sides else INK for name in task.names],
         "stimulus": _values(stimulus) if animal.has_stimulus else None,
         "graded": not task.has_sides and stimulus.abs().nunique() > 1,
     }
@@ -103,7 +103,7 @@ def _by_choice(animal: Animal) -> tuple[dict[str, Any], NDArray[np.float64]]:
     rows, correct = list(task.names), animal.positions(animal.correct_side)
     axis: dict[str, Any] = {"title": "Choice"}
     if task.go_nogo and (correct >= 0).all():
-        rows, pairs = list(_DETECTIONS.values()), list(_DETECTIONS)
+        rows, pairs = list(DETECTIONS.values()), list(DETECTIONS)
         row = np.array([[pairs.index((due, done)) for done in task.names] for due in task.names])
         chosen = np.where(chosen < 0, -1, row[correct, chosen])
     else:
@@ -203,7 +203,7 @@ def _label(measure: str, animal: Animal) -> str:
     """A probability's name."""
     if measure in animal.task.columns:
         return f"P({animal.task.names[animal.task.columns[measure]]})"
-    return "P(no response)" if measure == OMITS else _MEASURES[measure][0].replace("\n", " ")
+    return "P(no response)" if measure == OMITS else MEASURES[measure][0].replace("\n", " ")
 
 
 def _columns(table: pd.DataFrame) -> dict[str, list]:
