@@ -15,6 +15,9 @@ TIME_CONSTANT, TIME_SPREAD = 200.0, 1.0
 OF_RESPONDING = {"drift": 2.0, "day": 12.0, "wander": 1.5, "course": 4.0}
 """How much larger the scales are for the weight of responding. As an animal is sated, its omissions
 rise from one in fifty to one in two, which is four log-odds. They also differ widely by day."""
+DAYS_OF_OPTIONS = 5.0
+"""The same for the day variance of an option's bias. On an odd day all of them differ at once, which
+one new state would otherwise explain more cheaply than a larger variance for each."""
 _LAGGED = re.compile(r"choice_\d+|feedback(_\d+)?")
 
 
@@ -46,6 +49,8 @@ def weight_prior(model: ModelSettings, regressors: Sequence[str]) -> WeightPrior
     spread = np.where(lagged | model.infer_drift, model.drift_spread, leeway)
     responding = model.omissions * (np.arange(len(share)) == len(share) - 1)
     times = {part: np.where(responding, value, 1) for part, value in OF_RESPONDING.items()}
+    likings = np.array([name.startswith("bias_") for name in regressors])
+    times["day"][likings & (likings.sum() > 1)] = DAYS_OF_OPTIONS
     return WeightPrior(
         (model.state_variance if model.wander else model.initial_variance) * share,
         model.drift_variance * share * times["drift"],
