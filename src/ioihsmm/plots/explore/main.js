@@ -116,6 +116,7 @@ byId("session").onchange = event => go({session: Number(event.target.value)});
 byId("home").onclick = () => go({});
 byId("previous").onclick = () => go(neighbour(-1));
 byId("next").onclick = () => go(neighbour(1));
+addEventListener("pointerdown", () => focus());  // plotly keeps a click from bringing the keys to a frame
 addEventListener("keydown", event => {
   const step = {ArrowLeft: -1, ArrowRight: 1}[event.key];
   if (event.altKey || event.ctrlKey || event.metaKey || !(step || event.key === "Escape")) return;
