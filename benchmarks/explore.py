@@ -53,7 +53,9 @@ def main():
     start = time.process_time()
     page = description.explore()
     print(f"{len(posterior.state):,} trials, {sessions} sessions, {posterior.n_states} states")
-    print(f"{len(page.html.encode()) / 1e6:.2f} MB, made in {time.process_time() - start:.2f} CPU s")
+    print(
+        f"{len(page.html.encode()) / 1e6:.2f} MB, made in {time.process_time() - start:.2f} CPU s"
+    )
 
     with TemporaryDirectory() as scratch, chromium() as browser:
         page.save(file := Path(scratch, "explore.html"))

@@ -164,7 +164,7 @@ def sensitivity(job: Job) -> None:
     study, settings, findings = job.study, job.study.settings, _gathered(job).astype(COLUMNS)
 
     def analysed(fits: Iterator[Posterior]) -> dict[str, pd.DataFrame]:
-        slow = ("changes", "introductions")  # which fit simulated animals, and test no groups
+        slow = ("changes", "introductions", "families")  # and they test no groups
         return population_tables(
             [analyse_animal(f, settings, without=slow) for f in fits], settings
         )

@@ -1,16 +1,26 @@
 // What is shown, and how clicks, keys and the address change it.
 
 const overview = new Stack(byId("overview")), detail = new Stack(byId("detail"));
+const box = element("div", {className: "box"}), veil = element("div", {className: "veil"});
+overview.frame.append(box, veil);
 const hasAddress = location.protocol !== "about:";  // a notebook's frame has none
 let chosen = {};  // a `session` (its position), a `state` (its number), or neither
 let view, pointed, zoom = null;  // `zoom` is the overview's range, which other views of sessions share
 
 function drawOverview() {
-  const {session} = chosen, panels = [scorePanel(), rowsPanel(stateOf(chosen.state))];
-  const box = {type: "rect", yref: "paper", y0: 0, y1: 1, x0: session - 0.5, x1: session + 0.5, line: {color: INK, width: 1.5}};
-  const drawn = overview.draw(panels, ALL_SESSIONS, sessionAxis(zoom, overview.span), known(session) ? [box] : []);
+  const panels = [scorePanel(), rowsPanel()];
+  const drawn = overview.draw(panels, ALL_SESSIONS, sessionAxis(zoom, overview.span));
   byId("states").style.top = `${panels[1].top + 1}px`;
+  Object.assign(veil.style, {top: `${panels[1].top}px`, height: `${panels[1].height}px`, left: `${LEFT}px`});
   return drawn;
+}
+
+/** Frame the session, or veil the other states' rows. To draw the overview again would be slow. */
+function markChosen() {
+  const top = ROW * ROWS.indexOf(stateOf(chosen.state));
+  overview.mark(chosen.session ?? null, 0.5, box);
+  veil.hidden = !known(chosen.state);
+  veil.style.background = `linear-gradient(#fffc ${top}px, #fff0 0 ${top + ROW + 1}px, #fffc 0)`;
 }
 
 function drawDetail() {
@@ -61,7 +71,8 @@ async function show(choice) {
   byId("session").value = session ?? "";
   STATES.forEach((own, row) => byId("states").children[row].setAttribute("aria-pressed", own.number === state));
   point(view.first, false);
-  await Promise.all([drawOverview(), drawDetail(), ...(view.profile?.() ?? [])]);
+  markChosen();
+  await Promise.all([drawDetail(), ...(view.profile?.() ?? [])]);
 }
 
 const address = ({session, state}) => (known(state) ? `#state=${state}` : known(session) ? `#session=${session + 1}` : "");
@@ -129,14 +140,13 @@ addEventListener("hashchange", () => address(addressed()) === address(chosen) ||
 byId("waiting").remove();
 document.querySelector("main").hidden = false;
 byId("pmf").hidden = !fit.pmf;
+await drawOverview();
 await show(addressed());
 
-function redrawSessions() {
-  drawOverview();
-  if (!view.x) drawDetail();
-}
-overview.node.on("plotly_relayout", () => {  // after a zoom, or a change of the window's size
+overview.node.on("plotly_relayout", async () => {  // after a zoom, or a change of the window's size
   zoom = overview.node.layout.xaxis.autorange ? null : [...overview.range];
-  redrawSessions();
+  await drawOverview();
+  markChosen();
+  if (!view.x) drawDetail();
 });
 detail.node.on("plotly_relayout", () => detail.mark(null));

@@ -49,7 +49,7 @@ function plot(node, traces, layout, tools = []) {
 
 /**
  * A panel has a `height`, `traces`, and maybe a `title`, an `axis` and `shapes`. Whoever draws sets
- * `onPoint(x, event)`, which is told null when the pointer leaves, and `onPick(x, y)`.
+ * `onPoint(x, event)`, which is told null when the pointer leaves, and `onPick(x)`.
  */
 class Stack {
   constructor(frame) {
@@ -60,13 +60,13 @@ class Stack {
     frame.onpointermove = frame.onpointerdown = event => this.onPoint(this.xOf(event), event);
     frame.onpointerleave = event => this.onPoint(null, event);
     frame.onclick = event => {
-      const x = this.xOf(event), y = event.clientY - frame.getBoundingClientRect().top;
-      if (x !== null) this.onPick?.(x, y);
+      const x = this.xOf(event);
+      if (x !== null) this.onPick?.(x);
     };
   }
 
   /** Gives each panel its `top`, in pixels. An `xaxis` without a `range` shows all of `limits`. */
-  draw(panels, limits, xaxis, marks = []) {
+  draw(panels, limits, xaxis) {
     const above = xaxis.side === "top", t = above ? AXIS + TITLE : TITLE, b = above ? 8 : AXIS;
     let bottom = t;
     panels.forEach((panel, i) => {
@@ -77,7 +77,7 @@ class Stack {
     const ends = {minallowed: limits[0], maxallowed: limits[1]};
     const layout = {
       height: bottom + b, margin: {l: LEFT, r: RIGHT, t, b, autoexpand: false}, hovermode: false,
-      shapes: [...marks], annotations: [], barmode: "overlay",
+      shapes: [], annotations: [], barmode: "overlay",
       xaxis: {
         ...AXES, fixedrange: false, autorange: !xaxis.range, autorangeoptions: ends, ...ends,
         anchor: "free", position: Number(above), tickangle: 0, ...xaxis,
@@ -92,7 +92,7 @@ class Stack {
       if (panel.title) layout.annotations.push({...heading(panel.title, domain[1]), yshift: above && !i ? AXIS - 4 : 0});
       return panel.traces.map(trace => ({...trace, yaxis: yref}));
     });
-    Object.assign(this.cursor.style, {top: `${t}px`, height: `${bottom - t}px`});
+    this.frame.style.setProperty("--panels", `${t}px auto ${b}px`);
     this.mark(null);
     this.frame.classList.toggle("clickable", Boolean(this.onPick));
     return plot(this.node, traces, layout, xaxis.fixedrange ? [] : ["zoom2d", "pan2d", "autoScale2d"]);
@@ -110,12 +110,12 @@ class Stack {
   }
 
   /** Put the cursor on `x`, and `reach` to either side. */
-  mark(x, reach = 0) {
-    this.cursor.hidden = x === null || x + reach < this.range[0] || x - reach > this.range[1];
-    if (this.cursor.hidden) return;
+  mark(x, reach = 0, cursor = this.cursor) {
+    cursor.hidden = x === null || x + reach < this.range[0] || x - reach > this.range[1];
+    if (cursor.hidden) return;
     const [low, high] = this.range;
     const [left, right] = [x - reach, x + reach].map(
       end => LEFT + this.span * Math.min(1, Math.max(0, (end - low) / (high - low))));
-    Object.assign(this.cursor.style, {left: `${left}px`, width: `${right - left}px`});
+    Object.assign(cursor.style, {left: `${left}px`, width: `${right - left}px`});
   }
 }

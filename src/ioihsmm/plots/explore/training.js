@@ -56,7 +56,7 @@ function scorePanel() {
   };
 }
 
-function rowsPanel(chosen) {
+function rowsPanel() {
   const strokes = (x, y, color, width) => ({x: x.flat(), y: y.flat(), mode: "lines", line: {color, width}});
   const edges = SESSIONS.slice(1, SESSIONS.length > 150 ? 0 : undefined).map(session => session - 0.5);
   const disputed = SESSIONS.filter(session => sessions.disputed[session]);
@@ -71,7 +71,7 @@ function rowsPanel(chosen) {
     axis: {range: [-ROWS.length, 0], visible: false},
     traces: [
       grounds,
-      ...OUTLINES.map((outline, row) => ({...outline, opacity: !chosen || chosen === ROWS[row] ? 1 : 0.2})),
+      ...OUTLINES,
       strokes(edges.map(x => [x, x, null]), edges.map(() => [-ROWS.length, 0, null]), "white", 1),
       strokes(disputed.map(x => [x - 0.5, x + 0.5, null]), disputed.map(() => [0, 0, null]), ALERT, 6),
     ],
