@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from matplotlib.colors import to_rgb
+from oracle import responders
 from pytest import approx
 
 import ioihsmm
 from explore.browser import CHROMIUM, Reader, chromium, numbers
 from ioihsmm.plots.colours import state_looks
-from oracle import responders
 from results import made
 
 SESSIONS, TRIALS, SHOWN = 100, 400, 57

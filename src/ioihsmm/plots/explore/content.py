@@ -13,6 +13,7 @@ from ...analysis.questions.curves import UNBOUNDED
 from ...data.animal import CUE, Animal
 from ...posterior.posterior import Posterior
 from ...posterior.tables import observed_rates
+from ...settings.task import Task
 from ..animal import MUTED, OTHER, Heading, StimulusScale, percent
 from ..colours import ink_on
 from ..curves import LABELS, about_performance, shown_curves
@@ -94,7 +95,8 @@ def _by_stimulus(animal: Animal) -> tuple[dict[str, Any], NDArray[np.float64]]:
     scale = StimulusScale(stimulus := animal.trials["stimulus"])
     spacing = 0.2 if scale.continuum else 2 / max(len(scale.levels) - 1, 1)
     height = scale(stimulus) + animal.choice * spacing / 7 * (not scale.continuum)
-    return _stimulus_axis(scale) | {"limits": (-1 - 0.6 * spacing, 1 + 0.6 * spacing)}, height
+    limits = -1 - 0.6 * spacing, 1 + 0.6 * spacing
+    return _stimulus_axis(scale, animal.task) | {"limits": limits}, height
 
 
 def _by_choice(animal: Animal) -> tuple[dict[str, Any], NDArray[np.float64]]:
@@ -117,12 +119,12 @@ def _by_choice(animal: Animal) -> tuple[dict[str, Any], NDArray[np.float64]]:
     return axis, height
 
 
-def _stimulus_axis(scale: StimulusScale) -> dict[str, Any]:
+def _stimulus_axis(scale: StimulusScale, task: Task) -> dict[str, Any]:
     levels = scale.levels
     if len(levels) > MOST_TICKS:
         levels = levels[np.linspace(0, len(levels) - 1, 7).round().astype(int)]
     ticks = [*zip(scale(levels).tolist(), map(percent, levels), strict=True)]
-    return {"title": "Stimulus (%)", "ticks": ticks}
+    return {"title": f"Stimulus (%{', left negative' * task.has_sides})", "ticks": ticks}
 
 
 def _pmf_axes(animal: Animal) -> dict[str, Any] | None:
@@ -131,7 +133,7 @@ def _pmf_axes(animal: Animal) -> dict[str, Any] | None:
     if task.options or not animal.has_stimulus or (task.go_nogo and stimulus.nunique() < 3):
         return None
     (column,) = task.columns
-    axis = _stimulus_axis(StimulusScale(stimulus))
+    axis = _stimulus_axis(StimulusScale(stimulus), task)
     return axis | {"column": column, "label": _label(column, animal)}
 
 
@@ -207,13 +209,11 @@ def _label(measure: str, animal: Animal) -> str:
 
 
 def _columns(table: pd.DataFrame) -> dict[str, list]:
-    table = table.drop(columns="subject", errors="ignore")
-    exact = table.filter(regex="^(mean|median)_")  # in the user's units, which may be tiny
+    """Medians are in the user's units, which may be tiny, so they are not rounded."""
     return {
-        str(name): _values(column if name in exact else column.round(DECIMALS))
-        if column.dtype.kind == "f"
-        else _values(column)
-        for name, column in table.items()
+        name: _values(table[name], rounded=not name.startswith("median_"))
+        for name in table.columns
+        if name != "subject"
     }
 
 
@@ -222,7 +222,9 @@ def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def _values(column: pd.Series) -> list:
+def _values(column: pd.Series, *, rounded: bool = False) -> list:
     """With None for what is missing or infinite."""
-    known = np.isfinite(column) if column.dtype.kind == "f" else column.notna()
-    return column.tolist() if known.all() else column.astype(object).where(known, None).tolist()
+    if column.dtype.kind != "f":
+        return column.to_numpy(object, na_value=None).tolist()
+    values = column.to_numpy().round(DECIMALS) if rounded else column.to_numpy()
+    return np.where(np.isfinite(values), values.astype(object), np.array(None)).tolist()
