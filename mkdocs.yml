@@ -20,6 +20,8 @@ nav:
       - guides/study.md
       - guides/cluster.md
       - guides/convergence.md
+      - guides/explore.md
+      - guides/states.md
       - guides/switch-or-drift.md
       - guides/learning.md
       - guides/groups.md

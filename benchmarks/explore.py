@@ -59,8 +59,8 @@ def main():
 
     with TemporaryDirectory() as scratch, chromium() as browser:
         page.save(file := Path(scratch, "explore.html"))
-        start = time.perf_counter()
-        reader = Reader(browser, file)
+        reader, start = Reader(browser), time.perf_counter()
+        reader.open(file)
         print(f"opened in {time.perf_counter() - start:.2f} s")
         tools = reader.tab.context.new_cdp_session(reader.tab)
         tools.send("Performance.enable", {"timeDomain": "threadTicks"})

@@ -19,23 +19,25 @@ def chromium():
 
 
 class Reader:
-    """A tab with one file. `complaints` collects errors, warnings, dialogs and other requests.
+    """A tab, which is slow to make. `complaints` collects errors, warnings, dialogs and other requests.
 
     Attributes:
         view: The tab, or the frame in it that holds the page.
     """
 
-    def __init__(self, browser, file, framed=False):
-        self.tab = tab = browser.new_page(viewport={"width": 1300, "height": 1500})
+    def __init__(self, browser):
+        self.tab = tab = browser.new_page(viewport={"width": 1250, "height": 1200})
         self.complaints = complaints = []
-        own = (file.as_uri(), "data:", "blob:")
         tab.set_default_timeout(120_000)
         tab.on("console", lambda m: m.type in ("error", "warning") and complaints.append(m.text))
         tab.on("pageerror", lambda error: complaints.append(error.stack))
         tab.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
-        tab.on("request", lambda r: r.url.startswith(own) or complaints.append(r.url))
-        tab.goto(file.as_uri())
-        self.view = tab.frame_locator("iframe") if framed else tab
+        tab.on("request", lambda r: r.url.startswith(self._own) or complaints.append(r.url))
+
+    def open(self, file, framed=False):
+        self._own = file.as_uri(), "data:", "blob:"
+        self.tab.goto(file.as_uri())
+        self.view = self.tab.frame_locator("iframe") if framed else self.tab
         self.view.locator("#detail .main-svg").first.wait_for(state="attached")
 
     def text(self, selector):

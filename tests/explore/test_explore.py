@@ -21,11 +21,11 @@ NASTY = ["</script><b>a", "%{x}", "<a href='x'>b</a>", "$x^$ &amp;", "{{ 1 }}\"'
 
 
 @pytest.fixture(scope="module")
-def browser():
+def tab():
     if not CHROMIUM:
         pytest.skip("no chromium on the PATH: install it to click through explore.html")
-    with chromium() as started:
-        yield started
+    with chromium() as browser:
+        yield Reader(browser)
 
 
 @pytest.fixture(scope="module")
@@ -56,18 +56,24 @@ def mouse(table):
 
 
 @pytest.fixture(scope="module")
-def opened(browser, mouse, tmp_path_factory):
-    file = tmp_path_factory.mktemp("page") / "explore.html"
-    mouse.explore("reaction_time").save(file)
-    reader = Reader(browser, file)
-    assert reader.text("#title") == "Learning curves"
-    return reader
+def page(mouse, tmp_path_factory):
+    mouse.explore("reaction_time").save(file := tmp_path_factory.mktemp("page") / "explore.html")
+    return file
 
 
 @pytest.fixture
-def reader(opened):
-    yield opened
-    assert opened.complaints == []
+def blank(tab):
+    yield tab
+    complaints, tab.complaints[:] = [*tab.complaints], []
+    assert complaints == []
+
+
+@pytest.fixture
+def reader(blank, page):
+    if not blank.tab.url.startswith(page.as_uri()):
+        blank.open(page)
+        assert blank.text("#title") == "Learning curves"
+    return blank
 
 
 def ends(row, name):
@@ -190,9 +196,9 @@ def nasty():
     return quick_fit(table, config)
 
 
-def test_a_notebook_shows_options_and_users_text_stays_text(browser, nasty, tmp_path):
+def test_a_notebook_shows_options_and_users_text_stays_text(blank, nasty, tmp_path):
     (file := tmp_path / "notebook.html").write_text(nasty.explore()._repr_html_(), "utf-8")
-    reader = Reader(browser, file, framed=True)
+    (reader := blank).open(file, framed=True)
     assert reader.text("h1 bdi") == nasty.subject
     assert "NOT converged" in reader.text("#verdict")
     assert set(NASTY[:2]) <= set(reader.labels("overview"))
@@ -209,8 +215,6 @@ def test_a_notebook_shows_options_and_users_text_stays_text(browser, nasty, tmp_
     reader.click_state(1)
     assert "P(%{x})" in reader.labels("strategies")
     assert reader.view.locator("main a[*|href], svg a, main i, main u").count() == 0
-    assert reader.complaints == []
-    reader.tab.close()
 
 
 def go_nogo():
@@ -227,12 +231,12 @@ def one_session_without_a_stimulus():
 
 
 @pytest.mark.parametrize("task", [go_nogo, one_session_without_a_stimulus])
-def test_other_tasks_draw_each_choice_in_its_row(browser, task, tmp_path):
+def test_other_tasks_draw_each_choice_in_its_row(blank, task, tmp_path):
     table, config, first_row = task()
     posterior = quick_fit(table, config).posterior
     fit = ioihsmm.Fit(replace(posterior, animal=replace(posterior.animal, simulated=True)))
     fit.explore().save(file := tmp_path / "explore.html")
-    reader = Reader(browser, file)
+    (reader := blank).open(file)
     assert "Simulated data" in reader.text("h1")
     reader.tab.keyboard.press("ArrowRight")
     assert "Simulated data" in reader.labels("detail")
@@ -244,8 +248,6 @@ def test_other_tasks_draw_each_choice_in_its_row(browser, task, tmp_path):
     assert (len(marks), ticks.nth(nearest).text_content()) == (40, first_row)
     reader.click_state(1)
     assert reader.view.locator("#pmf").is_hidden() and reader.labels("strategies")
-    assert reader.complaints == []
-    reader.tab.close()
 
 
 def test_the_page_has_no_date_and_is_saved_only_as_html(nasty, tmp_path, monkeypatch):
