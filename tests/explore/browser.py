@@ -19,9 +19,10 @@ def chromium():
 
 
 class Reader:
-    """A tab, which is slow to make. `complaints` collects errors, warnings, dialogs and other requests.
+    """A tab, which is slow to make.
 
     Attributes:
+        complaints: Errors, warnings, dialogs, and requests for anything but the file.
         view: The tab, or the frame in it that holds the page.
     """
 
