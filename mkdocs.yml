@@ -19,6 +19,7 @@ nav:
       - guides/ibl.md
       - guides/study.md
       - guides/cluster.md
+      - guides/training-room.md
       - guides/convergence.md
       - guides/explore.md
       - guides/states.md

@@ -2,7 +2,7 @@
 
 The mouse is simulated, with about 40,000 trials and their reaction times; or give a fit's folder.
 An answer lasts from the click to the frame that shows its result. CPU is that of the page's thread,
-which is what the answer takes on a computer that has nothing else to do.
+which does not count the time spent waiting for other programs.
 """
 
 import argparse
