@@ -16,6 +16,8 @@ nav:
   - tutorial.md
   - Guides:
       - guides/refused-table.md
+      - guides/options.md
+      - guides/go-nogo.md
       - guides/ibl.md
       - guides/study.md
       - guides/cluster.md

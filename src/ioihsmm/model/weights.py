@@ -16,7 +16,7 @@ OF_RESPONDING = {"drift": 2.0, "day": 12.0, "wander": 1.5, "course": 4.0}
 """How much larger the scales are for the weight of responding. As an animal is sated, its omissions
 rise from one in fifty to one in two, which is four log-odds. They also differ widely by day."""
 DAYS_OF_OPTIONS = 5.0
-"""The same for the day variance of an option's bias. On an odd day all of them differ at once, which
+"""The same for the day variance of an option's bias. On an odd day all differ at once, which
 one new state would otherwise explain more cheaply than a larger variance for each."""
 _LAGGED = re.compile(r"choice_\d+|feedback(_\d+)?")
 

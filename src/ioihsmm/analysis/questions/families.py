@@ -19,7 +19,7 @@ from ...posterior.psychometrics import nearest_level, stimulus_levels
 from ...posterior.tables import state_counts
 from ...support.streams import stream
 from ...support.wording import counted
-from ..choice_tables import OMITS, strategy_sides, has_pmf
+from ..choice_tables import OMITS, has_pmf, strategy_sides
 from ..clusters import clusters, stability
 from ..fitted_animal import FittedAnimal
 from ..habits import weights_by_session
