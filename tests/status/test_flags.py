@@ -27,6 +27,7 @@ def flag_of(curve, sd=0.01, accuracy=None, rules=RULES, **task):
         ([0.9] * 12, "ready"),
         ([0.6] * 12 + [0.74] * 2, "learning"),
         ([*RISING, 0.55, 0.55], "set_back"),
+        ([0.6, 0.65, 0.77, 0.77, 0.6, 0.6], "set_back"),
         ([0.9] * 4 + [0.7] * 12, "set_back"),
         ([0.9] * 4 + [0.7] * 3 + [0.9] * 2, "ready"),
         ([0.99] * 4 + [0.85] * 3, "ready"),

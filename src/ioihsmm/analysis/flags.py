@@ -52,7 +52,7 @@ def flag(
     scored = np.where(np.isnan(accuracy), performance.mean(0), accuracy)
     for day in range(1, len(accuracy) + 1):
         level = _level(performance[:, :day], rules)
-        best = np.fmax(best, _level(performance[:, : max(day - rules.level_sessions, 0)], rules))
+        best = np.fmax(best, level)
         gain = _gain(performance[:, :day], level, rules)
         earned = _level(scored[None, :day], rules)[0] >= ready - fall * (name == "ready")
         probabilities = {
