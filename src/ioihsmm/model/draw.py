@@ -109,9 +109,13 @@ class Draw:
             values[..., columns] -= values[..., columns].mean(axis=-1, keepdims=True)
             return values
 
-        parts = ("trend", "centre", "modes", "course")
-        wander = self.wander and replace(
-            self.wander, **{name: centre(getattr(self.wander, name)) for name in parts}
+        own = self.wander
+        wander = own and replace(
+            own,
+            trend=centre(own.trend),
+            centre=centre(own.centre),
+            modes=centre(own.modes),
+            course=centre(own.course),
         )
         return replace(self, weights=centre(self.weights), wander=wander)
 
