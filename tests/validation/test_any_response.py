@@ -39,7 +39,7 @@ def study(request):
     """A fit of four sessions with planted states, their table, and that of a fifth."""
     table = TASKS[request.param]("planted", sessions=5, trials=250)
     past, later = table[table["session"] < 5], table[table["session"] == 5]
-    fit = ioihsmm.fit(past, CONFIGS[request.param], chains=2, sweeps=150, progress=False)
+    fit = ioihsmm.fit(past, CONFIGS[request.param], chains=2, sweeps=300, progress=False)
     return fit, past, later
 
 

@@ -50,7 +50,7 @@ def summarise(
         ],
     }
     diagnostics |= advise(animal, samples, settings, diagnostics)
-    expected = expected_responses(animal, draws)
+    expected = earlier.expected if earlier else expected_responses(animal, draws)
     return matched_posterior(animal, settings, samples, state, expected, matches, diagnostics)
 
 

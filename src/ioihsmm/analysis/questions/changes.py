@@ -9,6 +9,7 @@ from scipy.ndimage import uniform_filter1d
 
 from ...model.response import Responses
 from ...posterior.change import switch_share
+from ...posterior.usage import Usage
 from ..fitted_animal import FittedAnimal
 from ..intervals import ENDS
 from ..record import Analysis, Cohort, Sentence, Tables
@@ -19,7 +20,7 @@ SMOOTHING = 2
 
 
 def of_animal(fitted: FittedAnimal) -> Tables:
-    """Its share of change by switches, and that which a fit finds in its twin."""
+    """Its share of change by switches, and the share and the states that a fit finds in its twin."""
     found, trials = (
         fitted.posterior.diagnostics,
         SMOOTHING * len(fitted.position) // len(fitted.late),
@@ -35,6 +36,7 @@ def of_animal(fitted: FittedAnimal) -> Tables:
     )
     metric = Responses.of(twin).metric
     shares["twin_switch_share"] = np.mean([switch_share(twin, draw, metric) for draw in draws])
+    shares["twin_states"] = Usage(twin, draws, fitted.settings).n_states.mean()
     return {"subjects": pd.DataFrame([{"switches": found["mean_switches"], **shares}])}
 
 

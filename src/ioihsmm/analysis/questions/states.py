@@ -67,6 +67,9 @@ def sentences(cohort: Cohort) -> Iterator[Sentence]:
     mean = mean_over_animals(cohort["subjects"]["states"]).iloc[0]
     ends = mean["mean"], np.maximum(mean["ci_low"], 1), mean["ci_high"]
     text = f"An animal had on average {with_interval(*ends, decimals=1)} states."
+    if "twin_states" in cohort["subjects"]:  # with few trials, the prior alone gives several
+        twins = cohort["subjects"]["twin_states"].mean()
+        text += f" The fit finds {twins:.1f} in simulated twins that change only gradually."
     yield Sentence(text, "states", "the number of states")
     means = cohort["timeline_means"].query("quantity == 'states_in_use'")["mean"]
     thirds = [f"{third.mean():.1f}" for third in np.array_split(means.repeat(3).to_numpy(), 3)]
