@@ -37,7 +37,8 @@ def quick(config, **crossval):
 @pytest.fixture(scope="module", params=TASKS)
 def study(request):
     """A fit of four sessions with planted states, their table, and that of a fifth."""
-    table = TASKS[request.param]("planted", sessions=5, trials=250)
+    trials = 400 if request.param == "go_nogo" else 250  # with fewer, its states get near copies
+    table = TASKS[request.param]("planted", sessions=5, trials=trials)
     past, later = table[table["session"] < 5], table[table["session"] == 5]
     fit = ioihsmm.fit(past, CONFIGS[request.param], chains=2, sweeps=300, progress=False)
     return fit, past, later
