@@ -38,8 +38,8 @@ def test_loading_gives_back_every_draw(small_fit, saved):
     assert loaded.settings.model_dump() == small_fit.settings.model_dump()
     assert loaded.animal.simulated
     pd.testing.assert_frame_equal(loaded.animal.trials, small_fit.animal.trials)
-    for name in ("state", "probabilities", "p_right", "weights"):
-        np.testing.assert_array_equal(getattr(loaded, name), getattr(small_fit, name))
+    for name in ("state", "probabilities", "expected", "weights"):
+        np.testing.assert_equal(getattr(loaded, name), getattr(small_fit, name))
     for before, after in zip(small_fit.samples.pooled, loaded.samples.pooled, strict=True):
         np.testing.assert_equal(asdict(after), asdict(before))
 
