@@ -85,7 +85,7 @@ def test_a_bandits_rewards_are_offered_under_any_name(answers):
 @pytest.mark.filterwarnings("error")
 def test_reaction_times_named_time_are_no_clock(read, answers):
     rng = np.random.default_rng(0)
-    table = pd.DataFrame({"session": 1, "stimulus": rng.choice([-1, 1], 60), "choice": "R"})
-    assert read(table.assign(time=rng.lognormal(6, 0.5, 60)))
-    shuffled = table.assign(time=rng.permutation(rng.uniform(2000, 6000, 60).cumsum()))
+    table = pd.DataFrame({"session": 1, "stimulus": rng.choice([-1, 1], 300), "choice": "R"})
+    assert read(table.assign(time=rng.lognormal(6, 0.5, 300)))
+    shuffled = table.assign(time=rng.permutation(rng.uniform(2000, 6000, 300).cumsum()))
     assert answers(shuffled)[0] == {"columns": {"time": "time"}}

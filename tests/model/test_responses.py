@@ -92,7 +92,8 @@ def test_planted_states_are_found_and_tiring_makes_none(task):
     simulate, config = responders.TASKS[task], responders.CONFIGS[task]
     table = simulate("planted", sessions=6)
     assert adjusted_rand(fit(table, config).posterior.state, table["truth"].to_numpy()) > 0.9
-    assert fit(simulate("tires", sessions=6), config).diagnostics["mean_states"] < 1.5
+    tires = simulate("tires", trials=300)  # learning it all in fewer sessions would be a jump
+    assert fit(tires, config, 300).diagnostics["mean_states"] < 1.5
 
 
 def test_the_order_of_the_options_changes_nothing():

@@ -20,7 +20,7 @@ SMOOTHING = 2
 
 
 def of_animal(fitted: FittedAnimal) -> Tables:
-    """Its share of change by switches, and the share and the states that a fit finds in its twin."""
+    """Its share of change by switches, and the share and states that a fit finds in its twin."""
     found, trials = (
         fitted.posterior.diagnostics,
         SMOOTHING * len(fitted.position) // len(fitted.late),
