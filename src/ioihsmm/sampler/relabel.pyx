@@ -74,7 +74,8 @@ cdef void swap_in_role(Judge judge, bint short_sessions) noexcept nogil:
     cdef int i = _pick(judge), earliest = i, latest = i, a = judge.state.segments.label[i]
     cdef Partner partner = draw_partner(judge, i)
     cdef int b = partner.label
-    cdef bint after = below(judge.state.rng, 2), only_renames = True, whole_sessions = short_sessions
+    cdef bint after = below(judge.state.rng, 2), only_renames = True
+    cdef bint whole_sessions = short_sessions
     cdef int role = judge.state.segments.neighbour(i, after)
     cdef int first = 0, stop = judge.state.inputs.n_sessions, kind = below(judge.state.rng, 4)
     if role == b:  # the neighbours must keep their label, for the move to undo itself

@@ -64,7 +64,8 @@ def forward_backward(
     cdef Session s
     with nogil:
         s.regressors, s.first, s.likelihood, s.scale = d, &first[0], &likelihood[0, 0], &scale[0]
-        s.events, s.chance, s.leads = events, &chance[0, 0], &leads[0, 0] if leads.shape[0] else NULL
+        s.events, s.chance = events, &chance[0, 0]
+        s.leads = &leads[0, 0] if leads.shape[0] else NULL
         for session in range(sessions):
             start = session_starts[session]
             moving = session if transitions.shape[0] > 1 else 0
