@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from ..data.animal import ANOTHER
 from ..posterior.posterior import Posterior
+from ..posterior.rates import are_cued_options
 from ..posterior.stages import against_chance, judged_sessions, type_of
 from ..posterior.usage import Usage, rethresholded
 from ..settings import Settings
@@ -60,7 +60,7 @@ class FittedAnimal:
         without a cue are not correct by turns, and an error may not name the right one.
         """
         animal, side = self.animal, self.usage.psychometrics.scored_side
-        pooled = animal.task.options and (not animal.has_stimulus or ANOTHER in side)
+        pooled = animal.task.options and not are_cued_options(animal, side)
         return np.where(side, 1 if pooled else side, np.nan)
 
     def types(self, performance: NDArray) -> NDArray[np.int64]:

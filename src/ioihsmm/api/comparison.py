@@ -90,9 +90,7 @@ def crossvalidate(
         models = [name.strip() for name in models.split(",") if name.strip()]
     given = {"models": models, "chains": chains, "sweeps": sweeps}
     settings = load_settings(
-        chosen_settings(
-            config, subject=subject, preset=preset, chains=None, sweeps=None, seed=seed
-        ),
+        chosen_settings(config, subject=subject, preset=preset, seed=seed),
         {"validation": {"crossval": {k: v for k, v in given.items() if v is not None}}},
     )
     cores, animals = usable_cores(cores), read_animals(table, settings)

@@ -83,8 +83,8 @@ def chosen_settings(
     *,
     subject: str | None = None,
     preset: str | None = None,
-    chains: int | None,
-    sweeps: int | None,
+    chains: int | None = None,
+    sweeps: int | None = None,
     seed: int | None,
 ) -> Settings:
     """`config`, overridden by those of the arguments that were given."""

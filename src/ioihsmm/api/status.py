@@ -76,9 +76,7 @@ def status(
         InputError: For a mistake in the table, the settings or `out`, before any sampling.
     """
     folder = None if out is None else given_path(out, "out")
-    settings = chosen_settings(
-        config, subject=subject, preset=preset, chains=None, sweeps=None, seed=seed
-    )
+    settings = chosen_settings(config, subject=subject, preset=preset, seed=seed)
     cores, reading = usable_cores(cores), read(table, settings)
     lacks = [Psychometrics(animal, settings).no_performance for animal in reading.animals]
     if lacks and all(lacks):

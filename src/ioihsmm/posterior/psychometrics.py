@@ -14,7 +14,6 @@ from .rates import Rates
 MAX_STRENGTHS = 12
 """A task with more stimulus strengths than this is taken for a continuum."""
 _OF_PMF = ("performance", "performance_left", "performance_right", "lapse_left", "lapse_right")
-MEASURES = (*_OF_PMF, "bias")
 
 
 def stimulus_levels(stimuli: ArrayLike) -> NDArray[np.float64]:
@@ -45,7 +44,6 @@ class Psychometrics:
         chance: The performance of guessing among the available options.
         by_trial: Whether performance needs the trials, since no PMF tells it.
         rates: The measures that do.
-        names: Those of the measures, of a PMF or of `rates`, that this task has.
         no_performance: Why performance, and so types and stages, are undefined; or None.
     """
 
@@ -53,14 +51,15 @@ class Psychometrics:
         stimulus, correct = animal.trials["stimulus"].to_numpy(), animal.correct_side
         self.levels = stimulus_levels(stimulus)
         self._regressors, self._settings = animal.regressors, settings.regressors
-        self._of_pmf = MEASURES if animal.task.has_sides else ("performance",)
+        self._has_sides = animal.task.has_sides
         task, strength = animal.task, np.abs(stimulus)
         if task.go_nogo:
             strength = np.where(correct < 0, strength.max(initial=0, where=correct > 0), strength)
         easy = min(settings.analysis.easy_strength, strength.max())
         self._easy = self.levels >= easy
         self.scored_side = correct * ((strength >= easy) & (animal.choice != 0))
-        self.by_trial = not (task.has_sides and animal.has_stimulus) or any(correct * stimulus < 0)
+        contrary = bool((correct * stimulus < 0).any())
+        self.by_trial = not (task.has_sides and animal.has_stimulus) or contrary
         options = animal.available[self.scored_side != 0].sum(axis=1)
         self.chance = float(np.mean(1 / options)) if len(options) else 1 / len(task.codes)
         self.no_performance: str | None = None
@@ -71,7 +70,6 @@ class Psychometrics:
             )
         needs_trials = self.by_trial and not self.no_performance
         self.rates = Rates(animal, self.scored_side if needs_trials else None, self.chance)
-        self.names = tuple(dict.fromkeys((*self._of_pmf, *self.rates.names)))
 
     def pmf(self, weights: ArrayLike, stimuli: ArrayLike | None = None) -> NDArray[np.float64]:
         """(..., stimuli) P(right) or P(go) with history at 0; by default at `levels`."""
@@ -89,7 +87,7 @@ class Psychometrics:
         `lapse_left` and `lapse_right` are the error rates at the strongest. If `by_trial`, all
         but the bias are NaN: see `rates`. Without sides there is only that NaN `performance`.
         """
-        if "bias" not in self._of_pmf:
+        if not self._has_sides:
             return {"performance": np.full(np.shape(weights)[:-1], np.nan)}
         if given:
             levels = np.broadcast_to(self.levels, (*np.shape(weights)[:-1], len(self.levels)))

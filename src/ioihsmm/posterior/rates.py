@@ -16,9 +16,14 @@ _RAREST = 1e-4
 """Rates stay this far from 0 and 1, so that d′ is finite."""
 
 
+def are_cued_options(animal: Animal, side: NDArray) -> bool:
+    """Whether a cue calls for the options by turns, and `side` (trials,) always names one."""
+    return bool(animal.task.options) and animal.has_stimulus and ANOTHER not in side
+
+
 def scored_weights(animal: Animal, side: NDArray) -> NDArray[np.float64]:
     """(trials,) cued options count alike, so that a liking for the commonest is no skill."""
-    if not (animal.task.options and animal.has_stimulus) or ANOTHER in side:
+    if not are_cued_options(animal, side):
         return 1.0 * (side != 0)
     return (side != 0) / np.bincount(side)[side]
 
