@@ -1,6 +1,16 @@
 /* Sums of quadratics in a few weights, as vector.h describes them. A call to LAPACK would cost more
  * than they do, and with `size` constant the compiler unrolls them into registers. */
 
+/* Most of the time goes here where sessions are short, so these sums also have the usual sizes of
+ * three to six options, and of two sides with omissions. */
+#define BY_MORE_SIZES(size, call, ...)                                                            \
+    (size < 7     ? BY_SIZE(size, call, __VA_ARGS__)                                              \
+     : size == 7  ? call(7, __VA_ARGS__)                                                          \
+     : size == 8  ? call(8, __VA_ARGS__)                                                          \
+     : size == 9  ? call(9, __VA_ARGS__)                                                          \
+     : size == 10 ? call(10, __VA_ARGS__)                                                         \
+                  : call(size, __VA_ARGS__))
+
 /* Completes the square of q in place: J = L D L' becomes L with 1 / D on its diagonal, h becomes
  * y = inverse(L) h, and c becomes the largest value. */
 INLINE void NAME(complete)(const int size, double *q) {
@@ -38,7 +48,7 @@ INLINE double NAME(integrate_sized)(const int size, const double *a, const doubl
 }
 
 static TARGET double NAME(integrate)(int size, const double *a, const double *b, const double *c) {
-    return BY_SIZE(size, NAME(integrate_sized), a, b, c);
+    return BY_MORE_SIZES(size, NAME(integrate_sized), a, b, c);
 }
 
 INLINE double NAME(eliminate_sized)(const int size, const double *a, const double *b,
@@ -77,13 +87,7 @@ INLINE double NAME(eliminate_sized)(const int size, const double *a, const doubl
 
 static TARGET double NAME(eliminate)(int size, const double *a, const double *b, const double *link,
                                      double *factor, double *out) {
-    /* Most of the time goes here where sessions are short, so this has the usual sizes of three to
-     * six options too, and of two sides with omissions. */
-    if (size == 7) return NAME(eliminate_sized)(7, a, b, link, factor, out);
-    if (size == 8) return NAME(eliminate_sized)(8, a, b, link, factor, out);
-    if (size == 9) return NAME(eliminate_sized)(9, a, b, link, factor, out);
-    if (size == 10) return NAME(eliminate_sized)(10, a, b, link, factor, out);
-    return BY_SIZE(size, NAME(eliminate_sized), a, b, link, factor, out);
+    return BY_MORE_SIZES(size, NAME(eliminate_sized), a, b, link, factor, out);
 }
 
 INLINE void NAME(colour_sized)(const int size, const double *factor, const double *link,
@@ -103,7 +107,7 @@ INLINE void NAME(colour_sized)(const int size, const double *factor, const doubl
 
 static TARGET void NAME(colour)(int size, const double *factor, const double *link,
                                 const double *next, const double *noise, double *out) {
-    BY_SIZE(size, NAME(colour_sized), factor, link, next, noise, out);
+    BY_MORE_SIZES(size, NAME(colour_sized), factor, link, next, noise, out);
 }
 
 static TARGET void NAME(whiten)(int size, const double *factor, const double *link,
