@@ -61,6 +61,16 @@ def test_two_animals_with_the_same_trials(sessions, read):
         read(pd.concat([first, copy]))
 
 
+@pytest.mark.parametrize("name", ["m1 - Copy", "m1 (1)", "m1 copy 2", "Kopie von m1"])
+def test_a_copied_file_is_named_whatever_the_system_calls_it(name, save, read, tmp_path):
+    first, other = (learner(late=n).assign(session=np.repeat([1, 2], 400)) for n in (0.85, 0.7))
+    for subject, table in {"m1": first, name: first, "m2": other}.items():
+        save(table.to_csv(index=False), f"study/{subject}.csv")
+    with pytest.warns(InputWarning, match="have the same 800 trials") as warned:
+        read(tmp_path / "study")
+    assert all(repr(each) in str(warned[0].message) for each in ("m1", name))
+
+
 def test_an_unsigned_stimulus():
     side, constant = warnings_of(learner(strengths=(0.25, 1)))
     assert "data.columns.side" in side

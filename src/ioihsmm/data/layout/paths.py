@@ -4,12 +4,13 @@
 against those. The patterns with the fewest objections are then offered.
 """
 
+import filecmp
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
-from itertools import groupby, product
+from functools import lru_cache, partial
+from itertools import groupby, permutations, product
 from os.path import commonpath
 from pathlib import Path
 
@@ -49,6 +50,7 @@ def path_names(
         return _by_pattern(paths, data.path_names)
     names = _in_usual_places(paths, sessions)
     unnamed = [n for n, path in enumerate(paths) if not (has_subject[n] or _is_ibls(path))]
+    unnamed = _originals(unnamed, paths, names)
     if len(unnamed) > 1 and data.columns.subject is None:
         some, own, inside = zip(*((paths[n], names[n], sessions[n]) for n in unnamed), strict=True)
         if objection := next(_objections(some, own, inside), None) or _nested(some, own):
@@ -90,6 +92,21 @@ def _in_usual_places(paths: list[Path], sessions: list[list[str]]) -> list[Names
         elif sessions[number] and not (says_which or _is_ibls(path)):
             names[number] = file_stem(path), file_stem(path)
     return names
+
+
+def _originals(files: list[int], paths: list[Path], names: list[Names]) -> list[int]:
+    """Without copies under a longer name, as `m1 (1)` of `m1`, of which the checks warn."""
+    owned = defaultdict(list)
+    for n in files:
+        owned[names[n][0]].append(paths[n])
+    copies = {
+        path
+        for subject, longer in permutations(owned, 2)
+        if subject in longer and len(owned[subject]) == len(owned[longer])
+        if all(map(partial(filecmp.cmp, shallow=False), owned[subject], owned[longer]))
+        for path in owned[longer]
+    }
+    return [n for n in files if paths[n] not in copies]
 
 
 def _objections(
