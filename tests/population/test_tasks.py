@@ -17,6 +17,7 @@ from ioihsmm.analysis.methods import methods
 from ioihsmm.data.read import read_animals
 from ioihsmm.plots.population import population_figure
 from ioihsmm.posterior.sampling import sample
+from ioihsmm.posterior.stages import easy_accuracy
 from ioihsmm.posterior.summary import summarise
 from ioihsmm.settings.load import load_settings
 from ioihsmm.store.description import Description
@@ -132,6 +133,15 @@ def test_an_animal_without_skill_reaches_no_stage_and_no_criterion(habit):
     posterior = fitted(table, CONFIGS["go_nogo" if habit == "always goes" else "five_choice"])
     times = measures_of(posterior, criterion={"accuracy": 0.65})["censored"]
     assert times.filter(like="sessions_to").tolist() == [True] * 3
+
+
+def test_a_liking_for_the_commonest_cue_of_a_session_is_no_skill():
+    days = [[hole] * 60 + list(HOLES) * 4 for hole in HOLES]
+    table = five_choice("steady", 0, len(HOLES), 80).assign(
+        lit=np.ravel(days), choice=np.repeat(HOLES, 80)
+    )
+    (animal,) = read_animals(table, load_settings(CONFIGS["five_choice"]))
+    assert easy_accuracy(animal, animal.correct_side) == pytest.approx([0.2] * 5)
 
 
 def test_thresholds_stand_against_the_tasks_own_chance():

@@ -3,6 +3,8 @@
 Unlike those of a psychometric function, they take each trial's history as it was.
 """
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri
@@ -22,10 +24,13 @@ def are_cued_options(animal: Animal, side: NDArray) -> bool:
 
 
 def scored_weights(animal: Animal, side: NDArray) -> NDArray[np.float64]:
-    """(trials,) cued options count alike, so that a liking for the commonest is no skill."""
+    """(trials,) a session's cued options count alike, so a liking for the commonest is no skill."""
     if not are_cued_options(animal, side):
         return 1.0 * (side != 0)
-    return (side != 0) / np.bincount(side)[side]
+    counts = np.zeros((len(animal.sessions), side.max() + 1))
+    np.add.at(counts, (animal.session_index, side), side != 0)
+    even = counts.sum(1) / np.count_nonzero(counts, axis=1).clip(1)
+    return (side != 0) * even[animal.session_index] / counts[animal.session_index, side].clip(1)
 
 
 class Rates:
@@ -58,8 +63,11 @@ class Rates:
         self._by_rewards = "performance" in sides and bool(task.options) and ANOTHER in codes[0]
         if "performance" in sides:
             self.counted[0] = scored_weights(animal, sides["performance"])
-        self._responses = Responses.of(animal)
         self.names = tuple(self.measures(*np.ones((2, len(self._rates), 0))))
+
+    @cached_property
+    def _responses(self) -> Responses:
+        return Responses.of(self._animal)
 
     def terms(self, weights: NDArray[np.floating]) -> NDArray[np.float64]:
         """(rates, trials) under `weights` (trials, regressors)."""

@@ -65,11 +65,6 @@ def _trained(fitted: FittedAnimal) -> NDArray[np.bool_]:
     animal, limits = fitted.animal, fitted.limits
     side, chance = fitted.usage.psychometrics.scored_side, fitted.usage.psychometrics.chance
     accuracy, answered = easy_accuracy(animal, side), np.bincount(animal.session_index, side != 0)
-    if animal.task.options:
-        by_kind = pd.Series(animal.choice == side).groupby(
-            [animal.session_index, fitted.scored_kinds]
-        )
-        accuracy = by_kind.mean().groupby(level=0).mean().reindex(range(len(answered))).to_numpy()
     judged, run = (
         (answered >= limits.min_responses) & ~np.isnan(accuracy),
         limits.criterion.sessions,
