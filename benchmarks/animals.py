@@ -1,4 +1,4 @@
-"""The real animals that the benchmarks share. docs/benchmarks.md says where they come from."""
+"""The real animals that the benchmarks share. docs/methods/benchmarks.md gives their sources."""
 
 import os
 from pathlib import Path
