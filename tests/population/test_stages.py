@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from oracle.cohorts import BANDIT, bandit_agent
@@ -143,6 +145,16 @@ def test_the_length_of_stage_3_counts_only_if_training_ended_at_a_criterion():
         assert pair.r == pytest.approx(
             stats.pearsonr(*LENGTHS.T[[pair.stage_a - 1, pair.stage_b - 1]])[0]
         )
+
+
+def test_doubt_about_their_shared_boundary_does_not_relate_two_stages():
+    """The true lengths are unrelated, and the fitted ones have an r of −0.8."""
+    fits = [
+        fit(*(staged(a + error + n, b - error - n, 2) for n in (-1, 1)), subject=f"m{i}")
+        for i, (a, b, error) in enumerate(2 * [*product((2, 3), (2, 3), (-1, 1))])
+    ]
+    (pair,) = tables_of(*fits)["stage_correlations"].itertuples()
+    assert pair.p > 0.5 and pair.ci_low < 0 < pair.ci_high
 
 
 def test_stages_that_had_to_fit_into_the_training_are_not_correlated():

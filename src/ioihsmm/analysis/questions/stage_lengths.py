@@ -1,9 +1,11 @@
 """Whether an animal that is slow in one stage stays long in another."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..fitted_animal import FittedAnimal
 from ..inference import LEVEL, correlation, correlation_row, with_holm
@@ -19,8 +21,20 @@ CUT_SHORT = (
 
 
 def of_animal(fitted: FittedAnimal) -> Tables:
-    doubts = {f"_stage_{k}_doubt": (fitted.usage.stage == k).sum(1).var() for k in STAGES}
+    covariance = np.cov([(fitted.usage.stage == k).sum(1) for k in STAGES], bias=True)
+    doubts = {f"_doubt_{a}{b}": covariance[a - 1, b - 1] for a, b in product(STAGES, STAGES)}
     return {"subjects": pd.DataFrame([doubts])}
+
+
+def without_shared_error(x: NDArray, y: NDArray, shared: float) -> NDArray:
+    """`y` without as much of its covariance with `x` as that of their errors could explain.
+
+    A boundary that is placed too late lengthens one stage and shortens the next.
+    """
+    if len(set(x)) < 2:
+        return y
+    variance, covariance = np.cov(x, y)[0]
+    return y - x * np.clip(shared, *sorted((0, covariance))) / variance
 
 
 def of_cohort(cohort: Cohort) -> Tables:
@@ -34,7 +48,8 @@ def of_cohort(cohort: Cohort) -> Tables:
         row = correlation_row(len(animals), None, CUT_SHORT)
         if len(animals) >= LEAST_LEARNED * len(staged):
             x, y = (animals[f"stage_{k}_sessions"].to_numpy() for k in (a, b))
-            doubts = animals[f"_stage_{a}_doubt"], animals[f"_stage_{b}_doubt"]
+            y = without_shared_error(x, y, animals[f"_doubt_{a}{b}"].mean())
+            doubts = animals[f"_doubt_{a}{a}"], animals[f"_doubt_{b}{b}"]
             found = correlation(x, y, doubts, cohort.shuffles("stages", f"{a}{b}"))
             row = correlation_row(len(animals), found)
         rows.append({"stage_a": a, "stage_b": b, **row})
@@ -57,7 +72,10 @@ ANALYSIS = Analysis(
     finding="stages",
     figures={"stage_correlations": "stage_correlations.r"},
     sentences=sentences,
-    methods="The stages' lengths were correlated over the animals that reached stage 3.",
+    methods=(
+        "The stages' lengths were correlated over the animals that reached stage 3, less what "
+        "the doubt about their shared boundary could explain."
+    ),
     left_out=lambda fitted: fitted.no_performance,
     of_animal=of_animal,
     of_cohort=of_cohort,

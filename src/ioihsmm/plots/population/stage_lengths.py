@@ -17,7 +17,7 @@ def stage_correlations(page: Page) -> str:
         whole_ticks(axes.xaxis, axes.yaxis)
     return page.caption(
         f"The lengths of the stages, a dot for each of the {len(animals)} animals that reached "
-        "stage 3. A skipped stage has 0 sessions. Pearson's r has its 95% interval. Without a "
-        "relation it would be 0.",
+        "stage 3. A skipped stage has 0 sessions. Pearson's r allows for doubt about the "
+        "stages' boundaries, and has its 95% interval. Without a relation it would be 0.",
         *("subjects", "stage_correlations"),
     )
