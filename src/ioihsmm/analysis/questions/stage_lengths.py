@@ -34,7 +34,7 @@ def without_shared_error(x: NDArray, y: NDArray, shared: float) -> NDArray:
     if len(set(x)) < 2:
         return y
     variance, covariance = np.cov(x, y)[0]
-    return y - x * np.clip(shared, *sorted((0, covariance))) / variance
+    return y - x * np.clip(shared, min(0, covariance), max(0, covariance)) / variance
 
 
 def of_cohort(cohort: Cohort) -> Tables:
