@@ -19,6 +19,20 @@ def learner(early=0.5, late=0.85, strengths=(-1, -0.25, 0.25, 1), trials=800):
     return pd.DataFrame({"session": 1, "stimulus": stimulus, "choice": choice})
 
 
+def one_sided_beginner(trials=800):
+    """It ignores the stimulus and mostly goes right, and the rig repeats a trial after an error."""
+    rng = np.random.default_rng(1)
+    choice = np.where(rng.random(trials) < 0.85, 1, -1)
+    stimulus = rng.choice([-1, -0.25, 0.25, 1], trials)
+    for t in range(1, trials):
+        if choice[t - 1] * stimulus[t - 1] < 0:
+            stimulus[t] = stimulus[t - 1]
+    assert np.mean(choice * stimulus > 0) < 0.3
+    return pd.DataFrame({"session": 1, "stimulus": stimulus, "choice": choice}).replace(
+        {"choice": {1: "right", -1: "left"}}
+    )
+
+
 def warnings_of(table, *more):
     settings = load_settings({"regressors": {"use": ["right", "left", "history", "bias", *more]}})
     return input_warnings(read_animals(table, settings)[0], settings)
@@ -31,6 +45,10 @@ def warnings_of(table, *more):
 )
 def test_ordinary_animals_get_no_warning(table):
     assert warnings_of(table) == []
+
+
+def test_a_beginner_whose_errors_are_repeated_has_not_swapped_sides():
+    assert warnings_of(one_sided_beginner()) == []
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from ..settings import Settings
 from ..settings.task import Task
 from ..support.wording import counted, listed
 from .animal import Animal
-from .checks.animals import chance, correct, early_and_late, goes, scored
+from .checks.animals import chance, correct, early_and_late, scored
 from .layout.columns import IBL_CONTRASTS, Layout, columns_of, is_native
 from .questions import Outcome
 from .regressors import references
@@ -132,8 +132,9 @@ def _describe(animal: Animal, has_rewards: bool) -> str:
     elif animal.task.options and len(rows := scored(animal)):
         facts["accuracy"] += f"; chance is {chance(animal, rows):.0%}"
     elif animal.task.go_nogo:
+        went, called = animal.choice > 0, animal.correct_side
         for name, due in (("hits", 1), ("false alarms", -1)):
-            early, late = (_share(goes(animal, rows, due)) for rows in parts)
+            early, late = (_share(went[rows][called[rows] == due]) for rows in parts)
             facts["accuracy"] += f"; {name} {early} early, {late} late"
     return f"{animal.subject}\n{_lines(facts)}"
 

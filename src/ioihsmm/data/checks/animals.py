@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ...settings import Settings
 from ...support.wording import counted, listed
-from ..animal import CORRECT, CUE, Animal
+from ..animal import ANOTHER, CORRECT, CUE, Animal
 from ..formats.column import MISSING
 from ..layout.codes import OTHER_SIDE
 from ..questions import warn
@@ -41,11 +41,6 @@ def correct(animal: Animal, rows: NDArray[np.int64]) -> NDArray[np.bool_]:
     return animal.choice[rows] == animal.correct_side[rows]
 
 
-def goes(animal: Animal, rows: NDArray[np.int64], due: int) -> NDArray[np.bool_]:
-    """Whether it went, on those `rows` that call for a go (`due` 1) or for a no-go (−1)."""
-    return animal.choice[rows][animal.correct_side[rows] == due] > 0
-
-
 def chance(animal: Animal, rows: NDArray[np.int64]) -> float:
     """The accuracy of guessing among the options that are available on the `rows`."""
     return float(np.mean(1 / animal.available[rows].sum(axis=1)))
@@ -68,15 +63,26 @@ def input_warnings(animal: Animal, settings: Settings) -> list[str]:
 
 
 def _swapped(animal: Animal, settings: Settings) -> list[str]:
+    """The correct responses count alike. Else a beginner who keeps to one side would fall below
+    chance wherever errors are repeated, and so would one who always goes if few trials call for it.
+    """
     _, late = early_and_late(animal)
-    if not len(late):
+    due = animal.correct_side[late]
+    kinds = [due != 0] if ANOTHER in due and animal.task.options else due == np.unique(due)[:, None]
+    if len(kinds) < 1 + animal.task.go_nogo:
         return []
-    if animal.task.go_nogo:
-        return _goes_when_it_should_not(goes(animal, late, 1), goes(animal, late, -1))
-    accuracy, level = correct(animal, late).mean(), chance(animal, late)
-    doubt = _STANDARD_ERRORS * np.sqrt(level * (1 - level) / len(late))
+    hits, levels, sizes = np.transpose(
+        [(correct(animal, late[k]).mean(), chance(animal, late[k]), k.sum()) for k in kinds]
+    )
+    accuracy, level = hits.mean(), levels.mean()
+    doubt = _STANDARD_ERRORS * np.sqrt(np.sum(levels * (1 - levels) / sizes)) / len(kinds)
     if accuracy >= min(_BELOW_CHANCE * level, level - doubt):
         return []
+    if animal.task.go_nogo:
+        return [
+            f"late false alarms ({1 - hits[0]:.0%}) are well above hits ({hits[1]:.0%}), so go "
+            "and no-go are probably swapped, in data.choice or in the stimuli that call for them."
+        ]
     if animal.task.options:
         return [
             f"late accuracy is {accuracy:.0%}, well below the {level:.0%} of chance. Check that "
@@ -87,22 +93,10 @@ def _swapped(animal: Animal, settings: Settings) -> list[str]:
     if animal.names_correct_side:
         cause = "data.columns.correct is coded otherwise than the choices"
     return [
-        f"late accuracy is {accuracy:.0%}, well below chance, so left and right are probably "
-        f"swapped. Either the choices are (correct data.choice), or {cause}. Both restore the "
-        "accuracy, but the wrong one mirrors the animal: check which side a choice was on."
-    ]
-
-
-def _goes_when_it_should_not(hits: NDArray[np.bool_], alarms: NDArray[np.bool_]) -> list[str]:
-    """Accuracy is low also in an animal that always goes, if few trials call for it."""
-    if not (len(hits) and len(alarms)):
-        return []
-    doubt = _STANDARD_ERRORS * 0.5 * np.sqrt(1 / len(hits) + 1 / len(alarms))
-    if alarms.mean() - hits.mean() <= max(1 - _BELOW_CHANCE, doubt):
-        return []
-    return [
-        f"late false alarms ({alarms.mean():.0%}) are well above hits ({hits.mean():.0%}), so go "
-        "and no-go are probably swapped, in data.choice or in the stimuli that call for them."
+        f"late accuracy is {accuracy:.0%} on average over the sides, so left and right are "
+        f"probably swapped. Either the choices are (correct data.choice), or {cause}. Both "
+        "restore the accuracy, but the wrong one mirrors the animal: check which side a choice "
+        "was on."
     ]
 
 
