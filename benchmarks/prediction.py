@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from animals import ROOT, cohort
+from animals import OTHER_TASKS, cohort
 from threadpoolctl import threadpool_limits
 
 from ioihsmm.data.read import read_animals
@@ -27,7 +27,6 @@ from ioihsmm.validation.held_out import assign_folds
 
 MODELS = ("ioihsmm", "without_wander", "psytrack", "dynamic_glm_hmm", "glm_hmm")
 FEWER = {"mice": OF_THE_PAPER, "rats": ("stimulus", "choice_1", "history", "bias")}
-OTHER_TASKS = {"six_arms": "six-arms", "birds": "go-nogo-birds"}
 
 
 def cohorts(crossval, wanted):
@@ -39,14 +38,9 @@ def cohorts(crossval, wanted):
             "paper": {"model": {"preset": "paper"}, **fewer},
             "one_state": {"model": {"labels": 1}},
         }
-        changes = {"validation": {"crossval": {**crossval, "variants": variants}}}
-        if species in OTHER_TASKS:
-            table = cohort("rats").table.parents[1] / OTHER_TASKS[species] / "trials.csv.gz"
-            config = ROOT / "config" / "examples" / f"{species}.yaml"
-        else:
-            table, config, _, names = cohort(species)
-            changes["data"] = {"subjects": names}
-        settings = load_settings(config, changes)
+        table, config, _, names = cohort(species)
+        validation = {"crossval": {**crossval, "variants": variants}}
+        settings = load_settings(config, {"data": {"subjects": names}, "validation": validation})
         yield species, read_animals(table, settings), settings
 
 
