@@ -11,6 +11,7 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+import yaml
 from animals import ROOT
 from threadpoolctl import threadpool_limits
 
@@ -62,10 +63,12 @@ def main():
     parser.add_argument("--first", type=int, default=100, help="those below it served for tuning")
     parser.add_argument("--sweeps", type=int, default=800, help="of each of two chains")
     parser.add_argument("--without-wander", action="store_true")
+    parser.add_argument("--model", type=yaml.safe_load, default={}, help="as in 'day_spread: 1.6'")
     arguments = parser.parse_args()
-    config = {"sampler": {"chains": 2, "sweeps": arguments.sweeps}}
+    config = {"sampler": {"chains": 2, "sweeps": arguments.sweeps}, "model": arguments.model}
     if arguments.without_wander:
-        config |= {"model": {"wander": False}, "regressors": {"use": OF_THE_PAPER}}
+        config["model"]["wander"] = False
+        config["regressors"] = {"use": OF_THE_PAPER}
     rows = [
         {"case": case, **scores(table, config)}
         for number in range(arguments.first, arguments.first + arguments.animals)
