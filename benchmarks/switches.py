@@ -11,12 +11,12 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-import yaml
 from animals import ROOT
 from threadpoolctl import threadpool_limits
 
 import ioihsmm
 from ioihsmm.posterior.partitions import adjusted_rand, spread
+from ioihsmm.settings.load import load_settings
 from ioihsmm.settings.regressors import OF_THE_PAPER
 from ioihsmm.validation.planning import separation
 
@@ -63,14 +63,14 @@ def main():
     parser.add_argument("--first", type=int, default=100, help="those below it served for tuning")
     parser.add_argument("--sweeps", type=int, default=800, help="of each of two chains")
     parser.add_argument("--without-wander", action="store_true")
-    parser.add_argument("--model", type=yaml.safe_load, default={}, help="as in 'day_spread: 1.6'")
+    parser.add_argument("--config", help="other priors")
     arguments = parser.parse_args()
-    config = {"sampler": {"chains": 2, "sweeps": arguments.sweeps}, "model": arguments.model}
+    config = {"sampler": {"chains": 2, "sweeps": arguments.sweeps}}
     if arguments.without_wander:
-        config["model"]["wander"] = False
-        config["regressors"] = {"use": OF_THE_PAPER}
+        config |= {"model": {"wander": False}, "regressors": {"use": OF_THE_PAPER}}
+    settings = load_settings(arguments.config, config)
     rows = [
-        {"case": case, **scores(table, config)}
+        {"case": case, **scores(table, settings)}
         for number in range(arguments.first, arguments.first + arguments.animals)
         for case, table in parts[arguments.part](number)
     ]
